@@ -20,6 +20,8 @@ class Dataset:
     A ticket is a number that a point draws from its first position and keeps when it moves.
     Folds and the test share are dealt by ticket, so they depend neither on the order of the
     rows nor on a drag.
+
+    Unless `order_known`, the classes were merely sorted by name, and their order ranks nothing.
     """
 
     points: Floats
@@ -28,6 +30,7 @@ class Dataset:
     classes: tuple[ClassStyle, ...]
     features: tuple[str, ...] = ("x", "y")
     label_name: str = "class"
+    order_known: bool = True
 
     def __post_init__(self) -> None:
         for size, limit, things in (
