@@ -135,7 +135,7 @@ def plane_for(data: Dataset, settings: Settings) -> Plane:
     summary = summarise(data.points)
     if settings.plane == "columns":
         return column_plane(data.features, summary.mean, settings)
-    scale = summary.scale(settings.scale)
+    scale = summary.scale(not settings.keeps_angles)
     scaled = transform([scale], data.points)
     directions, fishers = plane_directions(scaled, data.labels, settings)
     # Slice where the data lies: the least-squares guess of each feature from (u, v).

@@ -53,9 +53,9 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
     expand = [polynomial(inputs, settings.degree, len(data))] if settings.degree > 1 else []
     summary = summarise(data.points)
     # Distances between raw points need no centre, and are more exact without one.
-    raw_distances = settings.applies("k") and not (settings.scale or reduced or expand)
+    raw_distances = settings.applies("k") and settings.keeps_angles and not (reduced or expand)
     steps: list[Transform] = [
-        summary.exact_scale() if raw_distances else summary.scale(settings.scale)
+        summary.exact_scale() if raw_distances else summary.scale(not settings.keeps_angles)
     ]
     if reduced:
         scaled = transform(steps, data.points)

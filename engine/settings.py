@@ -17,7 +17,8 @@ class Spec:
     """How a setting is shown and checked.
 
     A `str` setting has `choices` (value to title). A number has `bounds`, and may also take
-    `word` (value, title), which leaves the choice to the engine.
+    `word` (value, title), which leaves the choice to the engine. With `flags`, each choice is an
+    option of its own on the command line.
     """
 
     label: str
@@ -26,6 +27,7 @@ class Spec:
     choices: Mapping[str, str] = field(default_factory=dict)
     bounds: tuple[float, float] = (0, 0)
     word: tuple[str, str] | None = None
+    flags: Mapping[str, str] = field(default_factory=dict)
     when: Callable[["Settings"], bool] = lambda _: True
     group: Literal["model", "solver", "data", "plane"] = "model"
 
@@ -121,11 +123,13 @@ class Settings:
         when=lambda settings: _takes_steps(settings) and settings.step != "auto",
         group="solver",
     )
-    batch_size: int = _setting(
-        32,
+    batch_size: int | Literal["auto"] = _setting(
+        "auto",
         "Batch size",
-        "How many points each stochastic update looks at.",
+        "How many points each stochastic update looks at. Auto is a quarter of them, up to 32.",
+        kind=int,
         bounds=(1, 100_000),
+        word=("auto", "Auto"),
         when=lambda settings: settings.solver == "sgd",
         group="solver",
     )
@@ -166,10 +170,13 @@ class Settings:
         "Add all products of the features up to this degree, so that boundaries can curve.",
         bounds=(1, 6),
     )
-    scale: bool = _setting(
-        False,
-        "Standardise features",
-        "Divide each feature by its own spread. On for tables, off for drawn points.",
+    scale: str = _setting(
+        "common",
+        "Scaling",
+        "What the model sees: each feature divided by its own spread (for tables), all divided by "
+        "one spread (for drawn points), or the data's own coordinates.",
+        choices={"standard": "Standardise", "common": "Common scale", "none": "None"},
+        flags={"standard": "--scale", "common": "--common-scale", "none": "--no-scale"},
     )
     test_share: float = _setting(
         0.0,
@@ -227,7 +234,12 @@ class Settings:
 
     def for_new_table(self) -> "Settings":
         """A table's features are in units of their own, and its first two columns come first."""
-        return replace(self, scale=True, x_feature=1, y_feature=2)
+        return replace(self, scale="standard", x_feature=1, y_feature=2)
+
+    @property
+    def keeps_angles(self) -> bool:
+        """Whether all features are measured in one unit."""
+        return self.scale != "standard"
 
     def applies(self, name: str) -> bool:
         """Whether the setting has any effect, given the others."""

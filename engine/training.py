@@ -107,7 +107,7 @@ def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple
     )
     spreads = np.where(summary.deviation > 0, summary.deviation, np.nan)
     # A few clicks in a row are thin by chance, not by their units.
-    if settings.scale or not cares or len(data) < 10 or np.isnan(spreads).all():
+    if not settings.keeps_angles or not cares or len(data) < 10 or np.isnan(spreads).all():
         return ()
     wide, narrow = np.nanargmax(spreads), np.nanargmin(spreads)
     if spreads[wide] / _UNEVEN_SPREADS < spreads[narrow]:
@@ -116,4 +116,4 @@ def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple
         f"“{data.features[wide]}” has a spread of {spreads[wide]:.3g} and "
         f"“{data.features[narrow]}” only {spreads[narrow]:.3g}, so the model all but ignores it."
     )
-    return (Notice("uneven-scales", text, Remedy("Standardise features", {"scale": True})),)
+    return (Notice("uneven-scales", text, Remedy("Standardise features", {"scale": "standard"})),)

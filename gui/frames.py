@@ -64,7 +64,7 @@ class FrameMaker:
         if surface is None:
             found = self._outcome_of(request) if request.opened else untrained(data, settings)
             scene = found.scene(request.display)
-            show(Frame(scene, fitted_view=view_around(scene, settings.scale)))
+            show(Frame(scene, fitted_view=view_around(scene, settings)))
             return
         try:
             self._make(request, surface, show)

@@ -77,7 +77,7 @@ def main():
     with driven_window() as driver:
         _film_a_drag(driver)
         driver.window.workspace.stage.set_hover(None)
-        driver.load(load_sample("penguins"), Settings(algorithm="lda", scale=True))
+        driver.load(load_sample("penguins"), Settings(algorithm="lda", scale="standard"))
         _save(driver, "penguins")
         for name, (recipe, settings, tab, options) in _STILLS.items():
             _generate(driver, recipe, settings)

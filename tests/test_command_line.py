@@ -72,7 +72,7 @@ def test_the_report_describes_the_table(fit):
     assert np.sum(report["confusion"], 1).tolist() == DATA.counts.tolist()
     assert report["train_error"] == pytest.approx(1 - np.trace(report["confusion"]) / 90)
     assert report["test_error"] is None
-    assert report["settings"]["scale"] is True
+    assert report["settings"]["scale"] == "standard"
     assert "line 92" in report["notices"][0]
 
 
@@ -140,7 +140,7 @@ def test_coefficients_too_large_to_write_become_a_notice(fit):
 
 def test_options_override_a_project(fit):
     saved = fit("work.json")
-    assert (saved["k"], saved["settings"]["scale"]) == (7, False)
+    assert (saved["k"], saved["settings"]["scale"]) == (7, "common")
     changed = fit("work.json", "--k", "1", "--features", "v", "--classes", '中,-1,new,"a,b"')
     assert (changed["k"], changed["settings"]["strategy"]) == (1, "ovo")
     assert changed["features"] == ["v"]
@@ -205,7 +205,7 @@ def test_the_window_gets_only_what_was_given(run, monkeypatch):
     assert run()[0] == run("data.csv", "--no-scale", "--k", "cv", "--label", "3")[0] == 7
     assert calls == [
         (None, TableOptions(), {}),
-        (Path("data.csv"), TableOptions(label="3"), {"scale": False, "k": "cv"}),
+        (Path("data.csv"), TableOptions(label="3"), {"scale": "none", "k": "cv"}),
     ]
 
 

@@ -52,12 +52,13 @@ def option_for(name: str) -> str:
 
 def as_options(settings: Mapping[str, object]) -> str:
     """Settings as they would be typed."""
-    return " ".join(
-        option_for(name if value else f"no_{name}")
-        if isinstance(value, bool)
-        else f"{option_for(name)} {value}"
-        for name, value in settings.items()
-    )
+    return " ".join(_as_option(name, value) for name, value in settings.items())
+
+
+def _as_option(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return option_for(name if value else f"no_{name}")
+    return SPECS[name].flags.get(str(value)) or f"{option_for(name)} {value}"
 
 
 def parse(arguments: Sequence[str]) -> Request:
@@ -176,6 +177,12 @@ def _add_settings(parser: _Parser) -> None:
         add, text = groups[spec.group].add_argument, spec.help.replace("%", "%%")
         if spec.kind is bool:
             add(option_for(name), action=argparse.BooleanOptionalAction, help=text)
+            continue
+        if spec.flags:
+            for value, flag in spec.flags.items():
+                said = f"{spec.label}: {spec.choices[value].lower()}. {text}"
+                add(flag, dest=name, action="store_const", const=value, help=said.strip())
+                text = ""
             continue
         number = ("N" if spec.kind is int else "X") + (f"|{spec.word[0]}" if spec.word else "")
         add(

@@ -14,7 +14,7 @@ from engine.settings import Settings
 
 __all__ = ["PROJECT_SUFFIX", "Project", "load_project", "save_project"]
 
-_FORMAT = Format("project", 1)
+_FORMAT = Format("project", 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class _ProjectFile(Head, frozen=True):
     view: View | None
     recipe: Recipe | None
     count: int
+    order_known: bool = True
 
 
 def save_project(project: Project, path: Path) -> None:
@@ -38,7 +39,9 @@ def save_project(project: Project, path: Path) -> None:
     head = _FORMAT.head(data.features, data.label_name, data.classes, project.settings)
     # A view that could not be read back must not cost the user their points.
     view = project.view if _is_sound(project.view) else None
-    fields = _ProjectFile(**head, view=view, recipe=project.recipe, count=len(data))
+    fields = _ProjectFile(
+        **head, view=view, recipe=project.recipe, count=len(data), order_known=data.order_known
+    )
     _FORMAT.write(path, fields, Rows(data.points, data.labels, data.tickets))
 
 
@@ -50,7 +53,8 @@ def load_project(path: Path) -> Project:
         if file.recipe is not None:
             checked(file.recipe)
         tickets = draw_tickets(points) if tickets is None else tickets
-        data = Dataset(points, labels, tickets, file.class_styles(), file.features, file.label)
+        names = file.class_styles(), file.features, file.label
+        data = Dataset(points, labels, tickets, *names, file.order_known)
         return Project(data, file.chosen_settings(), file.view, file.recipe)
 
 

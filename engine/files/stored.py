@@ -5,7 +5,7 @@ milliseconds at a time, while a file that some other tool has reformatted still 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -64,7 +64,14 @@ class Head(Record, frozen=True):
         return tuple(ClassStyle(c.name, c.colour, c.marker) for c in self.classes)
 
     def chosen_settings(self) -> Settings:
-        return Settings().changed(self.settings)
+        return Settings().changed(upgraded(self.settings, self.version))
+
+
+def upgraded(settings: Mapping[str, Any], version: int) -> dict[str, Any]:
+    """Stored settings in today's terms. In version 1, `scale` was on or off."""
+    if version == 1 and isinstance(scale := settings.get("scale"), bool):
+        return {**settings, "scale": "standard" if scale else "common"}
+    return dict(settings)
 
 
 class Rows(NamedTuple):

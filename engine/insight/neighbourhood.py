@@ -105,7 +105,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
 def _unit(fit: Fit) -> float:
     """What one unit of the model's distances is in the data's, if the two are alike."""
     model = fit.model
-    is_plain = len(model.steps) == 1 and not model.settings.scale
+    is_plain = len(model.steps) == 1 and model.settings.keeps_angles
     return float(model.summary.exact_scale().spread[0]) if is_plain else 1.0
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
 from engine.insight.race import SOLVER_STYLES, Race, unsafe_setting
 from engine.insight.sheet import Cell, Sheet, figure
+from engine.models.likelihood import points_per_step
 from engine.notices import Notice
 from engine.wording import counted
 
@@ -62,7 +63,6 @@ def verdict(race: Race) -> Notice:
     if worst:
         text += f" At worst it went from {figure(lowest[worst])} to {figure(own.losses[worst])}."
     if settings.applies("loss_total") and settings.loss_total == "sum":
-        count = race.descent.loss.count
-        count = min(count, settings.batch_size) if settings.applies("batch_size") else count
+        count = points_per_step(settings, race.descent.loss.count)
         text += f" Summing makes the step {count:,} times as long."
     return replace(notice, text=text)

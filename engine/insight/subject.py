@@ -150,7 +150,7 @@ def footing_of(subject: Subject) -> Footing:
     outcome, positions = subject.outcome, subject.positions
     centre, spreads = positions.mean(1), positions.std(1)
     unit = np.full(2, np.hypot(*spreads) / np.sqrt(2) or 1.0)
-    if outcome.plane.columns and outcome.settings.scale:
+    if outcome.plane.columns and not outcome.settings.keeps_angles:
         unit = np.where(spreads > 0, spreads, 1.0)
     offsets = (positions - centre[:, None]) / unit[:, None]
     radius, box = float(np.hypot(*offsets).max()) or 1.0, np.stack([offsets.min(1), offsets.max(1)])

@@ -175,7 +175,7 @@ def _step(
 
 
 def _setup(fields: SetupFields, first: Material, shown: set[Material], venue: Venue) -> Setup:
-    settings = Settings(scale=bool(first.credit)).changed(fields.settings)
+    settings = (Settings().for_new_table() if first.credit else Settings()).changed(fields.settings)
     if inspector := fields.inspector or "":
         applies = venue.inspectors[known(inspector, venue.inspectors, "inspector")]
         require(applies(settings), f"The inspector “{inspector}” is not for {settings.title}")
@@ -195,7 +195,7 @@ def _setup(fields: SetupFields, first: Material, shown: set[Material], venue: Ve
 
 def _view(fields: SetupFields, material: Material, settings: Settings) -> View:
     hidden = {known(name, asdict(Display()), "layer"): False for name in fields.hide or ()}
-    view = view_around(untrained(material.data, settings).scene(), settings.scale)
+    view = view_around(untrained(material.data, settings).scene(), settings)
     bounds = Bounds(*fields.view) if isinstance(fields.view, tuple) else view.bounds
     is_sound = bounds and bounds.width > 0 and bounds.height > 0
     require(is_sound, "`view` must be [left, right, bottom, top]")

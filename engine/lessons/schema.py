@@ -1,5 +1,6 @@
 """A lesson file's fields, as they are written. docs/lessons.md describes them."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,14 +10,15 @@ from msgspec import Meta, Struct
 
 from engine.errors import InputError
 from engine.files.kinds import opened
-from engine.files.stored import Record
+from engine.files.stored import Record, upgraded
 from engine.limits import MAX_CLASSES, MAX_FEATURES
 
-VERSION = 1
+VERSION = 2
 MAX_LESSON_BYTES = 256 << 10
 MAX_STEPS = 40
 MAX_DATA_SETS = 20
 MAX_POINTS = 20_000
+_SCALE_TEST = re.compile(r"\s*settings\.scale\s*([=!]=)\s*(true|false|1|0)\s*")
 
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Name = Annotated[str, Meta(min_length=1, max_length=80)]
@@ -94,7 +96,7 @@ class LessonFields(Record, frozen=True):
     data: Annotated[dict[Name, DataFields], Meta(min_length=1, max_length=MAX_DATA_SETS)]
     # Each is checked by itself, so that a refusal can name the step.
     steps: Annotated[list[dict[str, Any]], Meta(min_length=1, max_length=MAX_STEPS)]
-    setup: SetupFields = SetupFields()
+    setup: SetupFields = msgspec.field(default_factory=SetupFields)
 
 
 class _Stamp(Struct):
@@ -119,4 +121,22 @@ def read_fields(path: Path) -> LessonFields:
             f"It was written for a newer Separatrix (format {version}; this one reads up to "
             f"{VERSION}). Update Separatrix to open it."
         )
-    return msgspec.convert(table, LessonFields)
+    if version > 1:
+        return msgspec.convert(table, LessonFields)
+    fields = msgspec.convert(_with_scale_as_choice(table), LessonFields)
+    fields.setup.settings.setdefault("batch_size", 32)
+    return fields
+
+
+def _with_scale_as_choice(value: Any, key: str = "") -> Any:
+    """In version 1, `scale` was on or off."""
+    if isinstance(value, list):
+        return [_with_scale_as_choice(item, key) for item in value]
+    if isinstance(value, str) and key == "until" and (found := _SCALE_TEST.fullmatch(value)):
+        is_on = (found[1] == "==") == (found[2] in ("true", "1"))
+        return f"settings.scale {'==' if is_on else '!='} 'standard'"
+    if not isinstance(value, dict) or key == "data":
+        return value
+    if key in ("settings", "pins"):
+        return upgraded(value, 1)
+    return {name: _with_scale_as_choice(item, name) for name, item in value.items()}

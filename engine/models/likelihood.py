@@ -23,15 +23,21 @@ _DEAR_HESSIAN = 2.0
 _PENALISE = Remedy("Add a small penalty", {"l2": 0.01})
 
 
+def points_per_step(settings: Settings, count: int) -> int:
+    if settings.solver != "sgd":
+        return count
+    size = settings.batch_size
+    return max(1, min(32, count // 4)) if size == "auto" else min(size, count)
+
+
 def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterator[Step]:
     """The chosen solver's steps, ending early if there turns out to be no maximum."""
     step_size = None if settings.step == "auto" else settings.step
     if step_size and settings.loss_total == "sum":
-        step_size *= (
-            min(settings.batch_size, loss.count) if settings.solver == "sgd" else loss.count
-        )
+        step_size *= points_per_step(settings, loss.count)
     iterations = None if settings.iterations == "auto" else settings.iterations
-    tuning = Tuning(step_size, iterations, settings.batch_size, settings.line_search, settings.seed)
+    batch = points_per_step(settings, loss.count)
+    tuning = Tuning(step_size, iterations, batch, settings.line_search, settings.seed)
     for step in solve(settings.solver, loss, loss.start() if start is None else start, tuning):
         if _is_separated(loss, step):
             yield replace(step, status="stopped")

@@ -13,6 +13,7 @@ from engine.plane import Bounds
 from engine.plots.chart import Area, Chart, Display, Key, Layer, Line, Scene
 from engine.plots.look import FOCUS_VEIL, HATCHES
 from engine.polygons import box
+from engine.settings import Settings
 from engine.training import Fit
 
 _AMBIGUITIES: dict[type, tuple[Ambiguity, ...]] = {
@@ -32,7 +33,7 @@ class View:
     display: Display = Display()
 
 
-def view_around(scene: Scene, scaled: bool) -> View:
+def view_around(scene: Scene, settings: Settings) -> View:
     """A view of all the points or, without any, of where the model's points were.
 
     Distances look true, unless the axes are in units of their own or the picture would be a sliver.
@@ -44,7 +45,7 @@ def view_around(scene: Scene, scaled: bool) -> View:
         positions = plane.positions(summary.mean + np.vstack([reach, -reach]))
     bounds = plane.bounds_around(positions)
     is_sliver = max(bounds.width, bounds.height) > _SLIVER * min(bounds.width, bounds.height)
-    own_units = plane.is_line or (bool(plane.columns) and scaled)
+    own_units = plane.is_line or (bool(plane.columns) and not settings.keeps_angles)
     return View(bounds, not (own_units or (is_sliver and len(scene.data) >= 10)), scene.display)
 
 
@@ -111,7 +112,7 @@ def chart_of_fit(fit: Fit, view: View | None = None) -> Chart:
     scene = outcome_of(fit).with_classes().scene(view.display)
     if view.bounds is not None:
         return scene_chart(scene, view.bounds, view.equal_axes)
-    view = view_around(scene, fit.model.settings.scale)
+    view = view_around(scene, fit.model.settings)
     assert view.bounds is not None
     bounds = view.bounds.widened_to(4 / 3) if view.equal_axes else view.bounds
     return scene_chart(scene, bounds, view.equal_axes)

@@ -78,7 +78,7 @@ class CanvasDisplay(PlotView):
         def charts() -> Sequence[Chart]:
             outcome = current() if annotation.model is None else current().showing(annotation.model)
             scene = outcome.scene(view.display)
-            shown = bounds if view.bounds else view_around(scene, outcome.settings.scale).bounds
+            shown = bounds if view.bounds else view_around(scene, outcome.settings).bounds
             shown, layers = shown or bounds, annotation.layers
             if annotation.focus is not None:
                 layers = (*focus_layers(scene, annotation.focus, shown), *layers)

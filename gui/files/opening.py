@@ -53,7 +53,7 @@ class Opener:
             self._stop_reading()
             document = self._document
             document.resume()
-            settings = document.settings.changed({"scale": False, "reduce": False})
+            settings = document.settings.changed({"scale": "common", "reduce": False})
             view = View(BLANK_BOUNDS, display=document.view.display)
             document.load("New", empty_dataset(), settings, view)
             self._saver.begin()

@@ -95,7 +95,7 @@ class DataPanel(QWidget):
         document.load(
             f"Generate {GENERATORS[recipe.name].title}",
             data,
-            document.settings if varied else replace(document.settings, scale=False),
+            document.settings if varied else replace(document.settings, scale="common"),
             None if varied in (None, "classes") else document.view,
             Source(recipe),
             varied and ("recipe", varied),
@@ -110,7 +110,7 @@ class DataPanel(QWidget):
         def show(data: Dataset) -> None:
             sample, document = SAMPLES[name], self._document
             source = Source(credit=f"{sample.help} {sample.credit} {sample.licence}.")
-            settings = replace(document.settings, scale=True)
+            settings = document.settings.for_new_table()
             document.load(f"Open {sample.title}", data, settings, source=source)
 
         self._channel.request(partial(load_sample, name), show)

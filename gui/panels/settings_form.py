@@ -15,7 +15,7 @@ from gui.widgets.text import tip
 _FEATURE_CHOICES = ("x_feature", "y_feature")
 _WITHOUT_SLIDER = ("seed", "iterations", "batch_size")
 # What unticking "Auto" starts from.
-_FIRST_NUMBERS = {"k": 5, "step": 0.5, "iterations": 100}
+_FIRST_NUMBERS = {"k": 5, "step": 0.5, "iterations": 100, "batch_size": 1}
 
 
 def _stops(name: str, spec: Spec) -> Sequence[float]:

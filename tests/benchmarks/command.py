@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.commands.arguments import as_options
 from engine.training import train
 from tests.benchmarks.harness import ROOT, Case, Result
 from tests.benchmarks.jobs import exported
@@ -48,7 +49,7 @@ def _run(workload, task, seed):
     with tempfile.TemporaryDirectory() as folder:
         source, out, made = (Path(folder, name) for name in ("t.csv", "out", f"made{task}"))
         _write(data, source)
-        fit = ["fit", source, "--json", "--scale" if settings.scale else "--no-scale"]
+        fit = ["fit", source, "--json", *as_options({"scale": settings.scale}).split()]
         fit += [f"--{name}={getattr(settings, name)}" for name in ("algorithm", "strategy")]
         fit += ["--classes", ",".join(data.class_names)]
         if task == "predict":

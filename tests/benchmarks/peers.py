@@ -25,7 +25,7 @@ def pipeline(data, settings, **options):
     if settings.strategy != "native":
         wrapper = {"ovr": OneVsRestClassifier, "ovo": OneVsOneClassifier}[settings.strategy]
         classifier = wrapper(classifier)
-    if settings.scale:
+    if not settings.keeps_angles:
         steps = [StandardScaler()]
     elif settings.algorithm == "knn":
         steps = []

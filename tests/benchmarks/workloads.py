@@ -75,4 +75,4 @@ def drawn(size, classes=4, shape="blobs", **settings):
 
 
 def table(size, classes, features, **settings):
-    return Workload(size, classes, features, "clouds", Settings(scale=True, **settings))
+    return Workload(size, classes, features, "clouds", Settings(scale="standard", **settings))

@@ -7,6 +7,7 @@ from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.settings import SPECS, Settings
 
+SCALES = list(SPECS["scale"].choices)
 EVERY_MODEL = [
     Settings(algorithm=name, strategy=strategy)
     for name, algorithm in ALGORITHMS.items()

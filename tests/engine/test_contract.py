@@ -50,7 +50,7 @@ def test_any_finite_point_gets_the_likeliest_class(settings, degree):
 @pytest.mark.parametrize("case", CLEAR)
 def test_awkward_but_clear_points_are_classified_rightly(settings, case):
     data = dataset(*CLEAR[case])
-    for changes in ({}, {"scale": True, "l2": 0}):
+    for changes in ({}, {"scale": "standard", "l2": 0}):
         prediction = train(data, replace(settings, k=1, **changes)).model.predict(data.points)
         assert_sound(prediction)
         assert_array_equal(prediction.labels, data.labels)
@@ -83,7 +83,7 @@ def test_row_order_does_not_matter(settings, count, changes):
 
 
 def test_units_and_origin_do_not_matter_when_scaled(settings):
-    data, settings, unit = cloud(), replace(settings, scale=True), np.array([1e3, 1e-9])
+    data, settings, unit = cloud(), replace(settings, scale="standard"), np.array([1e3, 1e-9])
     moved = dataset(data.points * unit + [1e9, 0], data.labels)
     want = train(data, settings).model.predict(probes(data))
     have = train(moved, settings).model.predict(probes(data) * unit + [1e9, 0])

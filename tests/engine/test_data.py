@@ -93,7 +93,7 @@ def test_every_class_keeps_a_point_to_train_on():
 @pytest.mark.parametrize("name", ["fisher", "principal", "columns"])
 def test_a_reduced_model_sees_only_its_plane(name, classes):
     data = cloud(100, classes, 5)
-    settings = Settings(plane=name, x_feature=4, reduce=True, scale=True, degree=2)
+    settings = Settings(plane=name, x_feature=4, reduce=True, scale="standard", degree=2)
     plane, model = plane_for(data, settings), train(data, settings).model
     positions = plane.positions(data.points)
     shadows = plane.points(*positions)

@@ -139,7 +139,7 @@ def test_under_a_strategy_one_binary_model_trains_and_the_others_stay():
 
 @pytest.mark.parametrize("algorithm", ["logistic", "ordinal"])
 def test_a_racers_line_is_where_its_model_is_undecided(algorithm):
-    descent = descent_of(algorithm=algorithm, scale=True, iterations=5)
+    descent = descent_of(algorithm=algorithm, scale="standard", iterations=5)
     race = race_of(descent, race=True)
     for line, run in zip(race.boundaries(2), race.runs.values(), strict=True):
         answer = descent.model_at(run.thetas[2]).predict(np.column_stack([line.x, line.y]))

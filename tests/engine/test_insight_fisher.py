@@ -40,7 +40,7 @@ def degrees(vector):
     return np.degrees(np.arctan2(vector[1], vector[0])) % 180
 
 
-@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("scale", ["none", "common", "standard"])
 def test_scatter_and_eigenvalues_are_in_the_datas_own_units(scale):
     iris = load_sample("iris")
     projection, (within, between) = project(subject(iris, scale=scale)), scatters(iris)
@@ -52,7 +52,7 @@ def test_scatter_and_eigenvalues_are_in_the_datas_own_units(scale):
 
 @pytest.mark.parametrize("kind", ["own", "pooled"])
 def test_ellipses_are_two_deviations_from_the_means(kind):
-    layers = project(subject(TILTED, scale=True)).layers(kind)
+    layers = project(subject(TILTED, scale="standard")).layers(kind)
     rings = [layer for layer in layers if isinstance(layer, Line) and len(layer.x) > 2]
     (means,) = [layer for layer in layers if isinstance(layer, Dots)]
     for index, (ring, group) in enumerate(zip(rings, groups(TILTED), strict=True)):

@@ -103,7 +103,7 @@ def test_neighbours_and_their_ball(metric, unit):
     assert reach == pytest.approx(np.full_like(reach, distances[0, -1]))
 
 
-@pytest.mark.parametrize("settings", [{"scale": True}, {"degree": 3}, {"reduce": True}])
+@pytest.mark.parametrize("settings", [{"scale": "standard"}, {"degree": 3}, {"reduce": True}])
 def test_the_ball_is_round_as_the_model_sees_it(settings):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(60, 3)) * (1, 100, 0.01) + 1e4
@@ -218,7 +218,7 @@ def test_timed_work_can_be_cancelled():
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_why_logistic(classes):
-    outcome = fitted(classes, l2=0, scale=True)
+    outcome = fitted(classes, l2=0, scale="standard")
     sheet, data = working(outcome).sheet, outcome.data
     reference = LogisticRegression(C=np.inf, tol=1e-9).fit(data.points, data.labels)
     logs = reference.predict_log_proba([HERE])[0]

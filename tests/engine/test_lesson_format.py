@@ -59,7 +59,7 @@ def test_the_manual_names_every_measure_setting_and_option():
     ("old", "new", "cause"),
     [
         ("separatrix-lesson", "other", "not a lesson"),
-        ("version = 1", "version = 2\nmore = 1", "newer Separatrix"),
+        ("version = 1", "version = 3\nmore = 1", "newer Separatrix"),
         ("version = 1", "version = '1'", "version"),
         ("noise = 0.8", "noise = ", "not valid TOML.*line 7"),
         ("noise = 0.8", "noise = nan", "Data “noisy”: The noise"),
@@ -146,3 +146,27 @@ def test_a_missing_value_or_a_word_meets_no_numeric_condition():
         assert not parse_condition("settings.k >= 3").holds({"settings.k": value})
     assert not parse_condition("k != 3").holds({"k": None})
     assert parse_condition("points>k").holds({"points": 4, "k": 3})
+
+
+@pytest.mark.parametrize(("was", "scale"), [("true", "standard"), ("false", "common")])
+@pytest.mark.parametrize("sign", ["==", "!="])
+def test_version_1_had_scale_on_or_off_and_batches_of_32(load, was, scale, sign):
+    text = f"""
+        format = "separatrix-lesson"
+        version = 1
+        title = "Old"
+        data.settings.generator = "moons"
+        [[steps]]
+        title = "Scale"
+        text = ""
+        task = "Tick it."
+        until = ["settings.scale {sign} true"]
+        setup.settings.scale = {was}
+        setup.inspector = "compare"
+        setup.options.pins = [{{ scale = {was} }}]
+        solution.settings.scale = {was}
+    """
+    (step,) = load(content=text.encode()).steps
+    assert step.setup.settings == Settings(scale=scale, batch_size=32)
+    assert step.solution.settings == step.setup.options["pins"][0] == {"scale": scale}
+    assert step.until[0].holds({"settings.scale": scale}) == ((was == "true") == (sign == "=="))

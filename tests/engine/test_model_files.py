@@ -18,6 +18,7 @@ from engine.errors import InputError
 from engine.files.models import MODEL_FORMATS, check_model_path, export_model, load_model
 from engine.settings import Settings
 from engine.training import train
+from tests.engine.clouds import SCALES
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 NAMES = ["x<y & z", 'say """hi"""\\', "'; raise SystemExit #", "a\nb\r\u2028c", "类", "=1+1"]
@@ -75,7 +76,7 @@ def random_case(family, layout, seed):
     settings = Settings(
         **family,
         degree=int(rng.choice([1, 1, 2, 3])),
-        scale=bool(rng.integers(2)),
+        scale=SCALES[rng.integers(3)],
         l2=float(rng.choice([0.01, 1.0])),
         k=int(rng.choice([1, 2, 3, 4, 6, 100])),
         metric=str(rng.choice(["euclidean", "manhattan", "chebyshev"])),
@@ -122,7 +123,7 @@ def test_features_of_wildly_different_sizes_survive(tmp_path):
 
 def saved(tmp_path, **settings):
     data = load_sample("iris")
-    model = train(data, Settings(scale=True, **settings)).model
+    model = train(data, Settings(scale="standard", **settings)).model
     export_model(model, tmp_path / "model.json")
     return data, model, json.loads((tmp_path / "model.json").read_text("utf-8"))
 
@@ -142,7 +143,7 @@ def test_json_gives_coefficients_and_points_in_the_data_s_own_units(tmp_path):
 @pytest.mark.parametrize(
     ("algorithm", "where", "value", "reason"),
     [
-        ("lda", "version", 2, "newer"),
+        ("lda", "version", 3, "newer"),
         ("lda", "format", "separatrix-project", "It is a project"),
         ("lda", "surprise", 1, "unknown field"),
         ("lda", "trained_classes", ["setosa", "rose"], "trained_classes"),

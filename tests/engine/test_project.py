@@ -31,7 +31,7 @@ def random_project(seed):
     data = make_dataset(points, rng.integers(0, 5, count), styled(NAMES), NAMES[:width], NAMES[3])
     data = replace(data, tickets=rng.integers(0, 2**32, count, np.uint32))
     choices = {name: str(rng.choice(list(s.choices))) for name, s in SPECS.items() if s.choices}
-    settings = Settings(**choices, l2=rng.random(), k="cv", seed=seed, scale=seed % 2 == 0)
+    settings = Settings(**choices, l2=rng.random(), k="cv", seed=seed)
     view = View(Bounds(*np.sort(rng.normal(size=4))), False, Display(rings=False))
     return Project(data, settings, view, Recipe("moons", seed=seed))
 
@@ -63,7 +63,9 @@ def test_an_empty_project_and_an_impossible_view_still_open(tmp_path):
 def test_version_1_still_opens():
     project = load_project(VERSION_1)
     assert project.data.labels.tolist() == [0, 0, 0, 1, 1, 1]
-    assert project.settings == Settings(algorithm="knn", k="cv", seed=7)
+    assert project.settings == Settings(
+        algorithm="knn", k="cv", seed=7, scale="common", batch_size=32
+    )
     assert project.view == View(Bounds(-5, 5, -4, 4), False, Display(shading=False))
     assert project.recipe == Recipe("moons", 6, seed=3)
 
@@ -71,7 +73,7 @@ def test_version_1_still_opens():
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"version": 1', '"version": 2, "new": 1', "newer Separatrix"),
+        ('"version": 1', '"version": 3, "new": 1', "newer Separatrix"),
         ('"version": 1', '"version": "1"', "version"),
         ("separatrix-project", "something-else", "not a Separatrix project"),
         ("separatrix-project", "separatrix-model", "It is a model"),

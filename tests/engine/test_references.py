@@ -50,7 +50,7 @@ PEERS = {"logistic": logistic, "lda": lambda: UnbiasedLda("lsqr"), "knn": KNeigh
 
 
 def both(peer, data=DATA, at=PROBES, **changes):
-    ours = train(data, Settings(scale=True, **changes)).model.predict(at)
+    ours = train(data, Settings(scale="standard", **changes)).model.predict(at)
     return ours, make_pipeline(StandardScaler(), peer).fit(data.points, data.labels)
 
 
@@ -115,7 +115,7 @@ def test_equal_priors():
 
 
 def test_fisher_directions():
-    fit = train(DATA, Settings(algorithm="lda", scale=True))
+    fit = train(DATA, Settings(algorithm="lda", scale="standard"))
     peer = LinearDiscriminantAnalysis(solver="eigen").fit(DATA.points, DATA.labels)
     ours = in_own_units(fit.model, fit.facts["directions"], np.zeros(3)).weights
     assert_allclose(np.abs(ours), np.abs(peer.scalings_.T) * np.sqrt(1 - 4 / 200), atol=1e-9)
@@ -125,7 +125,7 @@ def test_fisher_directions():
 def test_coefficients_are_in_the_datas_own_units():
     data = cloud(300)
     data = dataset(data.points * [3, 0.5] + [4, -2], data.labels)
-    model = train(data, Settings(l2=0, degree=2, scale=True)).model
+    model = train(data, Settings(l2=0, degree=2, scale="standard")).model
     own = in_own_units(model, model.classifier.weights, model.classifier.bias)
     table = np.column_stack([own.intercepts, own.weights])
     peer = MNLogit(data.labels, PolynomialFeatures(2).fit_transform(data.points)).fit(disp=False)
@@ -141,7 +141,7 @@ def test_ordinal():
 
 @pytest.mark.parametrize("algorithm", ["logistic", "lda"])
 def test_cross_validation(algorithm):
-    ours = cross_validate(train(DATA, Settings(algorithm=algorithm, scale=True, seed=3)))
+    ours = cross_validate(train(DATA, Settings(algorithm=algorithm, scale="standard", seed=3)))
     peer = make_pipeline(StandardScaler(), PEERS[algorithm]())
     want = cross_val_predict(peer, DATA.points, DATA.labels, cv=PredefinedSplit(folds(DATA, 3)))
     assert_array_equal(ours.predicted, want)
@@ -151,7 +151,7 @@ def test_cross_validation(algorithm):
 @pytest.mark.parametrize(("classes", "weights"), [(2, "uniform"), (4, "distance")])
 def test_the_k_curve(classes, weights):
     data, ks = cloud(200, classes, apart=0.8), np.array([1, 3, 9, 49])
-    settings = Settings(algorithm="knn", k="cv", scale=True, weighted=weights == "distance")
+    settings = Settings(algorithm="knn", k="cv", scale="standard", weighted=weights == "distance")
     peer = make_pipeline(StandardScaler(), KNeighborsClassifier(weights=weights))
     grid = {"kneighborsclassifier__n_neighbors": ks}
     search = GridSearchCV(peer, grid, cv=PredefinedSplit(folds(data, 0)))

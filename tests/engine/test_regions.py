@@ -52,7 +52,7 @@ def blobs(seed, count=60, classes=4, width=2, on_grid=False):
 
 
 def fitted(data, **choices):
-    settings = Settings(**{"scale": False, **choices})
+    settings = Settings(**{"scale": "common", **choices})
     return train(data, settings).model, plane_for(data, settings)
 
 
@@ -153,7 +153,7 @@ MODELS = [
     [
         {"plane": "columns"},
         {"plane": "principal"},
-        {"plane": "principal", "reduce": True, "scale": True},
+        {"plane": "principal", "reduce": True, "scale": "standard"},
     ],
     ids=named,
 )
@@ -219,7 +219,7 @@ def test_previous_is_only_a_hint_and_is_left_alone():
         (*fitted(data, algorithm="knn"), ON_GRID),
         (*fitted(data, algorithm="knn"), moved),
         (*fitted(data, algorithm="knn", k=2), ON_GRID),
-        (*fitted(data, algorithm="knn", scale=True), ON_GRID),
+        (*fitted(data, algorithm="knn", scale="standard"), ON_GRID),
         (*fitted(data.subset(data.labels != 0), algorithm="knn"), ON_GRID),
         (*fitted(data.subset(np.arange(59, 2, -1)), algorithm="knn"), ON_GRID),
         (*fitted(data, algorithm="lda", strategy="ovr"), ON_GRID),

@@ -162,6 +162,8 @@ def test_stochastic_ascent_nears_the_optimum_of_almost_separable_data(algorithm)
     iris = load_sample("iris")
     newton, stochastic = (
         log_likelihood(iris.labels, train(iris, settings).model.predict(iris.points).probabilities)
-        for settings in (Settings(algorithm, l2=0, scale=True, solver=s) for s in ("newton", "sgd"))
+        for settings in (
+            Settings(algorithm, l2=0, scale="standard", solver=s) for s in ("newton", "sgd")
+        )
     )
     assert stochastic == pytest.approx(newton, rel=0.02)

@@ -303,10 +303,10 @@ CLAIMS = {
         "first axis almost alone": lambda a, b: (
             abs(PCA().fit(a.x).components_[0, a.data.features.index("proline")]) > 0.99
         ),
-        "no need of it": lambda a, b: b.p == approx(b.refit(scale=True).p),
+        "no need of it": lambda a, b: b.p == approx(b.refit(scale="standard").p),
         "gives 70.2%, or 97.2%": lambda a, b: (
             rounds_to(a["accuracy"], "70.2%")
-            and rounds_to(a.refit(scale=True)["accuracy"], "97.2%")
+            and rounds_to(a.refit(scale="standard")["accuracy"], "97.2%")
         ),
     },
     (7, 5): {"up to a constant": lambda a, b: f_over_j(a, 0) == approx(f_over_j(a, 5))},

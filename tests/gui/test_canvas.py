@@ -262,7 +262,7 @@ def test_hovering_shows_the_class_and_its_probability(user, qtbot):
 
 
 def test_with_many_features_a_click_says_why_it_adds_nothing(user):
-    user.load(load_sample("iris"), scale=True)
+    user.load(load_sample("iris"), scale="standard")
     user.click(0, 0)
     assert len(user.document.data) == 150
     assert "has 4" in user.window.toast.text()
@@ -270,7 +270,7 @@ def test_with_many_features_a_click_says_why_it_adds_nothing(user):
 
 
 def test_on_a_column_plane_a_drag_changes_just_those_columns(user):
-    user.load(load_sample("iris"), scale=True)
+    user.load(load_sample("iris"), scale="standard")
     user.document.change_settings({"plane": "columns", "x_feature": 3, "y_feature": 1})
     user.settle()
     before = user.document.data.points

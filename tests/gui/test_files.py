@@ -144,7 +144,7 @@ def test_save_asks_before_replacing_what_another_copy_saved(user, tmp_path):
 def test_a_table_opens_without_a_dialog_and_is_never_saved_over(user, window, tmp_path):
     user.do("open", IRIS)
     assert QApplication.activeModalWidget() is None
-    assert (len(user.document.data), user.document.settings.scale) == (150, True)
+    assert (len(user.document.data), user.document.settings.scale) == (150, "standard")
     assert not window.isWindowModified()
     user.do("save", tmp_path / "iris.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["iris.csv.separatrix"]

@@ -99,7 +99,7 @@ class _Writer:
         yield notation.neighbours % neighbours.k
         yield notation.weights[neighbours.weighted]
         yield notation.distances[neighbours.metric]
-        features = "standardised features" if model.settings.scale else "features"
+        features = "standardised features" if not model.settings.keeps_angles else "features"
         what = f"the {features}" + (", projected onto the plane" if model.projection else "")
         if model.settings.degree > 1:
             what += f", and their products up to degree {model.settings.degree}"

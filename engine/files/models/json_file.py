@@ -17,7 +17,7 @@ from engine.models.knn import Neighbours
 from engine.models.linear import Linear
 from engine.models.model import Model
 
-_FORMAT = Format("model", 1)
+_FORMAT = Format("model", 2)
 _STEP_ORDERS = [
     [parts.Scale, *project, *expand]
     for project in ([], [parts.Project])
