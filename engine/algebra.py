@@ -16,6 +16,13 @@ def eigen(symmetric: Floats) -> tuple[Floats, Floats]:
     return awaited(started(lambda: np.linalg.eigh(symmetric)))
 
 
+def solve_symmetric(matrix: Floats, vector: Floats) -> Floats:
+    """With the diagonal brought to 1 first, or rows of very different sizes would drown some."""
+    unit = np.abs(matrix.diagonal()) ** -0.5
+    solved: Floats = unit * np.linalg.solve(matrix * unit * unit[:, None], unit * vector)
+    return solved
+
+
 def inverse_root(matrix: Floats) -> Floats:
     """W with WᵀW = matrix⁻¹. Raises `LinAlgError` unless the matrix is positive definite."""
     return _invert_lower(np.linalg.cholesky(matrix))

@@ -19,6 +19,8 @@ from engine.limits import MAX_POLYNOMIAL_CELLS, MAX_POLYNOMIAL_TERMS
 # Scaled values are capped here, so that the square of a sixth power is still finite.
 FARTHEST = 1e24
 _SMALLEST_UNIT = 1e-300
+# Past this, a polynomial's terms are huge numbers that all but cancel.
+_MOST_DIGITS_LOST = 4
 
 
 class Transform(Protocol):
@@ -122,6 +124,20 @@ class Summary:
         """Centre, then divide each feature by its own spread or all by a common one."""
         own = np.where(self.deviation > 0, self.deviation, 1.0)
         return Scale(self.mean, own if each else np.full(len(own), self.common_spread))
+
+    def digits_lost(self, origin: Floats, degree: int) -> Floats:
+        """How many digits cancel among the powers of each feature, measured from `origin`."""
+        spread = self.scale(each=True).spread
+        orders = np.log10(np.maximum(np.abs(self.mean - origin), spread)) - np.log10(spread)
+        lost: Floats = degree * orders
+        return lost
+
+    def origin(self, degree: int) -> Floats:
+        """Zero, or a round number near the mean for a feature that is too far from zero."""
+        pairs = zip(self.mean.tolist(), self.scale(each=True).spread.tolist(), strict=True)
+        rounded = [round(mean, -math.floor(math.log10(spread))) for mean, spread in pairs]
+        is_far = self.digits_lost(np.zeros_like(self.mean), degree) > _MOST_DIGITS_LOST
+        return np.where(is_far, rounded, 0.0)
 
     def exact_scale(self) -> Scale:
         """Divide by a power of two, which rounds nothing: no edit changes other distances."""

@@ -1,7 +1,7 @@
 """What the logistic losses share: the design, the penalty, and the mean over blocks of points.
 
-Features are centred here, which changes no optimum and helps every solver; `linear_part` gives the
-result in terms of the features as they came.
+Features may be `centred` here, which changes no optimum and helps every solver; `linear_part` gives
+the result in terms of the features as they came. `raw` features are in units of their own.
 """
 
 import math
@@ -21,11 +21,22 @@ _LARGEST_KEPT_DESIGN = 16_000_000
 class Loss(ABC):
     """The design, x, is a row of ones above the centred features: `width` rows in all."""
 
-    def __init__(self, features: Floats, labels: Ints, classes: int, l2: float) -> None:
+    def __init__(
+        self,
+        features: Floats,
+        labels: Ints,
+        classes: int,
+        l2: float,
+        raw: bool = False,
+        centred: bool = True,
+    ) -> None:
+        self.raw = raw
         self.labels, self.classes, self.l2 = labels.astype(np.intp), classes, l2
         self.features, self.count, self.width = features, len(labels), len(features) + 1
         parts = blocks(self.count, len(features))
-        self.centre: Floats = np.add.reduce([features[:, r].sum(1) for r in parts]) / self.count
+        self.centre: Floats = np.zeros(len(features))
+        if centred:
+            self.centre = np.add.reduce([features[:, r].sum(1) for r in parts]) / self.count
         self._kept = self._design_of(features) if features.size <= _LARGEST_KEPT_DESIGN else None
         self.penalty = l2 / self.count * self._is_weight()
         self.size = len(self.penalty)
@@ -86,6 +97,33 @@ class Loss(ABC):
         curvatures = min(value, 1.0) / self.classes * np.abs(spreads) + floor
         solved: Floats = (vector.reshape(-1, self.width) @ axes / curvatures) @ axes.T
         return solved.ravel()
+
+    @cached_property
+    def extents(self) -> Floats:
+        parts = map(self.design, blocks(self.count, self.width))
+        largest = np.max([np.abs(x).max(1) for x in parts], 0)
+        extents = np.ones(self.size)
+        is_weight = self._is_weight() > 0
+        extents[is_weight] = np.resize(largest[1:], is_weight.sum())
+        return extents
+
+    @property
+    def feature_sizes(self) -> Floats | None:
+        """None if they are scaled to about 1."""
+        return self.extents[1 - self.width :] if self.raw else None
+
+    @property
+    def units(self) -> Floats:
+        return np.where(self.extents > 0, self.extents, 1.0) if self.raw else np.ones(self.size)
+
+    def ridge(self, hessian: Floats) -> Floats:
+        """Scaled features share a size, beside which one that is mere rounding gets no weight."""
+        diagonal = np.abs(hessian.diagonal())
+        if self.raw:
+            return 1e-11 * diagonal + 1e-25 * self.units**2
+        ordered = sorted(diagonal.tolist())
+        typical = min(ordered[len(ordered) // 2] or ordered[-1], 1.0)
+        return 1e-13 * diagonal + (1e-11 * typical + 1e-25)
 
     def allows(self, theta: Floats) -> bool:
         return True

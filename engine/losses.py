@@ -16,12 +16,6 @@ from engine.objective import Evaluation
 _NEGLIGIBLE = -200.0
 
 
-def _sum_of_logs(values: Floats) -> float:
-    """For values from ½ to the number of classes. Multiplying first saves most of the logs."""
-    flat = values.reshape(-1)
-    return float(np.log(np.multiply.reduceat(flat, np.arange(0, len(flat), 128))).sum())
-
-
 def _weighted_gram(x: Floats, weights: Floats) -> Floats:
     """Σ weight · x xᵀ. A table times its own transpose takes half the work, if it has many rows."""
     if len(x) < 8:
@@ -42,7 +36,7 @@ def _judge(margins: Floats) -> _Margins:
     odds = np.exp(np.minimum(np.maximum(margins, _NEGLIGIBLE), -_NEGLIGIBLE))
     wrong = 1 / (1 + odds)
     right = odds * wrong
-    loss = -_sum_of_logs(np.maximum(right, wrong)) - float(np.minimum(margins, 0).sum())
+    loss = -float(np.log(right).sum() + np.minimum(margins - _NEGLIGIBLE, 0).sum())
     return _Margins(loss, right, wrong)
 
 
@@ -95,11 +89,14 @@ class Multinomial(Loss):
             weighted = (shares[:, None] * x).reshape(self.size, count)
             bend = -(weighted @ weighted.T)
             each = np.arange(self.classes)
-            own_blocks = (weighted @ x.T).reshape(self.classes, width, width)
-            bend.reshape(self.classes, width, self.classes, width)[each, :, each] += own_blocks
+            by_class = bend.reshape(self.classes, width, self.classes, width)
+            # 1 − p_c is the sum of the other shares, which keeps its digits as p_c nears 1.
+            by_class[each, :, each] = 0
+            by_class[each, :, each] = -by_class.sum(2)
         right = shares.take(own)
-        shares.reshape(-1)[own] = right - 1
-        loss = _sum_of_logs(totals) - own_total
+        shares.reshape(-1)[own] = 0
+        shares.reshape(-1)[own] = -shares.sum(0)
+        loss = float(np.log(totals).sum()) - own_total
         return Evaluation(loss, (shares @ x.T).ravel(), bend, float(right.min()))
 
 

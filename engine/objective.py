@@ -20,6 +20,17 @@ class Objective(Protocol):
     size: int
     count: int
 
+    @property
+    def extents(self) -> Floats:
+        """For each parameter, the largest number that it multiplies."""
+
+    @property
+    def units(self) -> Floats:
+        """What to multiply the parameters by before their sizes are compared."""
+
+    def ridge(self, hessian: Floats) -> Floats:
+        """A tiny addition to the diagonal, for where collinear points make the Hessian singular."""
+
     def evaluate(self, theta: Floats, hessian: bool = False) -> Evaluation:
         """The value is infinite where `theta` is not allowed."""
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.arrays import Floats, blocks
 from engine.data.dataset import Dataset
-from engine.features import summarise, transform
+from engine.features import Scale, transform
 from engine.models.model import Model
 from engine.preparation import is_reduced
 from engine.projection import plane_columns, plane_directions, scatter
 from engine.settings import Settings
+from engine.wild import summarise_tame
 
 # With one feature, the points lie at this height, under probability curves that run from 0 to 1.
 LINE_HEIGHT = -0.1
@@ -132,10 +133,12 @@ def plane_for(data: Dataset, settings: Settings) -> Plane:
     width = len(data.features)
     if width <= 2 or len(data) == 0:
         return column_plane(data.features, np.zeros(width), settings)
-    summary = summarise(data.points)
+    summary = summarise_tame(data.points, settings.keeps_angles)[0]
     if settings.plane == "columns":
         return column_plane(data.features, summary.mean, settings)
     scale = summary.scale(not settings.keeps_angles)
+    if settings.scale == "none":
+        scale = Scale(summary.mean, summary.exact_scale().spread)
     scaled = transform([scale], data.points)
     directions, fishers = plane_directions(scaled, data.labels, settings)
     # Slice where the data lies: the least-squares guess of each feature from (u, v).

@@ -1,10 +1,14 @@
 """The two directions of Fisher's plane, of the principal plane, or of two columns."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from engine.arrays import Floats, Ints, blocks
+from engine.errors import InputError
 from engine.models.lda import analyse
 from engine.settings import Settings
+from engine.wording import counted, listed
 
 
 def scatter(features: Floats) -> Floats:
@@ -27,6 +31,19 @@ def plane_columns(settings: Settings, width: int) -> tuple[int, int]:
     """The two chosen columns, made valid and distinct for data with `width` features."""
     across, up = min(settings.x_feature, width) - 1, min(settings.y_feature, width) - 1
     return across, up if up != across else (across + 1) % width
+
+
+def check_columns(chosen: Mapping[str, object], features: Sequence[str]) -> None:
+    """Refuse typed settings that name columns which are not there."""
+    named = {name: value for name in ("x_feature", "y_feature") if (value := chosen.get(name))}
+    for name, position in named.items():
+        if isinstance(position, int) and position > len(features):
+            raise InputError(
+                f"There is no feature {position} to draw (--{name.replace('_', '-')}): the data "
+                f"have {counted(len(features), 'feature')}, {listed(features)}."
+            )
+    if len(named) == 2 and len(set(named.values())) == 1:
+        raise InputError("The features across and up must differ (--x-feature, --y-feature).")
 
 
 def plane_directions(features: Floats, labels: Ints, settings: Settings) -> tuple[Floats, int]:

@@ -41,7 +41,7 @@ def approach(objective: Objective, theta: Floats, at: Evaluation, least_curvatur
         cost = objective.hessian_cost(sample) if objective.size <= LARGEST_HESSIAN else math.inf
         if passes >= counted_from + cost and _steps_left(gains, _GOAL * at.value) > cost + 2:
             try:
-                solve = _solver(objective.sample_hessian(theta, sample))
+                solve = _solver(ridged(objective, objective.sample_hessian(theta, sample)))
             except np.linalg.LinAlgError:
                 break
             secants.clear()
@@ -79,7 +79,7 @@ def _steps_left(gains: list[float], goal: float) -> float:
 
 
 def _solver(hessian: Floats) -> Solve:
-    root = inverse_root(ridged(hessian))
+    root = inverse_root(hessian)
     return lambda vector: root @ vector @ root
 
 

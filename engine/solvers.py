@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.algebra import solve_symmetric
 from engine.arrays import Floats, Ints
 from engine.jobs import checkpoint
 from engine.objective import Evaluation, Objective
@@ -22,6 +23,9 @@ LARGEST_HESSIAN = 1_050
 _UPDATES_PER_ROUND = 4_000
 _RUNAWAY = 1e30
 _ROUNDING = 1e-14
+# Only separable classes bring the loss this low. Further steps would be lost in rounding.
+_NO_LOSS = 1e-13
+NEAR_ENOUGH = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,16 +67,26 @@ def newton_direction(objective: Objective, theta: Floats, at: Evaluation) -> tup
     """Solve H·d = −g. Also return the extra passes over the data that this took."""
     if at.hessian is None:
         return _hessian_free_direction(objective, theta, at)
-    return np.linalg.solve(ridged(at.hessian), -at.gradient), 0
+    return solve_symmetric(ridged(objective, at.hessian), -at.gradient), 0
 
 
-def ridged(hessian: Floats) -> Floats:
+def ridged(objective: Objective, hessian: Floats) -> Floats:
     """Collinear points make H singular. A tiny ridge picks the shortest of the equal directions."""
-    diagonal, result = np.abs(hessian.diagonal()), hessian.copy()
-    ordered = sorted(diagonal.tolist())
-    typical = ordered[len(ordered) // 2] or ordered[-1]
-    result.flat[:: len(result) + 1] += 1e-14 * diagonal + (1e-11 * typical + 1e-25)
+    result = hessian.copy()
+    result.flat[:: len(result) + 1] += objective.ridge(hessian)
     return result
+
+
+def distance_left(objective: Objective, theta: Floats) -> float:
+    """About the largest share by which a parameter is off its optimum, going by Newton's step.
+
+    A small gradient alone does not tell: where the loss is flat, the optimum may be far away.
+    """
+    at = objective.evaluate(theta, objective.size <= LARGEST_HESSIAN)
+    step = newton_direction(objective, theta, at)[0] * objective.units
+    sizes = np.abs(theta * objective.units)
+    # A parameter near zero is judged beside the others.
+    return float((np.abs(step) / (sizes + 0.3 * np.sqrt(np.mean(sizes**2)) + 0.01)).max())
 
 
 def falls_enough(at: Evaluation, trial: Evaluation, promised: float) -> bool:
@@ -113,7 +127,7 @@ def _newton(objective: Objective, theta: Floats, tuning: Tuning) -> Iterator[Ste
         gain = abs(float(at.gradient @ direction))
         last = gain < 1e-9 * at.value + 1e-15
         # This close, a step squares the loss left to gain, so there is no need to look again.
-        is_close = gain < 1e-6 * at.value + 1e-15 and direction @ direction < 1e-6
+        is_close = gain < 1e-6 * at.value + 1e-15 and objective.extents @ np.abs(direction) < 2e-3
         sure = is_close and objective.allows(theta + direction)
         yield Step(iteration, passes, theta, at, optimum=theta + direction if sure else None)
         passes += extra + (iteration == 0)
@@ -127,12 +141,25 @@ def _newton(objective: Objective, theta: Floats, tuning: Tuning) -> Iterator[Ste
                 break
         else:
             return
+        last = last and not _is_held_back(objective, at, trial, direction)
         theta, at = theta + length * direction, trial
         if last or not math.isfinite(at.value):
             yield Step(iteration + 1, passes, theta, at, "converged" if last else "running")
             return
         if hessian and at.hessian is None:
             at, passes = objective.evaluate(theta, True), passes + 1
+
+
+def _is_held_back(objective: Objective, at: Evaluation, trial: Evaluation, step: Floats) -> bool:
+    """Whether a step that promised next to nothing has left much of its slope.
+
+    One far-out point can curve the loss so sharply that Newton's steps creep. They lengthen again
+    once the model is sure of that point.
+    """
+    gain, left = -at.gradient @ step, -trial.gradient @ step
+    if at.hessian is None or left < 0.1 * gain or objective.extents @ np.abs(step) < 0.5:
+        return False
+    return bool(step @ at.hessian @ step > gain / 2)
 
 
 def _batch(objective: Objective, theta: Floats, tuning: Tuning) -> Iterator[Step]:
@@ -167,7 +194,7 @@ def _stochastic(objective: Objective, theta: Floats, tuning: Tuning) -> Iterator
     for iteration, rows in enumerate(_batches(count, size, tuning.seed)):
         round_ends = iteration > 0 and iteration % run == 0
         if round_ends or iteration in (due, tuning.iterations):
-            settled = round_ends and _is_near_optimum(objective, theta)
+            settled = round_ends and distance_left(objective, theta) <= NEAR_ENOUGH
             at, passes = objective.evaluate(theta), iteration * size / count
             yield Step(iteration, passes, theta, at, "converged" if settled else "running")
             due = iteration + 1 + iteration // 16
@@ -185,13 +212,6 @@ def _stochastic(objective: Objective, theta: Floats, tuning: Tuning) -> Iterator
         theta = theta - move
         if not np.abs(theta).max() < _RUNAWAY:
             yield Step(iteration + 1, math.inf, theta, Evaluation(math.inf, move, None, 0.0))
-
-
-def _is_near_optimum(objective: Objective, theta: Floats) -> bool:
-    """Noise keeps the gradient from vanishing, so ask instead how much loss is left to gain."""
-    at = objective.evaluate(theta, objective.size <= LARGEST_HESSIAN)
-    left = abs(float(at.gradient @ newton_direction(objective, theta, at)[0])) / 2
-    return left <= 0.01 * at.value + 3e-4
 
 
 def _batches(count: int, size: int, seed: int) -> Iterator[Ints]:
@@ -245,7 +265,7 @@ def _search_line(
 
 @dataclass(frozen=True)
 class Solver:
-    """`tolerance` is the gradient norm that counts as converged."""
+    """At a gradient norm of `tolerance`, a run is checked for having converged."""
 
     walk: Callable[[Objective, Floats, Tuning], Iterator[Step]]
     tolerance: float
@@ -268,9 +288,15 @@ def solve(name: str, objective: Objective, start: Floats, tuning: Tuning) -> Ite
     step = next(walk)
     # Noise makes a stochastic run rise and fall, so it is only held to where it began.
     lowest = first = step.loss
+    tolerance = solver.tolerance
     while True:
+        if step.loss < _NO_LOSS:
+            yield replace(step, status="stopped", optimum=None)
+            return
         arrived = step.optimum is not None and step.iteration >= budget
-        if arrived or step.status == "converged" or step.gradient_norm <= solver.tolerance:
+        if step.gradient_norm <= tolerance:
+            arrived, tolerance = distance_left(objective, step.theta) <= NEAR_ENOUGH, tolerance / 4
+        if arrived or step.status == "converged":
             yield replace(step, status="converged")
             return
         if step.optimum is not None:
@@ -282,7 +308,12 @@ def solve(name: str, objective: Objective, start: Floats, tuning: Tuning) -> Ite
             bar = first if name == "sgd" else lowest
             unguarded = tuning.step or not tuning.line_search
             rose = unguarded and step.loss > bar * 1.001
-            yield replace(step, status="diverged" if rose else "stopped")
+            # Rounding, or the solver's own limit, may end a run that is as good as there.
+            is_cut_short = step.iteration == tuning.iterations
+            if not (is_cut_short or rose) and distance_left(objective, step.theta) <= NEAR_ENOUGH:
+                yield replace(step, status="converged")
+            else:
+                yield replace(step, status="diverged" if rose else "stopped")
             return
         if not (math.isfinite(following.loss) and np.abs(following.theta).max() < _RUNAWAY):
             yield replace(step, status="diverged")

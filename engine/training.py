@@ -11,16 +11,19 @@ import numpy as np
 from engine.algorithms import ALGORITHMS
 from engine.arrays import Bools, Floats
 from engine.data.dataset import Dataset
+from engine.data.repeats import repeat_notices
 from engine.data.splits import held_out
 from engine.errors import InputError
 from engine.evaluation.choose_k import k_curve
-from engine.features import Summary
+from engine.features import Scale, Summary
 from engine.jobs import progress
 from engine.models.base import Fitted
 from engine.models.model import Model
 from engine.notices import Notice, Remedy
-from engine.preparation import prepare
+from engine.preparation import Prepared, in_own_coordinates, prepare
 from engine.settings import Settings
+from engine.wild import wild_notices
+from engine.wording import joined, listed
 
 _UNEVEN_SPREADS = 20
 _FEW_POINTS = 100
@@ -28,6 +31,10 @@ _FEW_POINTS = 100
 
 class TooFewClasses(InputError):
     """The only kind of data that cannot be fitted."""
+
+
+class UnknownOrder(InputError):
+    """A model that ranks the classes has not been told how."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +59,19 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     """Fit a model. A `previous` fit to similar data makes it quicker, and changes nothing else."""
     started = time.perf_counter()
     _require_two_classes(data)
+    if settings.algorithm == "ordinal":
+        _require_order(data)
     progress("Training")
     is_test = held_out(data, settings.test_share, settings.seed)
     training = data.subset(~is_test) if is_test.any() else data
     prepared = prepare(_in_fixed_order(training, settings), settings)
-    problem, notices = prepared.problem, list(_uneven_scales(data, prepared.summary, settings))
+    problem = prepared.problem
+    notices = [
+        *wild_notices(data, prepared.wild),
+        *_uneven_scales(data, prepared.summary, settings),
+        *_moved_origins(prepared),
+        *(repeat_notices(data) if settings.applies("k") else ()),
+    ]
     if previous is not None and previous.model.settings.title == settings.title:
         problem = replace(problem, warm_start=previous.warm_start)
     if settings.applies("k") and settings.k == "cv":
@@ -98,6 +113,31 @@ def _require_two_classes(data: Dataset) -> None:
         raise TooFewClasses(
             f"Every point is in class “{name}”. A model needs at least two classes."
         )
+
+
+def _require_order(data: Dataset) -> None:
+    names = [data.classes[index].name for index in np.flatnonzero(data.counts)]
+    if len(names) > 2 and not data.order_known:
+        raise UnknownOrder(
+            f"This model ranks the classes, and nothing says how {listed(names)} are ranked. "
+            "Give their order, from lowest to highest (--classes)."
+        )
+
+
+def _moved_origins(prepared: Prepared) -> tuple[Notice, ...]:
+    """Say so where an origin other than zero changes the answer."""
+    settings, scale = prepared.problem.settings, prepared.steps[0]
+    assert isinstance(scale, Scale)
+    matters = settings.degree > 1 or (settings.applies("solver") and settings.solver != "newton")
+    moved = np.flatnonzero(scale.centre)
+    if not (in_own_coordinates(settings) and matters and len(moved)) or settings.reduce:
+        return ()
+    names = [f"“{prepared.data.features[i]}” from {scale.centre[i]:.12g}" for i in moved]
+    text = (
+        "So far from zero, the data's own coordinates would lose their digits. "
+        f"The model measures {joined(names, len(names))}."
+    )
+    return (Notice("moved-origin", text, Remedy("Standardise features", {"scale": "standard"})),)
 
 
 def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple[Notice, ...]:

@@ -108,6 +108,7 @@ class Document(QObject):
     changed = Signal()  # the data, the settings or the source
     view_changed = Signal()
     selection_changed = Signal()
+    rows_pointed_out = Signal()  # the selection is something to look at
     active_class_changed = Signal()
     interrupted = Signal()  # by undo, redo or new data: a drag under way must end
     replaced = Signal()  # by other work, and not by a variation of the same
@@ -174,6 +175,10 @@ class Document(QObject):
         return self._commit(text, None, changes, merge=merge)
 
     def apply_remedy(self, remedy: Remedy) -> bool:
+        if remedy.rows is not None:
+            self.select(remedy.rows(self.data))
+            self.rows_pointed_out.emit()
+            return True
         return self._commit(remedy.label, remedy.edit, remedy.settings)
 
     def load(

@@ -97,6 +97,7 @@ class MainWindow(QMainWindow):
         self.canvas.tool_changed.connect(self._show_advice)
         document.changed.connect(self._show_advice)
         self.workspace.stage.probe_changed.connect(self._explain_probe)
+        document.rows_pointed_out.connect(lambda: self.inspectors.open_tab("points"))
         self.inspectors.export_asked.connect(self._export_inspector)
         self.inspectors.folded_changed.connect(self._size_inspectors)
         self._splitter.splitterMoved.connect(self._note_inspector_share)

@@ -248,3 +248,13 @@ def test_a_closed_pipe_ends_predict_quietly(fit):
     os.close(writer)
     assert (done.returncode, messages) == (141, [])
     assert "PySide6" not in imported
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--x-feature 9", "no feature 9"), ("--x-feature 2 --y-feature 2", "must differ")],
+)
+def test_columns_that_cannot_be_drawn_are_refused(run, options, cause):
+    code, _, said = run("fit", "data.csv", "--plane", "columns", *options.split())
+    assert code == 1
+    assert cause in said

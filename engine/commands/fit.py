@@ -10,7 +10,8 @@ from engine.commands.inputs import Input, read_input, read_test
 from engine.commands.readable import readable
 from engine.commands.report import build_report
 from engine.errors import InputError
-from engine.settings import Settings
+from engine.projection import check_columns
+from engine.settings import SPECS, Settings
 from engine.training import Fit, train
 
 
@@ -18,6 +19,12 @@ def run_fit(request: Request, out: TextIO) -> None:
     _check_outputs(request)
     source = read_input(request.files[0], request.table_options)
     settings = source.settings.changed(request.overrides)
+    # Fewer features can also leave a project's own choice of columns behind.
+    is_cut = request.table_options.features and len(source.data.features) > 2
+    saved = {name: getattr(settings, name) for name in SPECS if is_cut and settings.applies(name)}
+    check_columns(request.overrides, source.data.features)
+    for name, value in saved.items():
+        check_columns({name: value}, source.data.features)
     test = None
     if request.test:
         options = replace(request.table_options, sheet=request.test_sheet)
@@ -25,7 +32,7 @@ def run_fit(request: Request, out: TextIO) -> None:
     fit = train(source.data, settings)
     report, notices = build_report(fit, source, test, request.cv)
     _export(request, fit, source)
-    _mention_idle_options(request, settings)
+    _mention_idle_options(request, settings, len(source.data.features))
     print(
         json.dumps(report, allow_nan=False) if request.json else readable(report, notices), file=out
     )
@@ -68,12 +75,13 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
             export_figure([chart], path)
 
 
-def _mention_idle_options(request: Request, settings: Settings) -> None:
+def _mention_idle_options(request: Request, settings: Settings, width: int) -> None:
     defaults = Settings()
     idle = {
         name: value
         for name, value in request.overrides.items()
-        if not settings.applies(name) and value != getattr(defaults, name)
+        if value != getattr(defaults, name)
+        and (not settings.applies(name) or (SPECS[name].group == "plane" and width <= 2))
     }
     if idle:
         complain(f"With the other settings, this has no effect: {as_options(idle)}.")

@@ -77,7 +77,7 @@ def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
     kept = [style for style in data.classes if style.name in order]
     styles = {style.name: style for style in styled((n for n in order if n not in names), kept)}
     sources = tuple(names.index(name) if name in names else None for name in order)
-    return SetClasses(tuple(styles[name] for name in order), sources).apply(data)[0]
+    return SetClasses(tuple(styles[name] for name in order), sources, True).apply(data)[0]
 
 
 def read_test(path: Path, like: Dataset, options: TableOptions) -> Table:

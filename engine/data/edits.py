@@ -93,21 +93,25 @@ class SetClasses:
     """Replace the class list. `sources[i]` is the old index of class i, or None if it is new.
 
     Without `sources`, classes keep their places. A class that is dropped must be empty.
+    Unless `order_known` is given, that stays as it is.
     """
 
     classes: tuple[ClassStyle, ...]
     sources: tuple[int | None, ...] | None = None
+    order_known: bool | None = None
 
     def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
         _check_names([style.name for style in self.classes], "class")
+        known = data.order_known if self.order_known is None else self.order_known
+        changed = replace(data, classes=self.classes, order_known=known)
         if self.sources is None:
-            return replace(data, classes=self.classes), SetClasses(data.classes)
+            return changed, SetClasses(data.classes, None, data.order_known)
         targets = tuple(
             self.sources.index(old) if old in self.sources else None
             for old in range(len(data.classes))
         )
         labels = np.array([target or 0 for target in targets], np.int8)[data.labels]
-        return replace(data, classes=self.classes, labels=labels), SetClasses(data.classes, targets)
+        return replace(changed, labels=labels), SetClasses(data.classes, targets, data.order_known)
 
 
 @dataclass(frozen=True)
@@ -151,14 +155,18 @@ class Batch:
 
 
 def reorder_classes(data: Dataset, order: Sequence[int]) -> Edit:
-    """Keep the classes in `order`, a list of their present indices."""
-    return SetClasses(tuple(data.classes[index] for index in order), tuple(order))
+    """Rank the classes in `order`, a list of their present indices."""
+    return replace(_keep_classes(data, order), order_known=True)
+
+
+def _keep_classes(data: Dataset, kept: Sequence[int]) -> SetClasses:
+    return SetClasses(tuple(data.classes[index] for index in kept), tuple(kept))
 
 
 def delete_class(data: Dataset, index: int) -> Edit:
     """Remove a class and its points."""
     others = [other for other in range(len(data.classes)) if other != index]
-    return Batch((Remove(np.flatnonzero(data.labels == index)), reorder_classes(data, others)))
+    return Batch((Remove(np.flatnonzero(data.labels == index)), _keep_classes(data, others)))
 
 
 def merge_classes(data: Dataset, groups: Sequence[Sequence[int]]) -> Edit:
@@ -170,4 +178,4 @@ def merge_classes(data: Dataset, groups: Sequence[Sequence[int]]) -> Edit:
         others = [index for index in group if index != largest]
         edits.append(Relabel(np.flatnonzero(np.isin(data.labels, others)), largest))
         kept = [index for index in kept if index not in others]
-    return Batch((*edits, reorder_classes(data, kept)))
+    return Batch((*edits, _keep_classes(data, kept)))

@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.jobs import checkpoint
 from engine.limits import MAX_CLASSES, MAX_ROWS
 
+DECIMALS = 6
 Draw = Callable[[Recipe, "np.random.Generator"], Drawn]
 
 
@@ -30,9 +31,11 @@ class Generator:
     truth: Callable[[Recipe], Gaussians] | None = None
 
 
-def generate(recipe: Recipe) -> Dataset:
+def generate(recipe: Recipe, rounded: bool = True) -> Dataset:
+    """Sines differ in their last bit between systems. Rounded, the points and folds do not."""
     points, labels = checked(recipe).draw(recipe, np.random.default_rng(recipe.seed))
     checkpoint()
+    points = points.round(DECIMALS) if rounded else points
     return make_dataset(points, labels, styled([None] * recipe.classes))
 
 

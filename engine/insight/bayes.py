@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, blocks
 from engine.data.dataset import Dataset
-from engine.data.generators import gaussians, generate
+from engine.data.generators import DECIMALS, gaussians, generate
 from engine.data.recipe import Recipe
 from engine.data.shapes import Gaussians
 from engine.insight.bars import joined
@@ -48,7 +48,7 @@ def bayes_for(recipe: Recipe | None, data: Dataset) -> Bayes | None:
     if (
         len(set(renamed)) < recipe.classes
         or not np.array_equal(renamed[drawn.labels], data.labels)
-        or not np.array_equal(drawn.points, data.points)
+        or not np.array_equal(drawn.points, data.points.round(DECIMALS))
     ):
         return None
     return Bayes(truth, float((bayes_labels(truth, data.points.T) == drawn.labels).mean()))

@@ -112,6 +112,10 @@ class Descent:
                 runs[solver] = record(
                     self.loss, replace(self.settings, solver=solver), theta, seconds
                 )
+        if any(notice.kind == "separable" for notice in runs[self.settings.solver].notices):
+            # Without a maximum there is nothing to converge to, however flat the loss has become.
+            arrived = [solver for solver, run in runs.items() if run.status == "converged"]
+            runs |= {solver: replace(runs[solver], status="stopped") for solver in arrived}
         self._runs = start, runs
         return {solver: runs[solver] for solver in wanted}
 
@@ -130,6 +134,19 @@ class Descent:
         if len(styles) == 2:
             return ["intercept", *features]
         return [f"{name} ({style.name})" for style in styles for name in ("intercept", *features)]
+
+    @property
+    def symbol(self) -> str:
+        """For θ. Where that differs from the equation's numbers, it says so."""
+        return "θ" if self.settings.scale == "none" else "scaled θ"
+
+    @property
+    def coordinates(self) -> str:
+        """What θ multiplies, in words."""
+        if self.settings.scale != "none":
+            return "centred, scaled features"
+        is_own = not (self.subject.model.scale.centre.any() or self.subject.model.projection)
+        return "the data's own coordinates" if is_own else "unscaled features, from near their mean"
 
     @property
     def first_weights(self) -> tuple[int, int]:

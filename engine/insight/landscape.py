@@ -167,8 +167,8 @@ def surface_chart(landscape: Landscape, race: Race, moment: int, zoom: float = 1
     )
     return Chart(
         tuple(layers),
-        x_label=f"θ: {names[across]}",
-        y_label=f"θ: {names[up]}",
+        x_label=f"{race.descent.symbol}: {names[across]}",
+        y_label=f"{race.descent.symbol}: {names[up]}",
         bounds=landscape.bounds(zoom),
         equal_axes=True,
         keys=keys,

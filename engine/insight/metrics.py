@@ -60,7 +60,8 @@ class Scorecard:
     """`rows` of the data set were scored. `true` and `predicted` index into `classes`, which
     are those with points. `impossible` counts points whose own class got probability 0.
 
-    A rate with nothing to divide by is NaN.
+    A class that is never predicted has a precision of 0. One that is not among the points either
+    has no rates, but NaN.
     """
 
     basis: str
@@ -82,8 +83,8 @@ class Scorecard:
         """A row per class: precision, recall, F1 and the area under the ROC curve."""
         right, said, meant = self.matrix.diagonal(), self.matrix.sum(0), self.matrix.sum(1)
         areas = [np.nan if curve is None else curve.area for curve in self.curves]
-        with np.errstate(invalid="ignore"):
-            return np.column_stack([right / said, right / meant, 2 * right / (said + meant), areas])
+        shares = right / np.maximum([said, meant, (said + meant) / 2], 0.5)
+        return np.column_stack([*np.where(said + meant > 0, shares, np.nan), areas])
 
     @property
     def means(self) -> Floats:
@@ -135,7 +136,7 @@ def score_sheet(card: Scorecard) -> Sheet:
     """The means come first, where many classes cannot push them out of sight."""
     headers = (
         "Class",
-        Cell("Precision", help="Of the points given this class, the share that belong to it."),
+        Cell("Precision", help="Of the points given this class, the share right; 0 if none."),
         Cell("Recall", help="Of the points of this class, the share that were given it."),
         Cell("F1", help="The harmonic mean of precision and recall."),
         Cell("AUC", help="The area under the ROC curve of this class against the rest."),

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Ints, blocks
 from engine.data.styles import ClassStyle
 from engine.features import Polynomial, transform
-from engine.insight.bars import joined, share_chart
+from engine.insight.bars import joined, share_chart, short
 from engine.insight.sheet import figure
 from engine.models.knn import Neighbours
 from engine.models.neighbours import norm
@@ -15,7 +15,6 @@ from engine.models.voting import TIE, Ballot
 from engine.plane import Plane, Position
 from engine.plots.chart import Area, Chart, Dots, Guide, Layer
 from engine.training import Fit
-from engine.wording import counted
 
 _MOST_SPOKES = 60
 _MOST_RINGS = 500
@@ -62,7 +61,8 @@ class Neighbourhood:
 
     @property
     def chart(self) -> Chart:
-        title = f"{counted(len(self.rows), 'vote')} → {self.classes[self.winner].name}"
+        own, total = figure(self.votes[self.winner]), figure(self.votes.sum())
+        title = f"{short(self.classes[self.winner].name)} wins, {own} of {total}"
         return share_chart(title, self.classes, self.shares, [figure(v) for v in self.votes])
 
 

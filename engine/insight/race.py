@@ -1,7 +1,7 @@
 """Recorded runs on one timeline: the charts, the words and the pictures of each moment."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -147,14 +147,30 @@ class Race:
         losses = [run.losses for run in runs]
         norms = [np.maximum(run.gradient_norms, _LEAST_NORM) for run in runs]
         blows_up = bool(np.concatenate(losses).max() > 10 * self.own.losses[0])
-        loss = self._chart(f"Loss {figure(self.own.losses[now], 4)}", losses, moment, blows_up)
+        loss = self._chart(
+            f"Loss {figure(self.own.losses[now], 4)}", runs, losses, moment, blows_up
+        )
         title = f"Gradient norm {figure(self.own.gradient_norms[now], 2)}"
         keys = tuple(map(solver_key, runs)) if legend else ()
-        return replace(loss, keys=keys), self._chart(title, norms, moment, True)
+        return replace(loss, keys=keys), self._chart(title, runs, norms, moment, True)
 
-    def _chart(self, title: str, series: list[Floats], moment: int, log_y: bool) -> Chart:
+    @cached_property
+    def weight_sizes(self) -> Floats:
+        """The length of the chosen solver's weights at each step."""
+        part = self.descent.loss.linear_part
+        return np.array([np.linalg.norm(part(theta)[0]) for theta in self.own.thetas])
+
+    def weight_chart(self, moment: int) -> Chart:
+        """Where the likelihood has no maximum, this never levels off."""
+        name = "Size of the weights" if self.descent.loss.raw else "Size of scaled weights"
+        title = f"{name} {figure(self.weight_sizes[self.index(self.own, moment)])}"
+        return self._chart(title, [self.own], [self.weight_sizes], moment, False)
+
+    def _chart(
+        self, title: str, runs: Iterable[Run], series: list[Floats], moment: int, log_y: bool
+    ) -> Chart:
         layers: list[Layer] = []
-        for run, y in zip(self.runs.values(), series, strict=True):
+        for run, y in zip(runs, series, strict=True):
             layers += trail(
                 run, self._across(run.measures[self.measure]), y, self.index(run, moment)
             )

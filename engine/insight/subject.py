@@ -64,7 +64,7 @@ class Subject:
             assert isinstance(whole, Linear)
             weights, bias = whole.weights.copy(), whole.bias.copy()
             weights[self.part], bias[self.part] = classifier.weights[1], classifier.bias[1]
-            classifier = Linear(weights, bias, whole.rule)
+            classifier = replace(whole, weights=weights, bias=bias)
         return replace(self.model, classifier=classifier)
 
 

@@ -108,7 +108,7 @@ def load_lesson(path: Path, venue: Venue) -> Lesson:
         file, materials, steps = read_fields(path), {}, []
         for name, data in file.data.items():
             with _within(f"Data “{name}”:"):
-                materials[name] = make_material(name, data)
+                materials[name] = make_material(name, data, file.version)
         for number, table in enumerate(file.steps, 1):
             with _within(f"Step {number}:"):
                 fields = msgspec.convert(table, StepFields)

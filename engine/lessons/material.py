@@ -36,7 +36,7 @@ class Material:
     credit: str = ""
 
 
-def make_material(name: str, fields: DataFields) -> Material:
+def make_material(name: str, fields: DataFields, version: int) -> Material:
     sources = fields.generator, fields.sample, fields.points
     require(sources.count(None) == 2, "Give exactly one of `generator`, `sample` and `points`")
     varied = {key: getattr(fields, key) for key in ("size", "noise", "classes", "seed")}
@@ -45,7 +45,8 @@ def make_material(name: str, fields: DataFields) -> Material:
     recipe, credit = None, ""
     if fields.generator is not None:
         generator = GENERATORS[known(fields.generator, GENERATORS, "generator")]
-        data = generate(recipe := replace(generator.defaults, **varied))
+        # A lesson of version 1 quotes scores on the folds that unrounded points are dealt.
+        data = generate(recipe := replace(generator.defaults, **varied), rounded=version > 1)
     elif fields.sample is not None:
         sample = SAMPLES[known(fields.sample, SAMPLES, "sample")]
         data = _columns(load_sample(fields.sample), fields)

@@ -69,4 +69,5 @@ class Problem:
     labels: Ints
     classes: int
     settings: Settings
+    has_wild_values: bool = False
     warm_start: tuple[Floats | None, ...] = ()

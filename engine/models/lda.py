@@ -56,7 +56,7 @@ def analyse(features: Floats, labels: Ints, classes: int) -> Fisher:
     between = offsets.T @ offsets
 
     # 2. Whiten: find A with Aᵀ S_W A = I. That leaves the ordinary problem (Aᵀ S_B A) v = λ v.
-    whiten, singular = _whitening(within, (within + between).diagonal())
+    whiten, singular = _whitening(within, between)
 
     # 3. Aᵀ S_B A is the square of offsets·A, whose singular vectors are the more exact way to v.
     _, roots, vectors = np.linalg.svd(offsets @ whiten, full_matrices=False)
@@ -69,8 +69,9 @@ def analyse(features: Floats, labels: Ints, classes: int) -> Fisher:
     return Fisher(counts, means, within, between, directions, roots[:kept] ** 2, singular)
 
 
-def _whitening(within: Floats, total_scatter: Floats) -> tuple[Floats, bool]:
-    """Return A with Aᵀ S_W A = I, and whether S_W needed a ridge for that."""
+def _whitening(within: Floats, between: Floats) -> tuple[Floats, bool]:
+    """Return A with Aᵀ S_W A = I, and whether the classes differ where none has any spread."""
+    total_scatter = (within + between).diagonal()
     # A constant feature says nothing, and gets no weight. The others are judged on one scale.
     varies = total_scatter > 0
     whiten = np.zeros_like(within)
@@ -78,8 +79,10 @@ def _whitening(within: Floats, total_scatter: Floats) -> tuple[Floats, bool]:
         return whiten, True
     scatter, unit = within[np.ix_(varies, varies)], np.sqrt(total_scatter[varies])
     spreads, axes = eigen(scatter / np.outer(unit, unit))
-    singular = bool(spreads[0] < 1e-11)
-    if singular:
+    flat = axes[:, spreads < 1e-11] / unit[:, None]
+    # Features that merely repeat others, as a full set of indicators does, do no harm.
+    singular = bool(np.trace(flat.T @ between[np.ix_(varies, varies)] @ flat) > 1e-9)
+    if flat.size:
         # Some direction has no spread within classes. It may be the very one that separates
         # them, so a pseudo-inverse, which drops it, is wrong. A tiny round ridge keeps it.
         ridge = max(1e-8 * unit.min() ** 2, 1e-12 * unit.max() ** 2)
@@ -109,8 +112,8 @@ def _notices(fisher: Fisher, problem: Problem) -> tuple[Notice, ...]:
     notices = []
     if fisher.singular:
         text = (
-            "The within-class scatter is singular: in some direction no class has any spread. "
-            "A tiny ridge was added, and the probabilities are overconfident."
+            "The within-class scatter is singular: the classes differ in a direction in which "
+            "none has any spread. A tiny ridge was added, and the probabilities are overconfident."
         )
         if problem.settings.degree > 1:
             remedy = Remedy("Lower the degree", {"degree": problem.settings.degree - 1})

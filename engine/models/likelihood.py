@@ -3,24 +3,42 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats, blocks, gather
+from engine.algebra import solve_symmetric
+from engine.arrays import Floats, gather
 from engine.loss_base import Loss
 from engine.models.base import Problem
 from engine.notices import Notice, Remedy
 from engine.objective import Evaluation
 from engine.quasi_newton import approach
 from engine.settings import SPECS, Settings
-from engine.solvers import LARGEST_HESSIAN, SOLVERS, Step, Tuning, newton_direction, solve
+from engine.solvers import (
+    LARGEST_HESSIAN,
+    SOLVERS,
+    Step,
+    Tuning,
+    distance_left,
+    newton_direction,
+    solve,
+)
+from engine.wording import counted
 
-# Once each point's own class is likelier than this, larger weights only sharpen the boundary.
-_SEPARATED = 0.9
 _SAMPLE_FIRST_ABOVE = 4_000
 # A Hessian that costs this many gradients is worth using for more than one step.
 _DEAR_HESSIAN = 2.0
+AnyLoss = TypeVar("AnyLoss", bound=Loss)
 _PENALISE = Remedy("Add a small penalty", {"l2": 0.01})
+
+
+def loss_of(kind: type[AnyLoss], problem: Problem) -> AnyLoss:
+    settings = problem.settings
+    raw = settings.scale == "none"
+    # The power of a wild value would pull the mean so far that the others lose their digits.
+    centred = not (raw or problem.has_wild_values)
+    return kind(problem.features, problem.labels, problem.classes, settings.l2, raw, centred)
 
 
 def points_per_step(settings: Settings, count: int) -> int:
@@ -31,18 +49,14 @@ def points_per_step(settings: Settings, count: int) -> int:
 
 
 def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterator[Step]:
-    """The chosen solver's steps, ending early if there turns out to be no maximum."""
+    """The chosen solver's steps."""
     step_size = None if settings.step == "auto" else settings.step
     if step_size and settings.loss_total == "sum":
         step_size *= points_per_step(settings, loss.count)
     iterations = None if settings.iterations == "auto" else settings.iterations
     batch = points_per_step(settings, loss.count)
     tuning = Tuning(step_size, iterations, batch, settings.line_search, settings.seed)
-    for step in solve(settings.solver, loss, loss.start() if start is None else start, tuning):
-        if _is_separated(loss, step):
-            yield replace(step, status="stopped")
-            return
-        yield step
+    return solve(settings.solver, loss, loss.start() if start is None else start, tuning)
 
 
 def maximise(loss: Loss, problem: Problem) -> tuple[Floats, tuple[Notice, ...]]:
@@ -67,7 +81,9 @@ def _quickest_run(loss: Loss, problem: Problem) -> Step:
     if not (settings.solver == "newton" and runs_to_the_end and loss.l2 > 0):
         return _run(loss, settings, None)
     start = _head_start(loss, problem)
-    if loss.hessian_cost(loss.count) < _DEAR_HESSIAN:
+    # The powers of a wild value change the curvature too quickly for any estimate of it.
+    is_erratic = problem.has_wild_values and settings.degree > 1
+    if is_erratic or loss.hessian_cost(loss.count) < _DEAR_HESSIAN:
         return _run(loss, settings, start)
     if start is None or _is_poor(loss, at := loss.evaluate(start)):
         start = loss.start()
@@ -90,29 +106,30 @@ def _head_start(loss: Loss, problem: Problem) -> Floats | None:
         if not (is_large and np.bincount(loss.labels[rows], minlength=loss.classes).all()):
             return loss.guess() if loss.count > 4 * loss.width else None
         features, labels = gather(problem.features.T, rows).T, problem.labels[rows]
-        sample = type(loss)(features, labels, loss.classes, loss.l2)
         smaller = replace(problem, features=features, labels=labels)
-        return _quickest_run(sample, smaller).theta
+        return _quickest_run(loss_of(type(loss), smaller), smaller).theta
     return known
 
 
-def _is_separated(loss: Loss, step: Step) -> bool:
-    return loss.l2 == 0 and step.at.least_likely > _SEPARATED
-
-
-def _lacks_maximum(loss: Loss, settings: Settings, last: Step) -> bool:
-    """At a true maximum Newton's step vanishes. Along a separating direction it never shrinks."""
+def lacks_maximum(loss: Loss, settings: Settings, last: Step) -> bool:
+    """Whether the weights can grow for ever in some way that helps some points and harms none."""
     if last.at.least_likely > 0.5 + 1e-9:
         return True
-    end, converged = last, last.status == "converged"
-    if not (converged and settings.solver == "newton"):
-        end = _run(loss, Settings(l2=0), last.theta if converged else None)
-    if _is_separated(loss, end):
+    if not (last.status == "converged" and settings.solver == "newton"):
+        last = _run(loss, Settings(l2=0), None)
+    theta, at = last.theta, loss.evaluate(last.theta, loss.size <= LARGEST_HESSIAN)
+    if at.least_likely > 0.5 + 1e-9:
         return True
-    at = loss.evaluate(end.theta, loss.size <= LARGEST_HESSIAN)
-    weights = loss.linear_part(newton_direction(loss, end.theta, at)[0])[0]
-    parts = map(loss.design, blocks(loss.count, loss.width + loss.classes))
-    return any(np.abs(weights @ x[1:]).max() > 0.1 for x in parts)
+    if at.hessian is None:
+        way = newton_direction(loss, theta, at)[0]
+    else:
+        # The part of θ along which the loss has all but lost the curvature that it began with.
+        flat = 1e-7 * loss.sample_hessian(loss.start(), loss.count).diagonal() + 1e-25
+        way = theta
+        for _ in range(2):
+            way = solve_symmetric(at.hessian + np.diag(flat), flat * way)
+    onwards, back = (loss.evaluate(theta + times * way).value - at.value for times in (100, -40))
+    return onwards < 1e-10 and back > 1e-7
 
 
 def explain(loss: Loss, settings: Settings, last: Step) -> tuple[Notice, ...]:
@@ -126,18 +143,22 @@ def explain(loss: Loss, settings: Settings, last: Step) -> tuple[Notice, ...]:
             cause = "the step is too long, so it overshoots and the loss rises"
             remedy = Remedy("Use a safe step", {"step": "auto"})
         return (Notice("diverged", f"{solver} diverged: {cause}.", remedy),)
-    if loss.l2 == 0 and _lacks_maximum(loss, settings, last):
+    if loss.l2 == 0 and lacks_maximum(loss, settings, last):
         text = (
             "The classes are separable, wholly or in part, so without a penalty the likelihood "
-            "has no maximum. Training stopped, and the size of the weights is arbitrary."
+            "has no maximum. The weights grew until training stopped, so their size means nothing."
         )
         return (Notice("separable", text, _PENALISE),)
     if last.status == "converged":
         return ()
-    text = (
-        f"{solver} did not converge: it stopped after {last.iteration:,} iterations with a "
-        f"gradient norm of {last.gradient_norm:.2g}."
-    )
+    text = f"{solver} did not converge: it stopped after {counted(last.iteration, 'iteration')}"
+    left = distance_left(loss, last.theta)
+    if left > 1:
+        text += ", far from the best weights."
+    elif left > 0.01:
+        text += f", with some weights about {left:.0%} from their best."
+    else:
+        text += ", though within 1% of the best weights."
     if settings.solver != "newton":
         remedy = Remedy("Use Newton's method", {"solver": "newton", "iterations": "auto"})
     elif last.iteration < SOLVERS["newton"].iterations and settings.iterations != "auto":

@@ -16,11 +16,15 @@ from engine.notices import Notice
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """scores = weights · features + bias, turned into a class by `rule`."""
+    """scores = weights · features + bias, turned into a class by `rule`.
+
+    `sizes` say how large the features get, if they are not scaled to about 1.
+    """
 
     weights: Floats
     bias: Floats
     rule: Rule
+    sizes: Floats | None = None
 
     @property
     def strategy(self) -> Strategy | None:
@@ -37,7 +41,8 @@ class Linear:
     @cached_property
     def tolerance(self) -> float:
         """Scores closer than this differ only by rounding."""
-        return 1e-12 * max(1.0, float((np.abs(self.weights).sum(1) + np.abs(self.bias)).max()))
+        terms = np.abs(self.weights) * (1.0 if self.sizes is None else np.minimum(self.sizes, 1))
+        return 1e-12 * max(1.0, float((terms.sum(1) + np.abs(self.bias)).max()))
 
     def as_scores(self, values: Floats) -> Scores:
         return Scores(values, values, values > self.tolerance, self.tolerance)
@@ -51,12 +56,13 @@ class Linear:
         return decision, self.rule.probabilities(scores, decision)
 
     def binary(self, index: int) -> "Linear":
-        return two_class(self.weights[index], self.bias[index])
+        return two_class(self.weights[index], self.bias[index], self.sizes)
 
 
-def two_class(weights: Floats, bias: float) -> Linear:
+def two_class(weights: Floats, bias: float, sizes: Floats | None) -> Linear:
     """The classifier with these log-odds of class 1 against class 0."""
-    return Linear(np.array([np.zeros(len(weights)), weights]), np.array([0.0, bias]), Softmax())
+    both = np.array([np.zeros(len(weights)), weights])
+    return Linear(both, np.array([0.0, bias]), Softmax(), sizes)
 
 
 def duel_problem(problem: Problem, duel: Duel) -> Problem:
@@ -64,7 +70,7 @@ def duel_problem(problem: Problem, duel: Duel) -> Problem:
     rows = duel.rows(problem.labels)
     features = problem.features if duel.negative is None else gather(problem.features.T, rows).T
     labels = (problem.labels[rows] == duel.positive).astype(np.int8)
-    return Problem(features, labels, 2, problem.settings)
+    return replace(problem, features=features, labels=labels, classes=2, warm_start=())
 
 
 def fit_with_strategy(fit_native: Callable[[Problem], Fitted], problem: Problem) -> Fitted:
@@ -81,8 +87,9 @@ def fit_with_strategy(fit_native: Callable[[Problem], Fitted], problem: Problem)
         fits.append(fitted)
         weights.append(fitted.classifier.weights[1] - fitted.classifier.weights[0])
         bias.append(fitted.classifier.bias[1] - fitted.classifier.bias[0])
+        sizes = fitted.classifier.sizes
     return Fitted(
-        Linear(np.array(weights), np.array(bias), strategy),
+        Linear(np.array(weights), np.array(bias), strategy, sizes),
         _one_of_each_kind([notice for fit in fits for notice in fit.notices], len(duels)),
         warm_start=tuple(start for fit in fits for start in fit.warm_start),
     )

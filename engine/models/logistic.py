@@ -4,19 +4,21 @@ from engine.arrays import Floats
 from engine.loss_base import Loss
 from engine.losses import Binomial, Multinomial
 from engine.models.base import Fitted, Problem
-from engine.models.likelihood import maximise
+from engine.models.likelihood import loss_of, maximise
 from engine.models.linear import Linear, fit_with_strategy, two_class
 from engine.models.rules import Softmax
 
 
 def loss_for(problem: Problem) -> Loss:
     kind = Binomial if problem.classes == 2 else Multinomial
-    return kind(problem.features, problem.labels, problem.classes, problem.settings.l2)
+    return loss_of(kind, problem)
 
 
 def classifier_at(loss: Loss, theta: Floats) -> Linear:
     weights, bias = loss.linear_part(theta)
-    return two_class(weights[0], bias[0]) if loss.classes == 2 else Linear(weights, bias, Softmax())
+    if loss.classes == 2:
+        return two_class(weights[0], bias[0], loss.feature_sizes)
+    return Linear(weights, bias, Softmax(), loss.feature_sizes)
 
 
 def _fit_native(problem: Problem) -> Fitted:

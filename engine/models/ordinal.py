@@ -3,17 +3,17 @@
 from engine.arrays import Floats
 from engine.losses import ProportionalOdds
 from engine.models.base import Fitted, Problem
-from engine.models.likelihood import maximise
+from engine.models.likelihood import loss_of, maximise
 from engine.models.linear import Linear
 from engine.models.rules import Thresholds
 
 
 def loss_for(problem: Problem) -> ProportionalOdds:
-    return ProportionalOdds(problem.features, problem.labels, problem.classes, problem.settings.l2)
+    return loss_of(ProportionalOdds, problem)
 
 
 def classifier_at(loss: ProportionalOdds, theta: Floats) -> Linear:
-    return Linear(*loss.linear_part(theta), Thresholds(loss.thresholds(theta)))
+    return Linear(*loss.linear_part(theta), Thresholds(loss.thresholds(theta)), loss.feature_sizes)
 
 
 def fit(problem: Problem) -> Fitted:

@@ -11,6 +11,7 @@ from engine.plots.chart import Chart
 from engine.plots.look import FOCUS_VEIL, MOST_MARKERS, ring_radius
 from engine.plots.scene import focus_layers, scene_chart, scene_frame, view_around
 from engine.training import TooFewClasses
+from engine.wording import without_flags
 from gui import theme
 from gui.canvas.points import Points
 from gui.plot.layers import pen
@@ -186,7 +187,7 @@ class CanvasDisplay(PlotView):
         if refusal is None or not self.workspace.live.is_current:
             return ""
         if not isinstance(refusal, TooFewClasses) or len(data.features) > 2:
-            return str(refusal)
+            return without_flags(str(refusal))
         if len(data) == 0:
             return "Click anywhere to add a point.\nOr generate some data, or drop a table here."
         if data.counts[document.active_class] == 0:

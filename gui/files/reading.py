@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.files.kinds import file_kind
 from engine.files.tables import OptionError, TableOptions, read_table
 from engine.plots.scene import View
+from engine.projection import check_columns
 from engine.settings import Settings
 from gui.document import Source
 
@@ -32,6 +33,7 @@ def read_contents(
     contents = _READERS[file_kind(path)](path, options, current)
     if contents.source.model is not None:
         return contents
+    check_columns(overrides, contents.data.features)
     return replace(contents, settings=contents.settings.changed(overrides))
 
 

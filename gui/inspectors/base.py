@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedLayout, QWidget
 from engine.errors import InputError
 from engine.outcome import Outcome
 from engine.plots.chart import Chart
+from engine.wording import without_flags
 from gui.stage import Annotation
 from gui.widgets.text import label
 from gui.worker import Channel
@@ -130,7 +131,7 @@ class Inspector(QWidget, Generic[Result]):
     def _refuse(self, error: Exception) -> None:
         self.result = None
         self._stale.stop()
-        self.need.setText(str(error))
+        self.need.setText(without_flags(str(error)))
         self._pages.setCurrentWidget(self.need)
         self.annotate()
 

@@ -177,8 +177,8 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
         names = race.descent.parameter_names
         # Tinted against the whole run, the gradient is seen to fade.
         full = [np.abs(race.own.thetas).max(), race.own.gradient_norms.max()]
-        columns, headers = [theta, gradient], ["θ", "g"]
-        note = f"Loss {figure(loss, 5)}, on centred, scaled features."
+        columns, headers = [theta, gradient], [race.descent.symbol, "g"]
+        note = f"Loss {figure(loss, 5)}, on {race.descent.coordinates}."
         if hessian is None:
             note += f" The Hessian is shown for up to {LARGEST_SHOWN_HESSIAN} parameters."
         else:

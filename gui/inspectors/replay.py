@@ -87,8 +87,9 @@ class Replay(LinearInspector[Result]):
 
     def readings(self) -> dict[str, float]:
         """Of the chosen solver: `step`, `steps` (in all), `loss`, `gradient_norm`, `first_loss`,
-        and the flags `converged`, `diverged`, `at_end`, `playing` and `own_start`. For each solver
-        on show: `newton_steps`, `newton_passes`, `newton_diverged` and so on. Also `part`.
+        `weight_size`, and the flags `converged`, `diverged`, `at_end`, `playing` and `own_start`.
+        For each solver on show: `newton_steps`, `newton_passes`, `newton_diverged` and so on.
+        Also `part`.
         """
         if (race := self.race) is None or self.result is None:
             return {}
@@ -98,6 +99,7 @@ class Replay(LinearInspector[Result]):
             "steps": own.iterations[-1],
             "loss": own.losses[race.index(own, moment)],
             "gradient_norm": own.gradient_norms[race.index(own, moment)],
+            "weight_size": race.weight_sizes[race.index(own, moment)],
             "first_loss": own.losses[0],
             "converged": own.status == "converged",
             "diverged": own.status == "diverged",

@@ -51,9 +51,7 @@ class SurfaceInspector(Replay[Paths]):
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
         for index, way in enumerate(("Across", "Up")):
-            axis = Choice(
-                f"Parameter {way.lower()}", "A parameter, for the centred, scaled features."
-            )
+            axis = Choice(f"Parameter {way.lower()}", "A parameter, as the solver sees it.")
             start = QDoubleSpinBox(singleStep=0.5)
             start.setKeyboardTracking(False)
             start.setRange(-_FARTHEST_START, _FARTHEST_START)

@@ -33,6 +33,7 @@ class TrainingInspector(Replay[Race]):
         self.film = text_button("GIF…", "Export the run as an animated GIF", self._export)
         self.loss = ChartView(workspace.worker, "Loss at each step")
         self.norm = ChartView(workspace.worker, "Gradient norm at each step")
+        self.weights = ChartView(workspace.worker, "Size of the weights at each step")
         self.table = Table("Where each solver stands")
         self.verdict = label(wrap=True)
         self.remedy = QToolButton()
@@ -40,14 +41,14 @@ class TrainingInspector(Replay[Race]):
         self.lay_out(
             column(
                 row((self.transport, 1), *controls),
-                (row((self.loss, 1), (self.norm, 1), (self.table, 1)), 1),
+                (row((self.loss, 1), (self.norm, 1), (self.weights, 1), (self.table, 1)), 1),
                 row((self.verdict, 1), self.remedy),
             )
         )
         self.racing.clicked.connect(lambda: self.recompute())
         self.against.activated.connect(lambda: self.recompute())
         self.remedy.clicked.connect(self._apply_remedy)
-        for view in (self.loss, self.norm):
+        for view in (self.loss, self.norm, self.weights):
             view.setToolTip("Click or drag to go to a step.")
             view.picked.connect(self._go_to)
 
@@ -63,6 +64,7 @@ class TrainingInspector(Replay[Race]):
         if notice.remedy is not None:
             described(self.remedy, notice.remedy.label).setText(button_text(notice.remedy.label))
         self.table.setVisible(len(race.runs) > 1)
+        self.weights.setVisible(len(race.runs) == 1)
         self.show_race(race)
 
     def show_moment(self, race: Race, moment: int) -> None:
@@ -70,10 +72,13 @@ class TrainingInspector(Replay[Race]):
             view.show_chart(chart)
         if len(race.runs) > 1:
             self.table.show_sheet(standings(race, moment))
+        else:
+            self.weights.show_chart(race.weight_chart(moment))
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
-        return self.result.charts(self.transport.moment)
+        race, moment = self.result, self.transport.moment
+        return [*race.charts(moment), *[race.weight_chart(moment)] * (len(race.runs) == 1)]
 
     def configure(self, **options: object) -> None:
         """`race`: true or false. `against`: "iterations", "passes" or "time". And `Replay`'s."""

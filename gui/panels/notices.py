@@ -8,12 +8,16 @@ from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 from engine.data.twins import case_twin_notices
 from engine.notices import Notice, Remedy
 from engine.wording import without_flags
+from gui.dialogs.class_order import OrderQuestion
 from gui.widgets.card import Card
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
 from gui.workspace import Workspace
 
 _AMBER = "#e69f00"
+_UNRANKED = Notice(
+    "unknown-order", "This model needs the order of the classes.", Remedy("Give the order…")
+)
 
 
 class NoticePanel(QWidget):
@@ -27,12 +31,15 @@ class NoticePanel(QWidget):
         showing = Paced(self, self._show, 150)
         self._live.outcome_changed.connect(showing.ask)
         self._document.changed.connect(showing.ask)
+        self._order_question = OrderQuestion(workspace, self)
         self.hide()
 
     def _show(self) -> None:
         document, fit = self._document, self._live.outcome.fit
         follows = self._live.is_current or document.in_gesture
         of_fit = fit.notices if fit and follows else ()
+        if self._order_question.is_needed:
+            of_fit = (_UNRANKED,)
         notices = (*of_fit, *case_twin_notices(document.data), *document.source.notices)
         if notices == self.notices:
             return
@@ -57,4 +64,7 @@ class NoticePanel(QWidget):
         return card
 
     def _apply(self, remedy: Remedy, _checked: bool = False) -> None:
-        self._document.apply_remedy(remedy)
+        if remedy is _UNRANKED.remedy:
+            self._order_question.ask()
+        else:
+            self._document.apply_remedy(remedy)

@@ -165,7 +165,7 @@ def test_scores_that_do_not_exist_are_not_made_up():
     ).fit
     card = scorecard(fit, "training")
     assert [style.name for style in card.classes] == ["A", "C", "D"]
-    assert texts(score_sheet(card), "Precision") == ["0.600", "0.600", "–", "–"]
+    assert texts(score_sheet(card), "Precision") == ["0.200", "0.600", "0.000", "0.000"]
     assert scorecard(fit, "cv").rows.tolist() == [0, 1, 3]
     with pytest.raises(InputError, match="test share"):
         scorecard(fit, "test")

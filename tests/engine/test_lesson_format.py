@@ -59,8 +59,8 @@ def test_the_manual_names_every_measure_setting_and_option():
     ("old", "new", "cause"),
     [
         ("separatrix-lesson", "other", "not a lesson"),
-        ("version = 1", "version = 3\nmore = 1", "newer Separatrix"),
-        ("version = 1", "version = '1'", "version"),
+        ("version = 2", "version = 3\nmore = 1", "newer Separatrix"),
+        ("version = 2", "version = '2'", "version"),
         ("noise = 0.8", "noise = ", "not valid TOML.*line 7"),
         ("noise = 0.8", "noise = nan", "Data “noisy”: The noise"),
         ("noise = 0.8", "size = 20001", "<= 20000"),

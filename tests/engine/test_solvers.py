@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import linprog
+from sklearn.datasets import load_breast_cancer
 
 from engine.algebra import eigen, inverse_root
 from engine.data.samples import load_sample
-from engine.evaluation.scores import log_likelihood
 from engine.losses import Binomial, Multinomial, ProportionalOdds
 from engine.models.likelihood import steps
 from engine.models.linear import Linear
@@ -14,7 +15,7 @@ from engine.models.rules import Thresholds
 from engine.quasi_newton import approach
 from engine.settings import Settings
 from engine.training import train
-from tests.engine.clouds import cloud, dataset, kinds, probes
+from tests.engine.clouds import SCALES, cloud, dataset, kinds, probes
 
 LOSSES = [(Binomial, 2), (Multinomial, 3), (ProportionalOdds, 4)]
 every_loss = pytest.mark.parametrize(("kind", "classes"), LOSSES)
@@ -71,11 +72,11 @@ def test_quasi_newton_steps_reach_newtons_optimum(kind, classes, count, features
 
 @pytest.mark.parametrize("algorithm", ["logistic", "ordinal"])
 @pytest.mark.parametrize("l2", [1e-7, 0.01, 1e6])
-@pytest.mark.parametrize("farthest", [1, 1e6])
-def test_short_cuts_lose_nothing_on_awkward_polynomials(algorithm, l2, farthest):
+@pytest.mark.parametrize(("farthest", "degree"), [(1, 5), (30, 3), (1e6, 2)])
+def test_short_cuts_lose_nothing_on_awkward_polynomials(algorithm, l2, farthest, degree):
     data = cloud(400, 4)
     data = dataset(np.vstack([data.points[:1] * farthest, data.points[1:]]), data.labels)
-    settings = Settings(algorithm=algorithm, degree=5, l2=l2)
+    settings = Settings(algorithm=algorithm, degree=degree, l2=l2)
     quick, plain = (train(data, settings.changed({"iterations": n})) for n in ("auto", 200))
     assert kinds(quick) == kinds(plain)
     assert_allclose(*(fit.model.predict(data.points[1:])[1] for fit in (quick, plain)), atol=1e-4)
@@ -157,13 +158,55 @@ def test_overlapping_classes_are_not_called_separable(algorithm):
     assert kinds(train(collinear, Settings(algorithm=algorithm, l2=0))) == []
 
 
+@pytest.mark.parametrize("solver", ["sgd", "batch", "cg"])
 @pytest.mark.parametrize("algorithm", ["logistic", "ordinal"])
-def test_stochastic_ascent_nears_the_optimum_of_almost_separable_data(algorithm):
-    iris = load_sample("iris")
-    newton, stochastic = (
-        log_likelihood(iris.labels, train(iris, settings).model.predict(iris.points).probabilities)
-        for settings in (
-            Settings(algorithm, l2=0, scale="standard", solver=s) for s in ("newton", "sgd")
-        )
+@pytest.mark.parametrize("name", ["cancer", "iris", "few"])
+def test_a_solver_ends_near_newtons_weights_or_says_so(name, algorithm, solver):
+    cancer = load_breast_cancer()
+    data = {
+        "cancer": dataset(cancer.data[:, :10], cancer.target),
+        "iris": load_sample("iris"),
+        "few": cloud(16, 2),
+    }[name]
+    best, fit = (
+        train(data, Settings(algorithm=algorithm, scale="standard", solver=each))
+        for each in ("newton", solver)
     )
-    assert stochastic == pytest.approx(newton, rel=0.02)
+    want, have = best.model.classifier.weights, fit.model.classifier.weights
+    gap = np.linalg.norm(have - want) / np.linalg.norm(want)
+    assert kinds(fit) == ([] if gap < 0.02 and not fit.notices else ["unconverged"])
+    assert name != "few" or not fit.notices
+
+
+def test_the_default_batch_is_stochastic_on_sixteen_points():
+    first, other = (
+        train(
+            cloud(16, 2), Settings(solver="sgd", iterations=1, seed=seed)
+        ).model.classifier.weights
+        for seed in (1, 2)
+    )
+    assert not np.allclose(first, other)
+
+
+@pytest.mark.parametrize("solver", ["newton", "batch", "sgd", "cg"])
+@pytest.mark.parametrize("algorithm", ["logistic", "ordinal"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_on_separable_points_no_penalty_gives_the_largest_weights(classes, algorithm, solver):
+    side, random = np.arange(30) % classes, np.random.default_rng(0)
+    data = dataset(np.c_[4 * side + random.random(30), random.normal(size=30)], side)
+    fits = [train(data, Settings(algorithm=algorithm, solver=solver, l2=l2)) for l2 in (1, 1e-4, 0)]
+    assert (np.diff([np.linalg.norm(fit.model.classifier.weights) for fit in fits]) > 0).all()
+    assert kinds(fits[-1]) == ["separable"]
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("algorithm", ["logistic", "ordinal"])
+@pytest.mark.parametrize("seed", range(12))
+def test_separable_is_said_just_when_a_linear_programme_finds_it(seed, algorithm, scale):
+    random = np.random.default_rng(seed)
+    points = random.integers(0, 4, (14, 3)) * [1.0, 30, 0.01]
+    labels = (points[:, 0] + random.normal(0, 0.8, 14) > 1.5) * 1
+    signed = np.c_[np.ones(14), points / [1, 30, 0.01]] * (2 * labels - 1)[:, None]
+    best = linprog(-signed.sum(0), -signed, np.zeros(14), bounds=(-1, 1))
+    fit = train(dataset(points, labels), Settings(algorithm=algorithm, l2=0, scale=scale))
+    assert ("separable" in kinds(fit)) == (best.fun < -1e-6)

@@ -153,10 +153,16 @@ CLAIMS = {
         "began at 0.22": lambda a, b: rounds_to(log_loss(a.y, a.p), "0.22"),
         "grows less sure": lambda a, b: b.p.max(1).mean() < a.p.max(1).mean() - 0.05,
     },
-    (2, 1): {"falls from 0.693": lambda a, b: rounds_to(a["inspector.loss"], "0.693")},
+    (2, 1): {
+        "falls from 0.693": lambda a, b: rounds_to(a["inspector.loss"], "0.693"),
+        r"\theta_j + \frac{\alpha}{m} \sum": lambda a, b: (
+            a.refit(iterations=1).model.classifier.weights[1]
+            == approx(a["settings.step"] * (a.y - 0.5) @ a.x / len(a.y))
+        ),
+    },
     (2, 2): {
-        "With α = 0.05 it runs out of its 100 steps far from the goal": lambda a, b: (
-            (a["settings.step"], a["inspector.steps"]) == (0.05, 100)
+        "With α = 0.02 it runs out of its 100 steps far from the goal": lambda a, b: (
+            (a["settings.step"], a["inspector.steps"]) == (0.02, 100)
             and a["inspector.loss"] > 1.5 * a["inspector.lowest_loss"]
         ),
     },
@@ -166,7 +172,7 @@ CLAIMS = {
             (a["inspector.batch_passes"], a["points"]) == (10, 40)
         ),
         "the same work": lambda a, b: b["inspector.sgd_passes"] == 10,
-        "only reached 0.387": lambda a, b: rounds_to(a["cross_entropy"], "0.387"),
+        "only reached 0.302": lambda a, b: rounds_to(a["cross_entropy"], "0.302"),
     },
     (2, 5): {
         "these 40 points α = 0.1 works well, and reaches a loss of 0.232": lambda a, b: (
@@ -192,7 +198,7 @@ CLAIMS = {
         ),
         "g to zero": lambda a, b: b["inspector.gradient_norm"] < 1e-9,
     },
-    (3, 3): {"over 30 steps": lambda a, b: a["inspector.steps"] > 30 > 2 * b["inspector.steps"]},
+    (3, 3): {"over 40 steps": lambda a, b: a["inspector.steps"] > 40 > 2 * b["inspector.steps"]},
     (3, 4): {
         "the same optimum": lambda a, b: all(
             b.refit(solver=solver)["log_likelihood"] == approx(best_log_likelihood(b), rel=1e-3)
@@ -204,11 +210,21 @@ CLAIMS = {
         "flies off the map": lambda a, b: a["inspector.diverged"] and a["inspector.loss"] > 99
     },
     (4, 1): {
-        "would now grow": lambda a, b: b["errors"] == 0 and b["weight_size"] > a["weight_size"]
+        "grow at every step": lambda a, b: (
+            b["errors"] == 0
+            and (np.diff([b.refit(iterations=n)["weight_size"] for n in range(1, 25)]) > 0).all()
+            and b["inspector.weight_size"] == approx(b["weight_size"])
+            and b["weight_size"] > b.refit(l2=1e-6)["weight_size"] > b.refit(l2=0.01)["weight_size"]
+        ),
+        "too small to compute": lambda a, b: b["inspector.loss"] < 1e-12,
     },
     (4, 2): {
         "λ = 0.01 unless": lambda a, b: type(a.model.settings)().l2 == a["settings.l2"] == 0.01,
         "shrank": lambda a, b: b["weight_size"] < a["weight_size"] / 2,
+        r"\frac{\lambda}{2} \|w\|^2": lambda a, b: (
+            b["weight_size"]
+            == approx(np.linalg.norm(LogisticRegression(C=1 / 2, tol=1e-10).fit(b.x, b.y).coef_))
+        ),
         "hardly moved": lambda a, b: a.normal @ b.normal > math.cos(math.radians(10)),
     },
     (4, 3): {"From 51%": lambda a, b: rounds_to(a["accuracy"], "51%")},
@@ -382,7 +398,7 @@ CLAIMS = {
     },
     (11, 4): {
         "training error is zero": lambda a, b: a["errors"] == 0,
-        "fell from 13%": lambda a, b: rounds_to(1 - a["cv_accuracy"], "13%"),
+        "fell from 16%": lambda a, b: rounds_to(1 - a["cv_accuracy"], "16%"),
         "training error rose": lambda a, b: b["errors"] > 0,
         "Too large a k": lambda a, b: b.refit(k=100)["cv_accuracy"] < a["cv_accuracy"],
     },

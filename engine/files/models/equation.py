@@ -1,6 +1,5 @@
 """A fitted model's equation, in the data's own units."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,9 +17,6 @@ from engine.models.knn import Neighbours
 from engine.models.linear import Linear
 from engine.models.model import REST, Model
 from engine.models.rules import Thresholds
-
-# Past this, the terms would be huge numbers that all but cancel, so (x − centre) is written for x.
-_MOST_DIGITS_LOST = 4
 
 
 @dataclass(frozen=True)
@@ -138,22 +134,10 @@ class _Writer:
         name = name if most is None or len(name) <= most else name[: most - 1] + "…"
         return self.notation.name("".join(c if c.isprintable() else " " for c in name))
 
-    def _digits_lost(self, centre: Floats) -> Floats:
-        """How many digits cancel when each feature's powers are multiplied out."""
-        spread = self.model.scale.spread
-        orders = np.log10(np.maximum(np.abs(centre), spread)) - np.log10(spread)
-        lost: Floats = self.model.settings.degree * orders
-        return lost
-
     @cached_property
     def _origin(self) -> Floats:
-        """What each feature is measured from: 0, or a round number near a distant centre."""
-        scale = self.model.scale
-        rounded = [
-            round(centre, -math.floor(math.log10(spread)))
-            for centre, spread in zip(scale.centre.tolist(), scale.spread.tolist(), strict=True)
-        ]
-        return np.where(self._digits_lost(scale.centre) > _MOST_DIGITS_LOST, rounded, 0.0)
+        """Far from zero, (x − origin) is written for x."""
+        return self.model.summary.origin(self.model.settings.degree)
 
     @cached_property
     def _shifted(self) -> Model:
@@ -162,7 +146,7 @@ class _Writer:
 
     @cached_property
     def _digits(self) -> int:
-        lost = self._digits_lost(self.model.scale.centre - self._origin).max()
+        lost = self.model.summary.digits_lost(self._origin, self.model.settings.degree).max()
         return self.detail.digits + int(lost)
 
     @cached_property

@@ -95,6 +95,7 @@ class Linear(_Part, frozen=True, tag="linear"):
     rule: Softmax | Thresholds | OneVsRest | OneVsOne
     weights: list[list[_Weight]]
     bias: list[_Weight]
+    sizes: list[Annotated[float, Meta(ge=0)]] | None = None
 
     def build(self, width: int, classes: int, training: Rows) -> linear.Linear:
         require(len(training.labels) == 0, "a linear model has no training points")
@@ -102,7 +103,8 @@ class Linear(_Part, frozen=True, tag="linear"):
         require(len(self.weights) == count, f"`weights` must have {count} rows")
         weights = matrix(self.weights, width, "`weights`")
         bias = vector(self.bias, count, "bias")
-        return linear.Linear(weights, bias, self.rule.build(classes))
+        sizes = None if self.sizes is None else vector(self.sizes, width, "sizes")
+        return linear.Linear(weights, bias, self.rule.build(classes), sizes)
 
 
 class Neighbours(_Part, frozen=True, tag="neighbours"):
@@ -136,7 +138,12 @@ _RECORDS: dict[type, Callable[[Any], _Part]] = {
     type(None): lambda _: Vote(),
     strategies.OneVsRest: lambda rule: OneVsRest(rule.last_takes_rest),
     strategies.OneVsOne: lambda _: OneVsOne(),
-    linear.Linear: lambda it: Linear(record_of(it.rule), it.weights.tolist(), it.bias.tolist()),
+    linear.Linear: lambda it: Linear(
+        record_of(it.rule),
+        it.weights.tolist(),
+        it.bias.tolist(),
+        None if it.sizes is None else it.sizes.tolist(),
+    ),
     knn.Neighbours: lambda it: Neighbours(
         record_of(it.strategy), it.k, it.metric, it.weighted, len(it.labels)
     ),
