@@ -13,8 +13,7 @@ from gui.document import Document, Source
 from gui.worker import Worker
 
 if TYPE_CHECKING:
-    from engine.files.tables import Table
-    from engine.files.tables.pasting import Addition
+    from engine.files.tables import Addition, Table
 
 T = TypeVar("T")
 
@@ -86,7 +85,7 @@ def _paste(document: Document, worker: Worker, text: str) -> None:
         document.load("Paste", table.data, settings, source=Source(notices=table.notices))
         document.message.emit(f"Pasted {counted(len(table.data), 'point')}.")
 
-    from engine.files.tables.pasting import pasted_rows, pasted_table
+    from engine.files.tables import pasted_rows, pasted_table
 
     if len(data):
         read(pasted_rows, add)

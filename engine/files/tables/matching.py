@@ -1,27 +1,30 @@
 """Reading rows for features that are already known: to predict them, or to add them to data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from engine.arrays import Floats, blocks
-from engine.data.dataset import Dataset
+from engine.data.dataset import Dataset, make_dataset
+from engine.data.edits import Append, Batch, Edit, SetClasses
+from engine.data.styles import styled
 from engine.errors import InputError
-from engine.files.tables.feature_guess import find_ids
-from engine.files.tables.label_guess import guess_label, is_named_as_label
+from engine.files.tables.formats.opening import open_table, text_table
+from engine.files.tables.meaning.classes import default_order
+from engine.files.tables.meaning.roles import find_ids, guess_label, is_named_as_label
+from engine.files.tables.meaning.selection import Selection
 from engine.files.tables.options import GUESS, OptionError, TableOptions, find_name
-from engine.files.tables.scan import Scan
-from engine.files.tables.selection import Selection
-from engine.files.tables.sources import open_grid, pasted_grid
+from engine.files.tables.reading import Table, read_text
+from engine.files.tables.structure.scan import Scan
 from engine.files.tables.writing import table_text
 from engine.notices import Notice
 from engine.wording import counted, listed
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowsToPredict:
     """A row that cannot be read is all NaN, and `problems` has the reason under its index."""
 
     points: Floats
@@ -43,9 +46,9 @@ class Pasted:
     notices: tuple[Notice, ...]
 
 
-def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS) -> Rows:
-    with open_grid(Path(path), options) as grid:
-        scan = Scan(grid, options, features, every_row=True)
+def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS) -> RowsToPredict:
+    with open_table(Path(path), options) as raw:
+        scan = Scan(raw, options, features, every_row=True)
         if scan.layout.header is None:
             scan.read()
             indices = _by_place(scan, features)
@@ -57,13 +60,13 @@ def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS
     selection.points[bad] = np.nan
     rows = (row for block in blocks(len(bad), 100) for row in bad[block].tolist())
     notices = tuple(notice for notice in selection.notices({}) if notice.kind != "rows-skipped")
-    return Rows(selection.points, {row: selection.problem(row) for row in rows}, notices)
+    return RowsToPredict(selection.points, {row: selection.problem(row) for row in rows}, notices)
 
 
 def read_pasted(text: str, like: Dataset) -> Pasted:
     # Columns may be called 0, 1 and 2, and then only their being ours shows them to be a header.
     ours = text.startswith(table_text(like.subset(np.empty(0, int))))
-    scan = Scan(pasted_grid(text), TableOptions(header=ours or None), like.features)
+    scan = Scan(text_table(text), TableOptions(header=ours or None), like.features)
     scan.read()
     filled = [index for index, column in scan.columns.items() if not column.is_empty]
     named = any(find_name(name, scan.names) is not None for name in like.features)
@@ -143,3 +146,44 @@ def _pasted_by_place(scan: Scan, filled: list[int], like: Dataset) -> tuple[list
         f"Paste {counted(count, 'column')} of numbers, for {listed(like.features)}, with or "
         "without a column of classes. With a header, the columns are matched by name."
     )
+
+
+@dataclass(frozen=True)
+class Addition:
+    edit: Edit
+    count: int
+    notices: tuple[Notice, ...]
+
+
+def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
+    """Rows to add to `data`. Classes that it lacks are made."""
+    pasted = read_pasted(text, data)
+    return Addition(_adding(pasted, data, default_class), len(pasted.points), pasted.notices)
+
+
+def pasted_table(text: str, empty: Dataset, default_class: int) -> Table:
+    """New data for a canvas with no points: the text may bring columns and names of its own."""
+    try:
+        pasted = read_pasted(text, empty)
+    except InputError:
+        return read_text(text)
+    if any(notice.kind == "columns-unused" for notice in pasted.notices) and pasted.labels:
+        return read_text(text)
+    if pasted.labels and not set(pasted.labels) & set(empty.class_names):
+        empty = make_dataset([], [], (), empty.features, empty.label_name)
+    data, _ = _adding(pasted, empty, default_class).apply(empty)
+    features = pasted.headings[: len(data.features)] or data.features
+    label = pasted.headings[-1] if pasted.headings and pasted.labels else data.label_name
+    if label not in features:
+        data = replace(data, features=features, label_name=label)
+    return Table(data, pasted.skipped_rows, pasted.notices, needs_review=False)
+
+
+def _adding(pasted: Pasted, data: Dataset, default_class: int) -> Edit:
+    if pasted.labels is None:
+        classes = data.classes or styled([None])
+        return Batch((SetClasses(classes), Append(pasted.points, default_class)))
+    classes = styled(default_order(set(pasted.labels) - set(data.class_names)), data.classes)
+    indices = {style.name: index for index, style in enumerate(classes)}
+    labels = np.fromiter(map(indices.get, pasted.labels), np.int8, len(pasted.labels))
+    return Batch((SetClasses(classes), Append(pasted.points, labels)))

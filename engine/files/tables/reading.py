@@ -7,12 +7,12 @@ from engine.data.dataset import Dataset, make_dataset
 from engine.data.styles import styled
 from engine.errors import InputError
 from engine.files.tables.cells import is_word
-from engine.files.tables.grid import Grid
+from engine.files.tables.formats.opening import open_table, text_table
+from engine.files.tables.formats.raw import RawTable
+from engine.files.tables.meaning.roles import Roles
+from engine.files.tables.meaning.selection import Selection
 from engine.files.tables.options import GUESS, TableOptions
-from engine.files.tables.roles import Roles
-from engine.files.tables.scan import Scan
-from engine.files.tables.selection import Selection
-from engine.files.tables.sources import open_grid, pasted_grid
+from engine.files.tables.structure.scan import Scan
 from engine.notices import Notice
 from engine.wording import quoted
 
@@ -50,18 +50,18 @@ class Preview:
 
 
 def read_table(path: Path, options: TableOptions = GUESS) -> Table:
-    with open_grid(Path(path), options) as grid:
-        return _table(grid, options)
+    with open_table(Path(path), options) as raw:
+        return _table(raw, options)
 
 
 def read_text(text: str, options: TableOptions = GUESS) -> Table:
-    return _table(pasted_grid(text), options)
+    return _table(text_table(text), options)
 
 
 def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     """Guess from the top of the file alone, so that a huge one is as quick as a small one."""
-    with open_grid(Path(path), options, whole=False) as grid:
-        scan = Scan(grid, options)
+    with open_table(Path(path), options, whole=False) as raw:
+        scan = Scan(raw, options)
         scan.read(most_cells=_PREVIEW_CELLS)
     roles, problem = Roles(), None
     classes: list[str] = []
@@ -78,8 +78,8 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     except InputError as error:
         problem = problem or error
     return Preview(
-        grid.sheets,
-        grid.sheet,
+        raw.sheets,
+        raw.sheet,
         scan.layout.header is not None,
         scan.names,
         tuple(column.is_numeric for column in scan.columns.values()),
@@ -92,8 +92,8 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     )
 
 
-def _table(grid: Grid, options: TableOptions) -> Table:
-    scan, roles = Scan(grid, options), Roles()
+def _table(raw: RawTable, options: TableOptions) -> Table:
+    scan, roles = Scan(raw, options), Roles()
     roles.choose(scan.names, options)
     scan.read(roles.wanted(), check=lambda: roles.check_early(scan))
     label, features = roles.guess(scan)

@@ -15,7 +15,7 @@ OUTCOMES = _set(
 )
 GROUPINGS = _set("category group type kind cluster result status grade rating decision segment")
 COVARIATES = _set(
-    "sex gender age year month day weekday date time fold split set train test batch weight count "
+    "sex gender age year month day weekday date time fold split set train test chunk weight count "
     "note notes comment comments remark remarks name source unit units"
 )
 IDS = _set("id uid uuid idx rowid rownames rowname rownum rownumber 编号 序号")

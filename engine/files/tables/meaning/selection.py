@@ -8,9 +8,10 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints, blocks
 from engine.errors import InputError
 from engine.files.tables.cells import is_number
-from engine.files.tables.decimals import settle_decimals
-from engine.files.tables.labels import classes_and_labels, label_names
-from engine.files.tables.scan import Scan
+from engine.files.tables.meaning.classes import classes_and_labels, label_names
+from engine.files.tables.options import OptionError
+from engine.files.tables.structure.columns import Column
+from engine.files.tables.structure.scan import Scan
 from engine.notices import Notice
 from engine.wording import MOST_LISTED, counted, joined, listed, quoted
 
@@ -109,12 +110,36 @@ class Selection:
             )
             yield Notice("header-short", text)
         totals = [name for name in self.names if name and _TOTAL.search(name)]
-        if totals and not self._scan.grid.verbatim:
+        if totals and not self._scan.raw.verbatim:
             text = (
                 f"Rows of {listed(totals)} were read as classes. If they are totals, remove them."
             )
             yield Notice("totals-kept", text)
 
     def _lines(self, lines: Sequence[int], total: int) -> str:
-        word = self._scan.grid.line_word + ("s" if total > 1 else "")
+        word = self._scan.raw.line_word + ("s" if total > 1 else "")
         return f"{word} {joined([str(line) for line in lines[:MOST_LISTED]], total)}"
+
+
+def settle_decimals(scan: Scan, used: Sequence[Column], chosen: str | None) -> None:
+    """Go by the other numbers of the column, else by those of the table, else ask."""
+    proven = {c.mark for c in scan.columns.values() if c.mark and c.is_numeric}
+    for column in used:
+        marks = {column.mark} if column.mark else proven
+        for mark, (parts, example) in column.doubtful.items():
+            rows = np.concatenate(parts)
+            rows = rows[rows < len(scan.lines)]
+            # Semicolons come from the countries that put points between thousands.
+            usual = mark == "." and scan.raw.separator != ";" and "," not in marks
+            if marks == {mark} or (usual and len(column.doubtful) == 1) or not len(rows):
+                continue
+            if len(marks) != 1 or (column.mixed and not chosen):
+                as_decimal, as_whole = example.replace(",", "."), example.replace(mark, "")
+                raise OptionError(
+                    "decimal",
+                    f"The number {quoted(example)} in column {quoted(column.name)}, "
+                    f"{scan.place(int(rows[0]))}, is ambiguous: it could be {as_decimal} or "
+                    f"{as_whole}. Choose the decimal mark (--decimal . or --decimal ,).",
+                )
+            column.values[rows] = np.rint(column.values[rows] * 1000)
+        column.doubtful = {}

@@ -1,20 +1,31 @@
 """Finding the header and the first row of data among titles, comments and units."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from engine.files.tables import vocabulary
+import engine.files.tables.vocabulary as vocabulary
 from engine.files.tables.cells import (
     COMMENT_MARKS,
+    NO_NUMBER,
     is_number,
     is_word,
+    parse_number,
+    tidied,
     unescaped,
 )
-from engine.files.tables.grid import Row
-from engine.files.tables.numeric_header import numbers_name_columns
+from engine.files.tables.formats.delimited import SPACES
+from engine.files.tables.formats.raw import Row
 from engine.files.tables.options import OptionError, TableOptions, folded
-from engine.files.tables.top_rows import TopRows, filled_width, is_comment
+
+_SAMPLE_ROWS = 50
+_SAMPLE_CELLS = 5_000
+_RULE = re.compile(r"[-=:+_]{3,}|")
+_LABEL_NAMES = vocabulary.LABELS | vocabulary.OUTCOMES - {"pass", "spam", "fraud"}
+_ENOUGH_ROWS = 10
+_YEARS = range(1800, 2200)
 
 
 @dataclass(frozen=True)
@@ -63,12 +74,98 @@ def _is_unit(cell: str) -> bool:
     return cell.lower() in vocabulary.UNITS or cell.startswith(("(", "[")) or "/" in cell
 
 
-class _Top(TopRows):
-    """The search of the first rows for a header, which may hold the `expected` names."""
+def is_blank(row: Row) -> bool:
+    return not tidied("".join(row))
+
+
+def is_comment(row: Row, width: int) -> bool:
+    """A class may be called #1, so a full row with numbers in it is never a comment."""
+    first = row[0].lstrip()
+    if not first.startswith(COMMENT_MARKS) or first in NO_NUMBER:
+        return False
+    if len(row) != width:
+        return True
+    spaced = first.split()[0] in COMMENT_MARKS
+    return (spaced and not row[-1]) or not any(map(is_number, row))
+
+
+def filled_width(row: Row) -> int:
+    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
+
+
+def _commonest(values: Iterable[int]) -> int:
+    counts = Counter(values)
+    return max(counts, key=lambda value: (counts[value], value), default=0)
+
+
+class _Top:
+    """The first rows, searched for data and for a header, which may hold the `expected` names."""
 
     def __init__(self, rows: Sequence[Row], separator: str, expected: Sequence[str]) -> None:
-        super().__init__(rows, separator)
         self.expected = set(map(folded, expected))
+        self.spaced = separator == SPACES
+        self.rows: list[Row] = []
+        body: list[Row] = []
+        for raw in rows:
+            row = [cell.strip() for cell in raw]
+            self.rows.append([] if all(map(_RULE.fullmatch, row)) else row)
+            if any(map(is_number, row)) and not row[0].startswith(("# ", "% ", "// ")):
+                body.append(row)
+                if len(body) >= max(5, min(_SAMPLE_ROWS, _SAMPLE_CELLS / len(row))):
+                    break
+        body = [row for row in body if row[0] not in COMMENT_MARKS] or body
+        body = body or [row for row in self.rows if row]
+        self.width = _commonest(map(len, body))
+        self.body = [row for row in body if len(row) == self.width]
+        self.filled = _commonest(map(filled_width, self.body))
+        self.cells = _commonest(sum(map(bool, row)) for row in self.body)
+        self.columns = list(zip(*self.body, strict=True))
+        self.numeric = [self._is_numeric(column) for column in self.columns]
+
+    @staticmethod
+    def _is_numeric(column: Sequence[str]) -> bool:
+        cells = [cell for cell in column if cell not in NO_NUMBER]
+        return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
+
+    def is_commented(self, index: int) -> bool:
+        return self.rows[index][0].startswith(COMMENT_MARKS)
+
+    def _measured(self, row: Row) -> Row:
+        """The row's cells in the numeric columns."""
+        return [cell for cell, numeric in zip(row, self.numeric, strict=False) if numeric]
+
+    def _tally(self, row: Row) -> tuple[int, int]:
+        """How many numbers and how many words the row has in the numeric columns."""
+        cells = self._measured(row)
+        return sum(map(is_number, cells)), sum(map(is_word, cells))
+
+    def _shares_a_word(self, row: Row) -> bool:
+        """Whether a word of the row recurs in its column, as a class does and a name does not."""
+        own = any(row is other for other in self.body)
+        cells = zip(row, self.columns, self.numeric, strict=False)
+        return any(
+            is_word(cell) and column.count(cell) > own
+            for cell, column, numeric in cells
+            if not numeric
+        )
+
+    def _is_data(self, row: Row) -> bool:
+        if not row or is_comment(row, self.width):
+            return False
+        numbers, words = self._tally(row)
+        if len(row) == self.width and self._shares_a_word(row) and (numbers or not words):
+            return True
+        return numbers > words and 2 * sum(map(bool, row)) > min(self.cells, 3)
+
+    def _is_all_gaps(self, row: Row) -> bool:
+        cells = self._measured(row)
+        return len(cells) > 1 and all(cell and cell in NO_NUMBER for cell in cells)
+
+    def after_titles(self, start: int) -> int:
+        """Step back over damaged rows of data, which must be counted."""
+        while start and len(row := self.rows[start - 1]) == self.width and not self._tally(row)[1]:
+            start -= 1
+        return start
 
     def _names(self, index: int) -> Row:
         """The row as column names: numpy puts a comment mark before them."""
@@ -227,3 +324,39 @@ class _Top(TopRows):
         if self.numeric[0]:
             return distinct and all(map(str.isdecimal, first))
         return distinct or self.numeric[-1]
+
+
+def numbers_name_columns(row: Row, below: Sequence[Row]) -> bool:
+    """`row` is mostly numbers, and none of its words is found again in its column."""
+    if not below:
+        return False
+    names_label = any(cell.lower() in _LABEL_NAMES for cell in row)
+    if names_label and len(set(row)) == len(row) and len(below) > 1:
+        return True
+    parsed = {place: n.value for place, cell in enumerate(row) if (n := parse_number(cell))}
+    numbers = list(parsed.values())
+    if len(numbers) < 2:
+        return False
+    whole = all(row[place].isdecimal() for place in parsed)
+    fractional = [
+        all("." in other[place] or "," in other[place] for other in below)
+        for place in parsed
+        if place < len(below[0])
+    ]
+    if whole and numbers == list(range(len(numbers))):
+        # How pandas names columns that have no names.
+        return not row[0] or len(numbers) > 3 or (any(fractional) and len(below) > 2)
+    steps = [after - before for before, after in pairwise(numbers)]
+    if len(below) < _ENOUGH_ROWS or not _has_heading(row, below):
+        return False
+    if whole and min(steps) > 0 and (all(fractional) or all(n in _YEARS for n in numbers)):
+        return True
+    return len(steps) > 1 and max(steps) - min(steps) < 0.1 * abs(steps[0])
+
+
+def _has_heading(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a word stands above numbers or classes. Above names, it is just one more name."""
+    return any(
+        is_word(cell) and (2 * len(set(column)) <= len(column) or not any(map(is_word, column)))
+        for cell, column in zip(row, zip(*below, strict=True), strict=False)
+    )

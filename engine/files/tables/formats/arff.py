@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from engine.errors import InputError
-from engine.files.tables.grid import Batch, Grid, Row
+from engine.files.tables.formats.raw import Chunk, RawTable, Row
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -14,7 +14,7 @@ _SPARSE_VALUE = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,}}]*)")
 _COMMENT = re.compile(rf"({_QUOTED})|(?<!\S)%.*")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_CELLS_PER_BATCH = 50_000
+_CELLS_PER_CHUNK = 50_000
 
 
 def is_arff(head: list[str]) -> bool:
@@ -23,7 +23,7 @@ def is_arff(head: list[str]) -> bool:
     return first.lower().startswith("@relation")
 
 
-def arff_grid(runs: Iterator[list[str]]) -> Grid:
+def arff_rows(runs: Iterator[list[str]]) -> RawTable:
     numbered = enumerate(map(_without_comment, chain.from_iterable(runs)), 1)
     lines = ((number, line) for number, line in numbered if line)
     names: list[str] = []
@@ -32,8 +32,8 @@ def arff_grid(runs: Iterator[list[str]]) -> Grid:
     categorical: set[int] = set()
     for number, line in lines:
         if line.lower().startswith("@data") and names:
-            batches = _batches(lines, zeros)
-            return Grid(batches, ",", names=tuple(names), categorical=frozenset(categorical))
+            chunks = _chunks(lines, zeros)
+            return RawTable(chunks, ",", names=tuple(names), categorical=frozenset(categorical))
         if attribute := _ATTRIBUTE.fullmatch(line):
             name, kind = attribute.groups()
             if kind.lower().startswith("relational"):
@@ -52,17 +52,17 @@ def _without_comment(line: str) -> str:
     return line.strip()
 
 
-def _batches(lines: Iterator[tuple[int, str]], zeros: Row) -> Iterator[Batch]:
+def _chunks(lines: Iterator[tuple[int, str]], zeros: Row) -> Iterator[Chunk]:
     numbers: list[int] = []
     rows: list[Row] = []
     for number, text in lines:
         line = _WEIGHT.sub("", text) if text.endswith("}") else text
         numbers.append(number)
         rows.append(_sparse(line, zeros, number) if line.startswith("{") else _values(line))
-        if len(rows) * len(zeros) >= _CELLS_PER_BATCH:
-            yield Batch(numbers, rows)
+        if len(rows) * len(zeros) >= _CELLS_PER_CHUNK:
+            yield Chunk(numbers, rows)
             numbers, rows = [], []
-    yield Batch(numbers, rows)
+    yield Chunk(numbers, rows)
 
 
 def _values(line: str) -> Row:

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.arrays import Bools, Ints
 from engine.files.tables.cells import NO_LABEL, parse_number, tidied
-from engine.files.tables.columns import MOST_TEXTS, Column
 from engine.files.tables.options import OptionError
-from engine.files.tables.scan import Scan
+from engine.files.tables.structure.columns import MOST_TEXTS, Column
+from engine.files.tables.structure.scan import Scan
 from engine.limits import MAX_CLASSES
 from engine.wording import listed, quoted
 
@@ -42,7 +42,7 @@ def label_names(scan: Scan, column: Column, known: Sequence[str]) -> list[str | 
         scan.as_name(text) if count and (_is_given(scan, text) or text in known) else None
         for text, count in zip(texts, used, strict=True)
     ]
-    if scan.grid.verbatim:
+    if scan.raw.verbatim:
         return names
     rest = {name for name in names if name and name not in _GAP_MARKS}
     if len(rest) > 1 and all(map(parse_number, rest)):
@@ -59,7 +59,7 @@ def label_names(scan: Scan, column: Column, known: Sequence[str]) -> list[str | 
 
 
 def _is_given(scan: Scan, text: str) -> bool:
-    return bool(text) if scan.grid.verbatim else tidied(text) not in NO_LABEL
+    return bool(text) if scan.raw.verbatim else tidied(text) not in NO_LABEL
 
 
 def _whole(name: str) -> str:

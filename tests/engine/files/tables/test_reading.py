@@ -247,7 +247,7 @@ def test_workbooks_that_would_fill_the_memory_are_refused(tmp_path, monkeypatch)
     book.save(path)
     with pytest.raises(InputError, match="stray cells"):
         read_table(path)
-    monkeypatch.setattr("engine.files.tables.workbook_size.MAX_UNPACKED_WORKBOOK_BYTES", 1 << 20)
+    monkeypatch.setattr("engine.files.tables.formats.workbook.MAX_UNPACKED_WORKBOOK_BYTES", 1 << 20)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(2 << 20))
     with pytest.raises(InputError, match="unpacks to 2 MiB"):
@@ -283,7 +283,9 @@ def test_pasted_rows_are_matched_by_name_or_place(text, labels):
 
 
 def test_the_options_can_be_imported_without_the_reader(pytestconfig):
-    code = "import sys, engine.files.tables; sys.exit('numpy' in sys.modules)"
+    code = (
+        "import sys; from engine.files.tables import TableOptions; sys.exit('numpy' in sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath, check=True)
 
 

@@ -1,21 +1,20 @@
-"""One pass over a grid, which gathers the columns of its table."""
+"""One pass over the rows, which gathers the table's columns and leaves out notes and totals."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
 
 from engine.arrays import Ints
 from engine.errors import InputError
-from engine.files.tables.cells import is_number, is_word, tidied, unescaped
-from engine.files.tables.columns import Column
-from engine.files.tables.dialect import SPACES, WIDE_GAPS
-from engine.files.tables.footer import MOST_FOOTER_ROWS, footer_length
-from engine.files.tables.grid import Batch, Grid, Row, too_many_rows
-from engine.files.tables.layout import Layout, find_layout
+from engine.files.tables.cells import is_number, is_word, parse_number, tidied, unescaped
+from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
+from engine.files.tables.formats.raw import Chunk, RawTable, Row, too_many_rows
 from engine.files.tables.options import OptionError, TableOptions
-from engine.files.tables.top_rows import is_blank, is_comment
+from engine.files.tables.structure.columns import Column
+from engine.files.tables.structure.header import Layout, find_layout, is_blank, is_comment
+from engine.files.tables.vocabulary import TOTALS, words
 from engine.jobs import checkpoint
 from engine.limits import MAX_ROWS
 
@@ -26,6 +25,7 @@ _PREVIEW_ROWS = 50
 _MOST_COLUMNS = 16_384
 # A first cell that may belong to an empty row or a comment.
 _SUSPECT = re.compile(r"\n[\s#%/\x1a\0]")
+MOST_FOOTER_ROWS = 20
 
 
 class Scan:
@@ -36,14 +36,14 @@ class Scan:
 
     def __init__(
         self,
-        grid: Grid,
+        raw: RawTable,
         options: TableOptions,
         features: Sequence[str] = (),
         every_row: bool = False,
     ) -> None:
         if options.decimal not in (None, ".", ","):
             raise OptionError("decimal", 'The decimal mark must be "." or ",".')
-        self.grid = grid
+        self.raw = raw
         self._decimal, self._every_row = options.decimal, every_row
         # How many of the latest rows have only empty cells.
         self._empty_tail = 0
@@ -54,7 +54,7 @@ class Scan:
                 f"The table has {layout.width:,} columns, and the limit is {_MOST_COLUMNS:,}."
             )
         start = layout.start - (layout.unit_rows if every_row else 0)
-        self._first = Batch(lines[start:], rows[start:])
+        self._first = Chunk(lines[start:], rows[start:])
         header = layout.header or []
         cells = (*header[: layout.width], *[""] * (layout.width - len(header)))
         self._headings = [self.as_name(cell) for cell in cells]
@@ -71,20 +71,20 @@ class Scan:
         ]
 
     def as_name(self, cell: str) -> str:
-        return unescaped(cell if self.grid.verbatim else tidied(cell))
+        return unescaped(cell if self.raw.verbatim else tidied(cell))
 
     def place(self, row: int) -> str:
-        return f"{self.grid.line_word} {self.lines[row]}"
+        return f"{self.raw.line_word} {self.lines[row]}"
 
     def _top(self) -> tuple[list[int], list[Row]]:
         lines: list[int] = []
         rows: list[Row] = []
         cells = 0
-        for batch in self.grid.batches:
-            if rows or not all(map(is_blank, batch.rows)):
-                lines += batch.lines
-                rows += batch.rows
-                cells += sum(map(len, batch.rows))
+        for chunk in self.raw.chunks:
+            if rows or not all(map(is_blank, chunk.rows)):
+                lines += chunk.lines
+                rows += chunk.rows
+                cells += sum(map(len, chunk.rows))
             if len(rows) >= _TOP_ROWS or (cells >= _TOP_CELLS and len(rows) > 5):
                 break
         if not rows:
@@ -92,12 +92,12 @@ class Scan:
         return lines, rows
 
     def _layout(self, rows: list[Row], options: TableOptions, features: Sequence[str]) -> Layout:
-        if names := self.grid.names:
-            return Layout(0, len(names), len(names), [*names], categorical=self.grid.categorical)
-        if self.grid.verbatim and options.header is not False:
+        if names := self.raw.names:
+            return Layout(0, len(names), len(names), [*names], categorical=self.raw.categorical)
+        if self.raw.verbatim and options.header is not False:
             width = len(rows[0])
             return Layout(1, width, width, rows[0], 0, label=width - 1)
-        return find_layout(rows[:_TOP_ROWS], self.grid.separator, options, features)
+        return find_layout(rows[:_TOP_ROWS], self.raw.separator, options, features)
 
     def read(
         self,
@@ -105,18 +105,18 @@ class Scan:
         most_cells: int | None = None,
         check: Callable[[], None] = checkpoint,
     ) -> None:
-        """Gather the `wanted` columns (all by default), calling `check` after each batch."""
+        """Gather the `wanted` columns (all by default), calling `check` after each chunk."""
         for index in range(len(self.names)) if wanted is None else wanted:
             name, heading = self.names[index], self._headings[index]
-            self.columns[index] = Column(name, heading, self._decimal, bool(self.grid.sheets))
+            self.columns[index] = Column(name, heading, self._decimal, bool(self.raw.sheets))
         parts: list[Ints] = []
         last: list[Row] = []
         size = 0
-        for batch in chain(self._in_pieces(self._first), self.grid.batches):
+        for chunk in chain(self._in_pieces(self._first), self.raw.chunks):
             if most_cells is not None and size * len(self.names) > most_cells:
                 self.complete = False
                 break
-            lines, rows = self._regular(batch, size)
+            lines, rows = self._regular(chunk, size)
             size += len(rows)
             if size > MAX_ROWS + MOST_FOOTER_ROWS:
                 raise too_many_rows()
@@ -130,10 +130,10 @@ class Scan:
             check()
         self._close(np.concatenate([self.lines, *parts]), last)
 
-    def _in_pieces(self, batch: Batch) -> Iterator[Batch]:
+    def _in_pieces(self, chunk: Chunk) -> Iterator[Chunk]:
         step = max(50, _TOP_CELLS // 2 // max(1, len(self.names)))
-        for start in range(0, len(batch.rows), step):
-            yield Batch(batch.lines[start : start + step], batch.rows[start : start + step])
+        for start in range(0, len(chunk.rows), step):
+            yield Chunk(chunk.lines[start : start + step], chunk.rows[start : start + step])
 
     def _close(self, lines: Ints, last: list[Row]) -> None:
         lines = lines[: len(lines) - self._empty_tail]
@@ -141,7 +141,7 @@ class Scan:
         for column in self.columns.values():
             checkpoint()
             column.close(size)
-        if self.complete and not (self._every_row or self.grid.verbatim or self.grid.names):
+        if self.complete and not (self._every_row or self.raw.verbatim or self.raw.names):
             size -= footer_length(last, lines, self.columns)
         if size < len(lines):
             self.passed_over += lines[size:].tolist()
@@ -154,22 +154,22 @@ class Scan:
             raise InputError("The table has no rows of data.")
         self.lines, self.first_rows = lines[:size], self.first_rows[:size]
 
-    def _regular(self, batch: Batch, offset: int) -> Batch:
-        """The rows of data in a batch, each with one cell per column."""
+    def _regular(self, chunk: Chunk, offset: int) -> Chunk:
+        """The rows of data in a chunk, each with one cell per column."""
         width, header = self.layout.width, self.layout.header
-        if set(map(len, batch.rows)) == {width} and width:
-            firsts = [row[0] for row in batch.rows]
+        if set(map(len, chunk.rows)) == {width} and width:
+            firsts = [row[0] for row in chunk.rows]
             repeats_header = header and header[0] in firsts
             if not repeats_header and not _SUSPECT.search("\n".join(["", *firsts, ""])):
                 self._empty_tail = 0
-                return batch
+                return chunk
         lines: list[int] = []
         rows: list[Row] = []
-        for line, row in zip(*batch, strict=True):
+        for line, row in zip(*chunk, strict=True):
             blank = is_blank(row)
             if blank and not (self._every_row and len(row) == width):
                 continue
-            if not self.grid.verbatim and (is_comment(row, width) or self._is_header(row)):
+            if not self.raw.verbatim and (is_comment(row, width) or self._is_header(row)):
                 self.passed_over.append(line)
                 continue
             self._empty_tail = self._empty_tail + 1 if blank else 0
@@ -177,14 +177,14 @@ class Scan:
                 row = self._fitted(row, offset + len(rows))
             lines.append(line)
             rows.append(row)
-        return Batch(lines, rows)
+        return Chunk(lines, rows)
 
     def _is_header(self, row: Row) -> bool:
         """Files that were joined end to end repeat their header."""
         return row == self.layout.header and not all(map(is_number, row))
 
     def _fitted(self, row: Row, index: int) -> Row:
-        width, filled, separator = self.layout.width, self.layout.filled, self.grid.separator
+        width, filled, separator = self.layout.width, self.layout.filled, self.raw.separator
         if len(row) > width and any(map(str.strip, row[filled:])):
             cells = [cell for cell in row if cell.strip()]
             if separator == "\t" and len(cells) == filled:
@@ -209,3 +209,53 @@ def _distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
             name = f"{name} ({position})"
         names[name] = None
     return tuple(names)
+
+
+def footer_length(last: list[Row], lines: Ints, columns: Mapping[int, Column]) -> int:
+    """How many of the `last` rows are not data. `lines` has an entry for every row."""
+    length = 0
+    # How many rows at the end are notes, or have a caption such as Mean.
+    captioned = 0
+    for back, row in enumerate(reversed(last), 1):
+        index = len(lines) - back
+        filled = [(place, cell) for place, cell in enumerate(row) if cell.strip()]
+        texts = [(place, cell) for place, cell in filled if is_word(cell)]
+        if not index or not texts or any(_recurs(columns.get(p), c, index) for p, c in texts):
+            break
+        is_note = len(filled) == 1 < len(row)
+        if is_note or TOTALS.intersection(words(texts[0][1])):
+            captioned = back if max(captioned, length) == back - 1 else captioned
+            # One row that sums up the table shows the captions under it to be no classes either.
+            if captioned == back and (is_note or _sums_up(row, index, columns)):
+                length = back
+            elif not is_note:
+                continue
+        elif any(map(is_number, row)) and 2 * len(filled) > len(row):
+            break
+        # Whatever stands apart under the table and is not shaped like it is a note.
+        if lines[index] - lines[index - 1] > 1:
+            length = back
+    return length
+
+
+def _recurs(column: Column | None, cell: str, row: int) -> bool:
+    """Whether the cell is also found higher up, as a class would be."""
+    if column is None or column.texts is None:
+        return False
+    return bool((column.codes[:row] == column.texts[cell]).any())
+
+
+def _sums_up(row: Row, index: int, columns: Mapping[int, Column]) -> bool:
+    """A class may be called Average, so a row with no gaps must also add up."""
+    if not all(cell.strip() for cell in row):
+        return True
+    agree = []
+    for place, column in columns.items():
+        above = column.values[:index]
+        above = above[~np.isnan(above)]
+        if (number := parse_number(row[place])) and len(above) > 1:
+            gap = np.abs(np.array([above.sum(), above.mean()]) - number.value).min()
+            # A spreadsheet saves a mean as it shows it, which may be with one decimal.
+            rounding = 0.05 if number.mark and round(number.value, 1) == number.value else 0
+            agree.append(gap <= max(rounding, 0.005 * abs(number.value), 0.005 * above.std()))
+    return 2 * sum(agree) > len(agree)

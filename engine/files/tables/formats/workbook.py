@@ -1,26 +1,89 @@
-"""Measuring a zipped workbook before it is loaded.
+"""Rows from one sheet of an xlsx, xls or ods workbook.
 
 Calamine allocates the whole rectangle around a sheet's values, so a tiny file with one far-away
-cell could take all the memory there is.
+cell could take all the memory there is. A zipped workbook is therefore measured first.
 """
 
 import re
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from xml.parsers import expat
-from zipfile import ZipFile, is_zipfile
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from engine.errors import InputError
-from engine.files.tables.options import OptionError
+from engine.files.tables.formats.raw import Chunk, RawTable, Stored
+from engine.files.tables.options import OptionError, resolve
 from engine.jobs import progress
 from engine.limits import MAX_UNPACKED_WORKBOOK_BYTES
 
+_CELLS_PER_CHUNK = 20_000
+_DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, EOFError, KeyError, ValueError)
 # Calamine takes 32 bytes a cell.
 MAX_SHEET_CELLS = MAX_UNPACKED_WORKBOOK_BYTES // 32
 
 _CHUNK_BYTES = 1 << 18
 # The reference of a cell that has contents; one that has only a style closes itself.
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
+
+
+def workbook_rows(path: Path, wanted: str | None) -> RawTable:
+    progress("Opening the workbook")
+    try:
+        is_xlsx = check_archive(path)
+        # Given a path, calamine would trust its extension.
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+            names = tuple(sheet.name for sheet in sheets)
+            visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+            try:
+                choices = [names[resolve(wanted, names, "sheet", "sheet")]] if wanted else visible
+                for name in choices:
+                    if is_xlsx:
+                        check_xlsx_sheet(path, name)
+                    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                    check_extent(sheet.height, sheet.width)
+                    if sheet.height:
+                        return RawTable(_chunks(sheet), sheets=names, sheet=name)
+                raise OptionError("sheet", f"The {'sheet' if wanted else 'workbook'} is empty.")
+            except OptionError as error:
+                error.sheets = names
+                raise
+    except PasswordError:
+        raise InputError(f"{path.name} has a password. Save a copy without one.") from None
+    except (*_DAMAGE, RuntimeError) as error:
+        raise InputError(
+            f"{path.name} is damaged, or is not an xlsx, xls or ods workbook."
+        ) from error
+
+
+def _chunks(sheet: CalamineSheet) -> Iterator[Chunk]:
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    first = 1
+    while run := list(islice(rows, 1 + _CELLS_PER_CHUNK // sheet.width)):
+        progress("Reading the table", first / (sheet.total_height + 2))
+        texts = [[cell if type(cell) is str else _text(cell) for cell in row] for row in run]
+        yield Chunk(range(first, first + len(run)), texts)
+        first += len(run)
+
+
+def _text(cell: object) -> str:
+    if type(cell) is float:
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else Stored(cell)
+    if type(cell) is bool:
+        return str(cell).upper()
+    return str(getattr(cell, "value", cell))
 
 
 def check_extent(rows: int, columns: int) -> None:
@@ -67,7 +130,7 @@ def check_xlsx_sheet(path: Path, name: str) -> None:
             _parse(archive, _member(archive, member), element)
         rows = columns = 0
         carried = b""
-        for chunk in _chunks(archive, _member(archive, targets[links[name]])):
+        for chunk in _unpacked(archive, _member(archive, targets[links[name]])):
             if cells := _FILLED_CELL.findall(carried + chunk):
                 letters, digits = zip(*cells, strict=True)
                 rows = max(rows, *map(int, set(digits)))
@@ -108,7 +171,7 @@ def _member(archive: ZipFile, ending: str) -> str:
     raise KeyError(ending)
 
 
-def _chunks(archive: ZipFile, member: str) -> Iterator[bytes]:
+def _unpacked(archive: ZipFile, member: str) -> Iterator[bytes]:
     with archive.open(member) as file:
         while chunk := file.read(_CHUNK_BYTES):
             progress("Opening the workbook", file.tell() / archive.getinfo(member).file_size)
@@ -121,5 +184,5 @@ def _parse(archive: ZipFile, member: str, element: Callable[[str, dict[str, str]
     parser.StartElementHandler = lambda tag, attributes: element(
         tag.rpartition(":")[2], {key.rpartition(":")[2]: v for key, v in attributes.items()}
     )
-    for chunk in _chunks(archive, member):
+    for chunk in _unpacked(archive, member):
         parser.Parse(chunk)

@@ -1,4 +1,4 @@
-"""Opening a file or pasted text as a grid, whatever its extension says."""
+"""Opening a file or pasted text as rows, whatever its extension says."""
 
 import io
 import re
@@ -10,9 +10,9 @@ from typing import BinaryIO, TextIO
 
 from engine.errors import InputError
 from engine.files.kinds import opened
-from engine.files.tables.arff import arff_grid, is_arff
-from engine.files.tables.delimited import delimited_grid
-from engine.files.tables.grid import Grid, too_many_rows
+from engine.files.tables.formats.arff import arff_rows, is_arff
+from engine.files.tables.formats.delimited import delimited_rows
+from engine.files.tables.formats.raw import RawTable, too_many_rows
 from engine.files.tables.options import OptionError, TableOptions
 from engine.jobs import checkpoint, progress
 from engine.limits import MAX_FILE_BYTES, MAX_ROWS
@@ -30,30 +30,30 @@ _ROOM_FOR_TITLES = 1000
 
 
 @contextmanager
-def open_grid(path: Path, options: TableOptions, whole: bool = True) -> Iterator[Grid]:
+def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterator[RawTable]:
     """`whole` says that all of the rows will be read, so too many are refused at once."""
     with opened(path) as file:
         size = _checked_size(path)
         if file.read(4) in _WORKBOOK_SIGNATURES:
-            from engine.files.tables.workbook import workbook_grid
+            from engine.files.tables.formats.workbook import workbook_rows
 
-            with _pointing_at_sheet(workbook_grid(path, options.sheet)) as grid:
-                yield grid
+            with _pointing_at_sheet(workbook_rows(path, options.sheet)) as raw:
+                yield raw
             return
         if whole and size > 2 * MAX_ROWS:
             _check_row_count(file)
         file.seek(0)
         try:
             with _decoded(file, options.encoding) as text:
-                yield _text_grid(_runs(text, lambda: file.tell() / size), path.name)
+                yield _text_rows(_runs(text, lambda: file.tell() / size), path.name)
         except UnicodeError as error:
             raise _undecodable(path.name, options.encoding, error) from None
 
 
-def pasted_grid(text: str) -> Grid:
+def text_table(text: str) -> RawTable:
     stream = io.StringIO(text, newline="")
     try:
-        return _text_grid(_runs(stream, lambda: stream.tell() / len(text)), "The pasted text")
+        return _text_rows(_runs(stream, lambda: stream.tell() / len(text)), "The pasted text")
     except UnicodeError:
         raise InputError("The pasted text is not a table.") from None
 
@@ -68,16 +68,16 @@ def _checked_size(path: Path) -> int:
 
 
 @contextmanager
-def _pointing_at_sheet(grid: Grid) -> Iterator[Grid]:
+def _pointing_at_sheet(raw: RawTable) -> Iterator[RawTable]:
     """Name the sheet in errors, since the table may well be on another."""
     try:
-        yield grid
+        yield raw
     except InputError as error:
-        message = f"Sheet {quoted(grid.sheet or '')}: {error}"
-        if len(grid.sheets) > 1:
+        message = f"Sheet {quoted(raw.sheet or '')}: {error}"
+        if len(raw.sheets) > 1:
             message += " The workbook has other sheets (--sheet)."
         located = OptionError(getattr(error, "option", "sheet"), message)
-        located.sheets = grid.sheets
+        located.sheets = raw.sheets
         raise located from None
 
 
@@ -136,7 +136,7 @@ def _runs(text: TextIO, done: Callable[[], float]) -> Iterator[list[str]]:
         yield lines
 
 
-def _text_grid(runs: Iterator[list[str]], name: str) -> Grid:
+def _text_rows(runs: Iterator[list[str]], name: str) -> RawTable:
     head = next(runs, [])
     start = "".join(head[:200])[:4096]
     if not head:
@@ -145,4 +145,4 @@ def _text_grid(runs: Iterator[list[str]], name: str) -> Grid:
         raise UnicodeError
     if _MARKUP.match(start):
         raise InputError(f"{name} is JSON, XML or HTML, not a table. Save the table as CSV.")
-    return arff_grid(chain([head], runs)) if is_arff(head) else delimited_grid(head, runs)
+    return arff_rows(chain([head], runs)) if is_arff(head) else delimited_rows(head, runs)

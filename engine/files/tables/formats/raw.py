@@ -10,7 +10,7 @@ from engine.limits import MAX_ROWS
 Row = list[str]
 
 
-class Batch(NamedTuple):
+class Chunk(NamedTuple):
     """A few milliseconds' worth of rows, each with the line of the source on which it starts."""
 
     lines: Sequence[int]
@@ -22,8 +22,8 @@ class Stored(str):
 
 
 @dataclass(frozen=True)
-class Grid:
-    batches: Iterator[Batch]
+class RawTable:
+    chunks: Iterator[Chunk]
     separator: str = ""
     sheets: tuple[str, ...] = ()
     sheet: str | None = None

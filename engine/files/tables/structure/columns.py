@@ -1,4 +1,4 @@
-"""One column, gathered batch by batch both as numbers and as a few distinct texts."""
+"""One column, gathered chunk by chunk both as numbers and as a few distinct texts."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.files.tables.cells import NO_LABEL, NO_NUMBER, parse_number, tidied
-from engine.files.tables.grid import Stored
+from engine.files.tables.formats.raw import Stored
 from engine.limits import MAX_MAGNITUDE
 
 MOST_TEXTS = 1000
@@ -40,7 +40,7 @@ def _plain_numbers(cells: Sequence[str], text: str) -> Floats | None:
 
 
 class Column:
-    """Call `add` with each batch of cells, then `close`."""
+    """Call `add` with each chunk of cells, then `close`."""
 
     def __init__(self, name: str, heading: str, decimal: str | None, stored: bool) -> None:
         self.name = name
@@ -149,7 +149,7 @@ class Column:
             )
 
     def close(self, size: int) -> None:
-        """Join the batches, and keep the first `size` rows."""
+        """Join the chunks, and keep the first `size` rows."""
         self.values = np.concatenate([self.values, *self._values])[:size]
         self.wordy = np.concatenate([self.wordy, *self._wordy])[:size]
         self.codes = np.concatenate([self.codes, *self._codes])[:size]

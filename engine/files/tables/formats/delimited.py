@@ -1,4 +1,4 @@
-"""How the lines of a text table are cut into cells.
+"""Rows from lines of delimited text.
 
 General sniffers take decimal commas for separators and know no aligned columns. Our tables hold
 numbers, so the separator is the one that leaves rows of equal length with their numbers whole.
@@ -9,11 +9,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
+from engine.errors import InputError
 from engine.files.tables.cells import COMMENT_MARKS, is_number
-from engine.files.tables.grid import Row
+from engine.files.tables.formats.raw import Chunk, RawTable, Row
+from engine.files.tables.writing import is_our_own
 from engine.jobs import checkpoint
 
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t ]*\s*', re.IGNORECASE)
+_LIBSVM = re.compile(r"[-+\d.]+(?: +\d+:[-+\d.eE]+){2,}\s*")
 SPACES = " "
 # Gaps of two spaces or more, between cells that may hold single ones.
 WIDE_GAPS = "  "
@@ -132,3 +137,67 @@ def _parses(dialect: Dialect, sample: list[str]) -> bool:
         # The sample may end inside a cell of several lines.
         return "end of data" in str(error)
     return True
+
+
+def delimited_rows(head: list[str], rest: Iterator[list[str]]) -> RawTable:
+    """`head` is the first run of lines, with any byte-order mark, and `rest` the later runs."""
+    verbatim = is_our_own(head)
+    head = [head[0].lstrip("\ufeff"), *head[1:]]
+    if _LIBSVM.fullmatch(head[0]):
+        raise InputError("The rows are in LIBSVM's index:value format. Save the table as CSV.")
+    if declared := _SEPARATOR_LINE.fullmatch(head[0]):
+        head[0] = "\n"
+    dialect = Dialect(",") if verbatim else find_dialect(head, declared[1] if declared else None)
+    return RawTable(_chunks(chain([head], rest), dialect), dialect.separator, verbatim=verbatim)
+
+
+def _chunks(runs: Iterator[list[str]], dialect: Dialect) -> Iterator[Chunk]:
+    first = 1
+    for lines in runs:
+        rows = _one_row_a_line(lines, dialect)
+        if rows is None:
+            yield _rows_of_several_lines(lines, runs, first, dialect)
+        else:
+            yield Chunk(range(first, first + len(rows)), rows)
+        first += len(lines)
+
+
+def _one_row_a_line(lines: list[str], dialect: Dialect) -> list[Row] | None:
+    """The rows, or None if a quoted cell runs past the end of its line."""
+    if dialect.separator == SPACES and dialect.quote not in "".join(lines):
+        return list(map(str.split, lines))
+    try:
+        # An open quote on the last line swallows the empty line after it.
+        rows = list(dialect.reader([*lines, "\n"]))
+    except csv.Error:
+        return None
+    return rows[:-1] if len(rows) > len(lines) else None
+
+
+def _rows_of_several_lines(
+    lines: list[str], runs: Iterator[list[str]], first: int, dialect: Dialect
+) -> Chunk:
+    """Read strictly, lest a stray quote swallow rows. `lines` grows if a row runs past its end."""
+    used = 0
+
+    def supply() -> Iterator[str]:
+        nonlocal used
+        while used < len(lines):
+            used += 1
+            yield lines[used - 1]
+            if used == len(lines):
+                lines.extend(next(runs, []))
+
+    reader = dialect.reader(supply(), strict=True)
+    starts: list[int] = []
+    rows: list[Row] = []
+    while used < len(lines):
+        starts.append(first + used)
+        try:
+            rows.append(next(reader))
+        except csv.Error:
+            raise InputError(
+                f"Line {starts[-1]:,} has a quotation mark that is not closed properly, "
+                f"or a cell of more than {csv.field_size_limit():,} characters."
+            ) from None
+    return Chunk(starts, rows)

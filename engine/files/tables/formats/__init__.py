@@ -1,0 +1,1 @@
+"""Stage 1: from a file or pasted text to rows of text."""

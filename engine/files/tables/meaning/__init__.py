@@ -1,0 +1,1 @@
+"""Stage 3: from columns to features and classes."""

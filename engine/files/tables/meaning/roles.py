@@ -1,0 +1,305 @@
+"""The label and the features of a table: as the options say, else as guessed."""
+
+import re
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+
+import numpy as np
+
+import engine.files.tables.vocabulary as vocabulary
+from engine.errors import InputError
+from engine.files.tables.cells import is_number
+from engine.files.tables.meaning.classes import check_label
+from engine.files.tables.options import OptionError, TableOptions, resolve
+from engine.files.tables.structure.columns import MOST_TEXTS, Column
+from engine.files.tables.structure.scan import Scan
+from engine.limits import MAX_CLASSES, MAX_FEATURES
+from engine.wording import quoted
+
+_ROWS_TO_JUDGE_WIDTH = 10
+_CONVINCING = 1.0
+_CLEAR_LEAD = 1.0
+_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}")
+_ID = "row numbers or ids"
+_WITH_UNIT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s.,]\S{0,9}(?<!\d)")
+
+
+@dataclass
+class Roles:
+    """Column indices. `unused` gives the reason for each column that the guess left out."""
+
+    label: int | None = None
+    features: list[int] | None = None
+    unused: dict[int, str] = field(default_factory=dict)
+    doubtful: bool = False
+
+    def choose(self, names: Sequence[str], options: TableOptions) -> None:
+        """Take the columns that the options name."""
+        if options.label is not None:
+            self.label = resolve(options.label, names, "label")
+        if options.features is None:
+            return
+        features = [resolve(feature, names, "features") for feature in options.features]
+        if not features:
+            raise OptionError("features", "Choose at least one feature.")
+        _check_count(len(features))
+        for place, index in enumerate(features):
+            if index == self.label or index in features[:place]:
+                again = "the label and a feature" if index == self.label else "a feature twice"
+                raise OptionError("features", f"{quoted(names[index])} cannot be {again}.")
+        self.features = features
+
+    def wanted(self) -> list[int] | None:
+        """The columns that must be read, or None for all."""
+        return None if self.label is None or not self.features else [self.label, *self.features]
+
+    def check_early(self, scan: Scan) -> None:
+        """Refuse what is past the limits without reading to the end."""
+        if self.label is not None:
+            check_label(scan.columns[self.label])
+        # A few of the columns may yet prove to be ids or the label.
+        most = MAX_FEATURES + 10
+        if self.features is None and len(scan.names) > most:
+            rows = scan.first_rows[:_ROWS_TO_JUDGE_WIDTH]
+            numeric = sum(all(map(is_number, cells)) for cells in zip(*rows, strict=True))
+            if numeric > most:
+                _check_count(numeric, "numeric columns")
+
+    def guess(self, scan: Scan) -> tuple[int, list[int]]:
+        """Fill in what was not chosen. After an error, whatever could be guessed is still set."""
+        if len(scan.names) == 1:
+            raise InputError(
+                f"The table has one column, {quoted(scan.names[0])}. It needs a column of numbers "
+                "and one of classes, with commas, semicolons, tabs or spaces between them."
+            )
+        ids = set() if self.wanted() else find_ids(scan)
+        for index in self.features or ():
+            column = scan.columns[index]
+            if not len(column.numbers):
+                example = "".join(
+                    f", such as {quoted(t)}" for t in [*column.unreadable.values()][:1]
+                )
+                held = f"text{example}" if example else "nothing"
+                raise OptionError(
+                    "features", f"The feature {quoted(column.name)} holds {held}, not numbers."
+                )
+        try:
+            if self.label is None:
+                self.label, self.doubtful = guess_label(scan, set(self.features or ()), ids)
+        finally:
+            if self.features is None:
+                self.features, self.unused = guess_features(scan, self.label, ids)
+        if not self.features:
+            raise OptionError(
+                "features",
+                "The table needs a column of numbers as well as the label "
+                f"{quoted(scan.names[self.label])}, and has none.",
+            )
+        _check_count(len(self.features))
+        check_label(scan.columns[self.label])
+        return self.label, self.features
+
+
+def _check_count(count: int, things: str = "features") -> None:
+    if count > MAX_FEATURES:
+        raise OptionError(
+            "features",
+            f"The table has {count:,} {things}, and the limit is {MAX_FEATURES} features. "
+            "Choose some of them (--features).",
+        )
+
+
+def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, bool]:
+    """The likeliest column among those not `taken` as features, and whether that is in doubt."""
+    if scan.layout.label is not None and scan.layout.label not in taken:
+        return scan.layout.label, False
+    free = {i: c for i, c in scan.columns.items() if i not in taken and not c.is_empty}
+    # Row numbers, names and stray notes do not count as the first or last column.
+    places = [i for i, c in scan.columns.items() if i not in ids and _is_substantial(c)] or [-1]
+    headings = {column.heading.lower() for column in scan.columns.values()}
+    # Where many features are text, a last column of two numbers is as likely a label as they are.
+    many_texts = sum(not scan.columns[i].is_numeric for i in places if i in free) > 2
+    scores = {}
+    for index, column in free.items():
+        named = _name_score(column, headings)
+        text = not column.is_numeric or index in scan.layout.categorical
+        last = index == places[-1]
+        contents = _contents_score(column, text, named, last, scan.complete)
+        if contents is not None:
+            place = 3 if last else 1.5 if index == places[0] else 0
+            place += last and many_texts and not text and column.levels == 2
+            unwanted = index in ids or index in scan.layout.ignored
+            scores[index] = named + contents + place - 8 * unwanted
+    if not scores:
+        raise OptionError(
+            "label",
+            f"No column looks like classes: text or whole numbers with at most {MAX_CLASSES} "
+            "different values, which is the limit. Add one, or choose the label column (--label).",
+        )
+    best, *others = sorted(scores, key=lambda index: (scores[index], index), reverse=True)
+    if not others:
+        return best, scores[best] < _CONVINCING and not taken
+    return best, scores[best] < _CONVINCING or scores[best] - scores[others[0]] < _CLEAR_LEAD
+
+
+def is_named_as_label(column: Column) -> bool:
+    return bool(vocabulary.LABELS.intersection(vocabulary.words(column.heading)))
+
+
+def _is_substantial(column: Column) -> bool:
+    if column.is_numeric:
+        return True
+    rows = len(column.values)
+    all_different = column.levels > MOST_TEXTS or column.levels == rows > 5
+    return not all_different and not column.is_mostly_unlabelled
+
+
+def _name_score(column: Column, headings: Set[str]) -> float:
+    words = vocabulary.words(column.heading)
+    if column.heading.lower() == "y":
+        return -1.5 if "x" in headings else 5
+    for known, alone, among_others in (
+        (vocabulary.LABELS, 7, 4),
+        (vocabulary.OUTCOMES, 6.5, 2),
+        (vocabulary.GROUPINGS, 3, 1.5),
+        (vocabulary.COVARIATES, -3, -1),
+    ):
+        if known.intersection(words):
+            return alone if len(words) == 1 else among_others
+    return 2 if words[:1] in (["is"], ["has"]) else 0
+
+
+def _contents_score(
+    column: Column, text: bool, named: float, last: bool, complete: bool
+) -> float | None:
+    """None if the column cannot be the label."""
+    rows, levels = len(column.values), column.levels
+    if levels > MAX_CLASSES:
+        # A refusal is better than classes taken from a column that was not meant for them.
+        meant = named >= 7 or (text and (last or named > 5) and levels <= min(rows / 2, MOST_TEXTS))
+        return 0 if meant else None
+    if not levels or not (text or column.is_whole or named > 5 or 4 * levels <= rows):
+        return None
+    if levels == rows > 8 and not text and named <= 0:
+        return None
+    score = 2.5 if text else 0 if column.is_whole else -3
+    if text and all(_DATE.match(cell) for cell in column.unreadable.values() or [""]):
+        score = -3
+    if levels == 1 and complete and rows > 1:
+        return score - 5
+    if levels == rows > 3:
+        score -= 5
+    elif 2 * levels > rows > 5 or (levels > 12 and not text):
+        score -= 1.5
+    if text and column.is_mostly_unlabelled:
+        score -= 5
+    # Tables are often sorted by class.
+    runs = 1 + np.count_nonzero(column.codes[1:] != column.codes[:-1])
+    return score + (1 if runs == levels and 3 * levels <= rows else 0)
+
+
+def find_ids(scan: Scan) -> set[int]:
+    if scan.raw.verbatim:
+        return set()
+    return {index for index, c in scan.columns.items() if c.is_whole and _is_id(scan, index)}
+
+
+def guess_features(
+    scan: Scan, label: int | None, ids: Set[int]
+) -> tuple[list[int], dict[int, str]]:
+    """The features, and a reason for each other column that holds something."""
+    others = [i for i, c in scan.columns.items() if i != label and (c.heading or not c.is_empty)]
+    reasons = {i: reason for i in others if (reason := _objection(scan, i, label, ids))}
+    features = [index for index in others if index not in reasons]
+    if not features:
+        # A doubtful feature is better than none.
+        features = [
+            i
+            for i in others
+            if scan.columns[i].is_numeric and not (i in ids and _is_named_as_id(scan.columns[i]))
+        ]
+    return features, {index: reason for index, reason in reasons.items() if index not in features}
+
+
+def _objection(scan: Scan, index: int, label: int | None, ids: Set[int]) -> str | None:
+    column, rows = scan.columns[index], len(scan.lines)
+    if not column.is_numeric:
+        return "empty" if column.is_empty else _kind_of_text(column)
+    if scan.raw.verbatim:
+        return None
+    # R and pandas leave the row names without a heading, and these may repeat or be like 7.1.
+    unnamed = [i for i, other in scan.columns.items() if not other.heading and not other.is_empty]
+    if index in ids or (index == 0 and unnamed == [0]):
+        return _ID
+    if index in scan.layout.ignored:
+        return "not marked as features"
+    if 2 * len(column.numbers) < rows and (rows >= 20 or not column.heading):
+        return "mostly empty"
+    if label is not None and is_named_as_label(column) and _recodes(column, scan.columns[label]):
+        return "the label again"
+    return None
+
+
+def _kind_of_text(column: Column) -> str:
+    texts = column.unreadable.values()
+    if texts and all(map(_WITH_UNIT.fullmatch, texts)):
+        return f"numbers with text in the same cell, such as {quoted(next(iter(texts)))}"
+    return "text"
+
+
+def _recodes(column: Column, label: Column) -> bool:
+    if column.texts is None or label.texts is None or column.levels != label.levels:
+        return False
+    pairs = column.codes.astype(np.int32) * len(label.texts) + label.codes
+    return bool(np.count_nonzero(np.bincount(pairs)) == label.levels < len(pairs))
+
+
+def _is_named_as_id(column: Column) -> bool:
+    words = vocabulary.words(column.heading)
+    ends = {*words[:1], *words[-1:], "".join(words)}
+    return bool(ends & vocabulary.IDS) or column.heading in ("#", "№", "Unnamed: 0")
+
+
+def _is_id(scan: Scan, index: int) -> bool:
+    """Judge a column of whole numbers."""
+    column = scan.columns[index]
+    numbers, words = column.numbers, vocabulary.words(column.heading)
+    if _is_named_as_id(column):
+        return True
+    count = len(numbers)
+    if column.texts is not None and column.levels < 0.85 * count:
+        return False
+    if index == 0 and not column.heading and scan.layout.header:
+        return True
+    # A sample keeps the sort short.
+    sample = numbers[:50_000]
+    distinct = len(np.unique(sample)) / len(sample)
+    span = numbers.max() - numbers.min() + 1
+    counts_up = bool((np.diff(numbers) == 1).all()) and numbers[0] in (0, 1)
+    if words and words[-1] in vocabulary.SERIALS and distinct >= 0.85:
+        rising = bool((np.diff(numbers) > 0).all())
+        only_serial_words = set(words) <= vocabulary.SERIALS and words != ["n"]
+        return only_serial_words or rising or bool(numbers.min() >= 10_000)
+    headings = {other.heading for other in scan.columns.values()}
+    # Alone, X and X1 are what R calls row numbers that it has read back.
+    pairs = ({"X", "Y"}, {"X1", "X2"})
+    axis = column.heading in ("x", "y", "x1", "x2") or any(
+        column.heading in pair and pair <= headings for pair in pairs
+    )
+    if axis or vocabulary.MEASURES.intersection(words):
+        return False
+    # A short table typed by hand may well have 1, 2, 3 as one of its two coordinates.
+    if counts_up and count >= (20 if len(scan.names) <= 3 else 10 if column.heading else 5):
+        return True
+    if distinct == 1 and count >= 20 and span <= 1.25 * count:
+        return True
+    return index == 0 and not column.heading and distinct >= 0.85 and _are_long_codes(scan, column)
+
+
+def _are_long_codes(scan: Scan, column: Column) -> bool:
+    """Long numbers that, unlike prices, are not round, beside several far smaller measurements."""
+    numbers = column.numbers[:1000]
+    others = [c.numbers[:1000] for c in scan.columns.values() if c is not column and c.is_numeric]
+    if len(numbers) < 20 or len(others) < 3 or np.mean(numbers % 10 == 0) > 0.5:
+        return False
+    return bool(np.median(numbers) >= 100 * max(1000, *(np.median(np.abs(o)) for o in others)))

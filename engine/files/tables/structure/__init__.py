@@ -1,0 +1,1 @@
+"""Stage 2: from rows of text to named columns."""
