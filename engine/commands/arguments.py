@@ -160,7 +160,7 @@ def _add_table_options(parser: _Parser, with_roles: bool) -> None:
         text = "Column names, or positions from 1. Default: the numeric columns that are not ids."
         add("--features", metavar="A,B", type=_names, help=text)
         add("--label", metavar="COLUMN", help="The column of classes. Default: the likeliest.")
-        text = "The class order, which may name empty classes. Default: numeric or alphabetical."
+        text = "The class order, which may name empty classes. Default: as declared, or sorted."
         add("--classes", metavar="A,B,C", type=_names, help=text)
     add("--sheet", help="A workbook's sheet, by name or position. Default: the first.")
     add("--encoding", help="A text file's encoding, such as cp1252. Default: UTF-8.")
@@ -216,6 +216,6 @@ def _names(text: str) -> tuple[str, ...]:
 
 
 def _existing(text: str) -> Path:
-    if not (text and Path(text).exists()):
+    if not (text and (Path(text).is_symlink() or Path(text).exists())):
         raise InputError(f"There is no file {text!r}.")
     return Path(text)

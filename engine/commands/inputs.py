@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from engine.data.dataset import Dataset
 from engine.data.edits import SetClasses
+from engine.data.spellings import respelt
 from engine.data.styles import styled
 from engine.errors import InputError
 from engine.files.kinds import file_kind
-from engine.files.tables import OptionError, Table, TableOptions, read_table
+from engine.files.tables import Table, TableOptions, read_table
 from engine.files.tables.options import find_name, resolve
 from engine.notices import Notice
 from engine.settings import Settings
@@ -82,25 +83,16 @@ def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
 
 def read_test(path: Path, like: Dataset, options: TableOptions) -> Table:
     """Read the columns that `like` has. The table may have classes of its own."""
-    options = replace(options, features=like.features, label=like.label_name)
+    options = replace(options, features=like.features, label=like.label_name, classes=None)
     try:
         if (kind := file_kind(path)) != "table":
             raise InputError(f"It is a {kind}, not a table.")
-        table = _read_with_any_classes(path, options, like.class_names)
+        table = read_table(path, options, like.class_names)
         # A missing column named "2" must not be taken for the second one.
         found = (*table.data.features, table.data.label_name)
         if absent := [n for n in (*like.features, like.label_name) if find_name(n, found) is None]:
             raise InputError(f"There is no column {listed(absent)}.")
     except InputError as error:
         raise InputError(f"In the test table: {error}") from error
-    return table
-
-
-def _read_with_any_classes(path: Path, options: TableOptions, known: tuple[str, ...]) -> Table:
-    """Naming the known classes lets the reader match their spellings, such as 1.0 and 1."""
-    try:
-        return read_table(path, replace(options, classes=known))
-    except OptionError as error:
-        if error.option != "classes":
-            raise
-    return read_table(path, replace(options, classes=None))
+    data, matched = respelt(table.data, like.class_names)
+    return replace(table, data=data, notices=(*table.notices, *matched))

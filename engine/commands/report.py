@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import blocks
 from engine.commands.inputs import Input
 from engine.data.dataset import Dataset
-from engine.data.twins import case_twin_notices
+from engine.data.spellings import spelling_notices
 from engine.errors import InputError
 from engine.evaluation.scores import confusion, cross_validate, log_likelihood
 from engine.files.tables import Table
@@ -28,7 +28,7 @@ def build_report(
     fit: Fit, source: Input, test: Table | None, with_cv: bool
 ) -> tuple[Report, list[Notice]]:
     data, model, settings = fit.data, fit.model, fit.model.settings
-    notices = [*source.notices, *case_twin_notices(source.data), *fit.notices]
+    notices = [*source.notices, *spelling_notices(source.data), *fit.notices]
     matrix, likelihood = _score(model, fit.training)
     report: Report = {
         "model": settings.title,

@@ -16,7 +16,10 @@ from engine.jobs import awaited, checkpoint, started
 def check_writable(path: Path) -> None:
     """Refuse a path that cannot be written, before any long work is spent on it."""
     with _explained(path):
-        target = path.resolve()
+        # `resolve` raises no OSError for a loop of links, but `stat` does.
+        target = Path(os.path.realpath(path))
+        with suppress(FileNotFoundError, NotADirectoryError):
+            target.stat()
         if target.is_dir():
             cause = "it is a folder"
         elif not target.parent.is_dir():

@@ -26,7 +26,7 @@ _SIGNS: dict[str, Callable[[Any, Any], bool]] = {
 _NAME = r"[A-Za-z_][\w.]*"
 _CONDITION = re.compile(
     rf"\s*(?P<name>{_NAME})\s*(?P<sign>{'|'.join(_SIGNS)})\s*(?:"
-    r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(?P<truth>true|false)"
+    r"(?P<number>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)|(?P<truth>true|false)"
     rf"|(?P<quote>['\"])(?P<word>.*)(?P=quote)|(?P<other>{_NAME}))\s*"
 )
 _BLANK = re.compile(rf"\{{({_NAME})(%?)\}}")

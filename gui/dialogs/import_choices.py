@@ -65,6 +65,10 @@ class ImportChoices(QWidget):
         self.label = self._add_choice("&Label column", "label")
         self.label.setPlaceholderText("Choose…")
         self.label.setToolTip(tip("The column that says which class each row belongs to."))
+        self.keep_markers = QCheckBox("&Keep labels such as NA as classes")
+        self.keep_markers.setToolTip(tip("Otherwise NA, ? and the like mean a missing label."))
+        self.keep_markers.clicked.connect(lambda on: self.chosen.emit("keep_markers", on))
+        form.addRow("", self.keep_markers)
 
         self.features = QListWidget()
         self.features.setAccessibleName("Features")
@@ -101,6 +105,7 @@ class ImportChoices(QWidget):
         given = {options.encoding: _ENCODINGS.get(options.encoding, options.encoding or "")}
         _fill(self.encoding, _ENCODINGS | given, options.encoding)
         _fill(self.decimal, _DECIMAL_MARKS, options.decimal)
+        self.keep_markers.setChecked(options.keep_markers)
 
     def show_columns(self, preview: "Preview | None") -> None:
         for control in (self.label, self.features, self.all, self.none):

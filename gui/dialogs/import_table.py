@@ -96,7 +96,7 @@ class ImportDialog(QDialog):
             changes = {"classes": None}
             if self._preview and self._options.features is not None:
                 changes["features"] = tuple(n for n in self._preview.features if n != value)
-        elif option != "decimal":
+        elif option not in ("decimal", "keep_markers"):
             # The columns will be others, or have other names.
             changes = dict.fromkeys(_COLUMN_OPTIONS)
         if option == "sheet":

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
-from engine.data.twins import case_twin_notices
+from engine.data.spellings import spelling_notices
 from engine.notices import Notice, Remedy
 from engine.wording import without_flags
 from gui.dialogs.class_order import OrderQuestion
@@ -40,7 +40,7 @@ class NoticePanel(QWidget):
         of_fit = fit.notices if fit and follows else ()
         if self._order_question.is_needed:
             of_fit = (_UNRANKED,)
-        notices = (*of_fit, *case_twin_notices(document.data), *document.source.notices)
+        notices = (*of_fit, *spelling_notices(document.data), *document.source.notices)
         if notices == self.notices:
             return
         self.notices = notices

@@ -73,7 +73,7 @@ def test_an_empty_canvas_takes_the_pasted_columns(document, paste, text, feature
         (" ", "nothing to paste"),
         ("1,500\t2", "Choose the decimal mark. To choose, save"),
         ("1\t2\t3\t4\t5", "Paste 2 columns"),
-        ("".join(f"1\t2\tc{n}\n" for n in range(29)), "at most 30 classes"),
+        ("".join(f"1\t2\tc{n}\n" for n in [*range(29)] * 2), "at most 30 classes"),
     ],
     ids=["blank", "ambiguous", "too wide", "too many classes"],
 )
@@ -93,3 +93,13 @@ def test_long_work_is_left_to_the_worker_and_follows_edits(qtbot, document, work
     assert list(worker.chores.values()) == ["Copying"]
     qtbot.waitUntil(lambda: worker.is_idle)
     assert QGuiApplication.clipboard().text().count("\tB\n") == 5000
+
+
+def test_a_new_text_class_makes_the_order_unknown_until_undone(document, drawn, paste, messages):
+    paste("5\t6\tB\n")
+    assert document.data.order_known
+    paste("5\t6\tmedium\n")
+    assert not document.data.order_known
+    assert 'New classes: "medium"' in messages[-1]
+    document.history.undo()
+    assert document.data.order_known

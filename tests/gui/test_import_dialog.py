@@ -126,3 +126,10 @@ def test_features_given_by_position_stay_ticked(user):
 def test_a_problem_beyond_the_preview_is_shown_until_something_is_changed(user):
     assert user.open(TABLE, problem="Line 90,000 is wrong.") == "Line 90,000 is wrong."
     assert user.pick(user.choices.decimal, ".").startswith("2 features")
+
+
+def test_rows_labelled_na_can_be_kept(user):
+    assert user.open("x,region\n1.5,EU\n2.5,NA\n3.5,EU\n").endswith('Classes: "EU".')
+    user.choices.keep_markers.click()
+    assert user.wait().endswith('Classes: "EU", "NA".')
+    assert user.finish().counts.tolist() == [2, 1]

@@ -33,7 +33,6 @@ __all__ = [
     "pasted_rows",
     "pasted_table",
     "preview_table",
-    "read_pasted",
     "read_rows",
     "read_table",
     "read_text",

@@ -15,7 +15,7 @@ NO_LABEL = frozenset(
 NO_NUMBER = NO_LABEL | {"na", "NAN", "None", "none", "null", "-", "--", "–", "—", ".", "\\N"}
 COMMENT_MARKS = ("#", "%", "//")
 
-_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _SPELLINGS = {
     mark: re.compile(

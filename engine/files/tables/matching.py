@@ -6,17 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+import engine.files.tables.vocabulary as vocabulary
 from engine.arrays import Floats, blocks
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.edits import Append, Batch, Edit, SetClasses
 from engine.data.styles import styled
 from engine.errors import InputError
 from engine.files.tables.formats.opening import open_table, text_table
-from engine.files.tables.meaning.classes import default_order
-from engine.files.tables.meaning.roles import find_ids, guess_label, is_named_as_label
+from engine.files.tables.meaning.classes import label_names
+from engine.files.tables.meaning.order import natural_order
+from engine.files.tables.meaning.roles import find_ids, guess_label, is_named_as_label, name_score
 from engine.files.tables.meaning.selection import Selection
 from engine.files.tables.options import GUESS, OptionError, TableOptions, find_name
 from engine.files.tables.reading import Table, read_text
+from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
 from engine.files.tables.writing import table_text
 from engine.notices import Notice
@@ -33,17 +36,23 @@ class RowsToPredict:
 
 
 @dataclass(frozen=True)
-class Pasted:
-    """`labels` has a class name for each point, or is None if there is no label column.
+class Addition:
+    """Pasted rows. `columns` are the names that a header gave the features and any label."""
 
-    `headings` are those of the features and then the label, if there was a header.
-    """
-
-    points: Floats
-    labels: list[str] | None
-    headings: tuple[str, ...]
+    edit: Edit
+    count: int
     skipped_rows: int
+    labels: set[str]
+    columns: tuple[str, ...]
     notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class _SetOrderKnown:
+    known: bool
+
+    def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
+        return replace(data, order_known=self.known), _SetOrderKnown(data.order_known)
 
 
 def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS) -> RowsToPredict:
@@ -55,7 +64,7 @@ def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS
         else:
             indices = _by_name(scan, features)
             scan.read(indices)
-        selection = Selection(scan, indices, options.decimal)
+        selection = Selection(scan, indices)
     bad = np.flatnonzero(~selection.usable)
     selection.points[bad] = np.nan
     rows = (row for block in blocks(len(bad), 100) for row in bad[block].tolist())
@@ -63,29 +72,56 @@ def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS
     return RowsToPredict(selection.points, {row: selection.problem(row) for row in rows}, notices)
 
 
-def read_pasted(text: str, like: Dataset) -> Pasted:
+def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
+    """Rows to add to `data`. Classes that it lacks are made."""
     # Columns may be called 0, 1 and 2, and then only their being ours shows them to be a header.
-    ours = text.startswith(table_text(like.subset(np.empty(0, int))))
-    scan = Scan(text_table(text), TableOptions(header=ours or None), like.features)
+    ours = text.startswith(table_text(data.subset(np.empty(0, int))))
+    scan = Scan(text_table(text), TableOptions(header=ours or None), data.features)
     scan.read()
     filled = [index for index, column in scan.columns.items() if not column.is_empty]
-    named = any(find_name(name, scan.names) is not None for name in like.features)
-    if scan.layout.header is not None and named:
-        features = _by_name(scan, like.features)
-        label = _label_beside(scan, features, like.label_name)
+    if scan.layout.header and any(find_name(n, scan.names) is not None for n in data.features):
+        features = _by_name(scan, data.features)
+        label = _label_beside(scan, features, data)
     else:
-        features, label = _pasted_by_place(scan, filled, like)
-    selection = Selection(scan, features, None, label, like.class_names)
-    points, labels = selection.usable_points(), None
+        features, label = _pasted_by_place(scan, filled, data)
+    selection = Selection(scan, features, label, data.class_names)
+    points, used = selection.usable_points(), features if label is None else [*features, label]
+    notices = [*selection.notices({i: "not in the data" for i in filled if i not in used})]
+    names: list[str] = []
+    edits: list[Edit] = [SetClasses(data.classes or styled([None])), Append(points, default_class)]
     if label is not None:
-        codes = scan.columns[label].codes[selection.usable]
-        labels = np.array(selection.names, object)[codes].tolist()
-    unused = {i: "not in the data" for i in filled if i != label and i not in features}
-    used = features if label is None else [*features, label]
-    headings = tuple(scan.names[index] for index in used if scan.layout.header)
-    return Pasted(
-        points, labels, headings, len(scan.lines) - len(points), selection.notices(unused)
-    )
+        names, known, codes = selection.classes()
+        new = [name for name in names if name not in data.class_names]
+        order = [*data.class_names, *new]
+        labels = np.array([order.index(name) for name in names])[codes]
+        edits = [SetClasses(styled(new, data.classes)), Append(points, labels)]
+        if new:
+            known = natural_order(order) == (order, True) if data.classes else known
+            edits.append(_SetOrderKnown(known or len(order) < 3))
+        if new and len(data):
+            notices.append(Notice("classes-made", f"New classes: {listed(new)}."))
+    columns = tuple(scan.names[index] for index in used if scan.layout.header)
+    skipped = len(scan.lines) - len(points)
+    return Addition(Batch(tuple(edits)), len(points), skipped, set(names), columns, tuple(notices))
+
+
+def pasted_table(text: str, empty: Dataset, default_class: int) -> Table:
+    """New data for a canvas with no points: the text may bring columns and names of its own."""
+    try:
+        rows = pasted_rows(text, empty, default_class)
+    except InputError:
+        return read_text(text)
+    if rows.labels and any(notice.kind == "columns-unused" for notice in rows.notices):
+        return read_text(text)
+    if rows.labels and rows.labels.isdisjoint(empty.class_names):
+        empty = make_dataset([], [], (), empty.features, empty.label_name)
+        rows = pasted_rows(text, empty, default_class)
+    data, _ = rows.edit.apply(empty)
+    features = rows.columns[: len(data.features)] or data.features
+    label = rows.columns[-1] if rows.columns and rows.labels else data.label_name
+    if label not in features:
+        data = replace(data, features=features, label_name=label)
+    return Table(data, rows.skipped_rows, rows.notices, needs_review=False)
 
 
 def _by_name(scan: Scan, features: Sequence[str]) -> list[int]:
@@ -103,9 +139,7 @@ def _by_place(scan: Scan, features: Sequence[str]) -> list[int]:
     """Without a header, columns are called "column 1" and so on, as the features may be."""
     filled = [index for index, column in scan.columns.items() if not column.is_empty]
     numeric = [index for index in filled if scan.columns[index].is_numeric]
-    if len(scan.names) > len(features) and set(features) <= set(scan.names):
-        return _by_name(scan, features)
-    if sorted(features) == sorted(scan.names):
+    if set(features) <= set(scan.names):
         return _by_name(scan, features)
     for indices in (list(scan.columns), filled, numeric):
         if len(indices) == len(features):
@@ -116,74 +150,45 @@ def _by_place(scan: Scan, features: Sequence[str]) -> list[int]:
     )
 
 
-def _label_beside(scan: Scan, features: Sequence[int], name: str) -> int | None:
-    index = find_name(name, scan.names)
-    if index is None or index in features:
-        try:
-            index, doubtful = guess_label(scan, set(features), find_ids(scan))
-        except OptionError:
-            return None
-        column = scan.columns[index]
-        if doubtful or (column.is_numeric and not is_named_as_label(column)):
-            return None
-    return None if scan.columns[index].is_empty else index
+def _label_beside(scan: Scan, features: list[int], data: Dataset) -> int | None:
+    """A column of another name is the label only on good evidence, lest it invent classes."""
+    index = find_name(data.label_name, scan.names)
+    if index is not None and index not in features:
+        return None if scan.columns[index].is_empty else index
+    try:
+        index, _, doubtful = guess_label(scan, set(features), find_ids(scan))
+    except OptionError:
+        return None
+    column = scan.columns[index]
+    if doubtful or (column.is_numeric and not is_named_as_label(column)):
+        return None
+    synonyms = {column.heading.lower(), data.label_name.lower()} <= vocabulary.LABELS
+    fits = name_score(column, set()) > 0 and _has_our_classes(scan, column, data)
+    return index if synonyms or fits or not len(data) else None
 
 
-def _pasted_by_place(scan: Scan, filled: list[int], like: Dataset) -> tuple[list[int], int | None]:
-    count = len(like.features)
-    if len(filled) == count and all(scan.columns[index].is_numeric for index in filled):
+def _has_our_classes(scan: Scan, column: Column, data: Dataset) -> bool:
+    names = column.texts and set(label_names(scan, column, data.class_names)) - {""}
+    return bool(names and names <= set(data.class_names))
+
+
+def _pasted_by_place(scan: Scan, filled: list[int], data: Dataset) -> tuple[list[int], int | None]:
+    count, columns = len(data.features), scan.columns
+    if len(filled) == count and all(columns[index].is_numeric for index in filled):
         return filled, None
     if len(filled) == count + 1:
-
-        def likelihood(index: int) -> tuple[bool, bool, int]:
-            column = scan.columns[index]
-            known = {scan.as_name(text) for text in column.texts or [""]} <= set(like.class_names)
-            return not column.is_numeric, known and index in (filled[0], filled[-1]), index
-
-        label = max(filled, key=likelihood)
-        return [index for index in filled if index != label], label
+        ours = [i for i in (filled[0], filled[-1]) if _has_our_classes(scan, columns[i], data)]
+        label = max(filled, key=lambda index: (not columns[index].is_numeric, index in ours, index))
+        column, features = columns[label], [index for index in filled if index != label]
+        named = find_name(data.label_name, [column.heading]) == 0 or name_score(column, set()) > 0
+        familiar = any(scan.as_name(text) in data.class_names for text in column.texts or ())
+        if not len(data) or label in ours or named or familiar:
+            return features, label
+        # Neither a column under another heading nor one of names or ids is classes.
+        plausible = not column.heading and not column.levels >= min(len(scan.lines), MOST_TEXTS) > 3
+        if not column.is_numeric or (plausible and column.is_whole):
+            return features, label if plausible else None
     raise InputError(
-        f"Paste {counted(count, 'column')} of numbers, for {listed(like.features)}, with or "
+        f"Paste {counted(count, 'column')} of numbers, for {listed(data.features)}, with or "
         "without a column of classes. With a header, the columns are matched by name."
     )
-
-
-@dataclass(frozen=True)
-class Addition:
-    edit: Edit
-    count: int
-    notices: tuple[Notice, ...]
-
-
-def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
-    """Rows to add to `data`. Classes that it lacks are made."""
-    pasted = read_pasted(text, data)
-    return Addition(_adding(pasted, data, default_class), len(pasted.points), pasted.notices)
-
-
-def pasted_table(text: str, empty: Dataset, default_class: int) -> Table:
-    """New data for a canvas with no points: the text may bring columns and names of its own."""
-    try:
-        pasted = read_pasted(text, empty)
-    except InputError:
-        return read_text(text)
-    if any(notice.kind == "columns-unused" for notice in pasted.notices) and pasted.labels:
-        return read_text(text)
-    if pasted.labels and not set(pasted.labels) & set(empty.class_names):
-        empty = make_dataset([], [], (), empty.features, empty.label_name)
-    data, _ = _adding(pasted, empty, default_class).apply(empty)
-    features = pasted.headings[: len(data.features)] or data.features
-    label = pasted.headings[-1] if pasted.headings and pasted.labels else data.label_name
-    if label not in features:
-        data = replace(data, features=features, label_name=label)
-    return Table(data, pasted.skipped_rows, pasted.notices, needs_review=False)
-
-
-def _adding(pasted: Pasted, data: Dataset, default_class: int) -> Edit:
-    if pasted.labels is None:
-        classes = data.classes or styled([None])
-        return Batch((SetClasses(classes), Append(pasted.points, default_class)))
-    classes = styled(default_order(set(pasted.labels) - set(data.class_names)), data.classes)
-    indices = {style.name: index for index, style in enumerate(classes)}
-    labels = np.fromiter(map(indices.get, pasted.labels), np.int8, len(pasted.labels))
-    return Batch((SetClasses(classes), Append(pasted.points, labels)))

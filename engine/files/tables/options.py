@@ -10,7 +10,10 @@ from engine.wording import listed, quoted
 
 @dataclass(frozen=True)
 class TableOptions:
-    """None means guess. Columns and sheets are given by name or by position from 1."""
+    """None means guess. Columns and sheets are given by name or by position from 1.
+
+    With `keep_markers`, labels such as NA are classes, and only an empty one is missing.
+    """
 
     label: str | None = None
     features: tuple[str, ...] | None = None
@@ -19,6 +22,7 @@ class TableOptions:
     encoding: str | None = None
     decimal: str | None = None
     header: bool | None = None
+    keep_markers: bool = False
 
 
 GUESS = TableOptions()

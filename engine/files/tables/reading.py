@@ -1,6 +1,7 @@
 """Reading a table as a data set, and previewing what would be read."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.data.dataset import Dataset, make_dataset
@@ -14,7 +15,7 @@ from engine.files.tables.meaning.selection import Selection
 from engine.files.tables.options import GUESS, TableOptions
 from engine.files.tables.structure.scan import Scan
 from engine.notices import Notice
-from engine.wording import quoted
+from engine.wording import listed, quoted
 
 _PREVIEW_CELLS = 200_000
 
@@ -49,9 +50,10 @@ class Preview:
     problem: InputError | None
 
 
-def read_table(path: Path, options: TableOptions = GUESS) -> Table:
+def read_table(path: Path, options: TableOptions = GUESS, known: Sequence[str] = ()) -> Table:
+    """Labels that stand for a `known` class, as 1.0 does for 1, are spelt like it."""
     with open_table(Path(path), options) as raw:
-        return _table(raw, options)
+        return _table(raw, options, known)
 
 
 def read_text(text: str, options: TableOptions = GUESS) -> Table:
@@ -71,10 +73,10 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
         problem = error
     try:
         label, features = roles.guess(scan)
-        selection = Selection(scan, features, options.decimal, label, options.classes or ())
+        selection = Selection(scan, features, label, options.classes or ())
         if scan.complete:
             selection.usable_points()
-        classes, _ = selection.classes_and_labels(options.classes)
+        classes, _, _ = selection.classes()
     except InputError as error:
         problem = problem or error
     return Preview(
@@ -92,33 +94,31 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     )
 
 
-def _table(raw: RawTable, options: TableOptions) -> Table:
+def _table(raw: RawTable, options: TableOptions, known: Sequence[str] = ()) -> Table:
     scan, roles = Scan(raw, options), Roles()
     roles.choose(scan.names, options)
     scan.read(roles.wanted(), check=lambda: roles.check_early(scan))
     label, features = roles.guess(scan)
-    order = options.classes
-    selection = Selection(scan, features, options.decimal, label, order or ())
-    points, column = selection.usable_points(), scan.columns[label]
-    classes, labels = selection.classes_and_labels(order)
-    names = [scan.names[index] for index in features]
-    data = make_dataset(points, labels, styled(classes), names, column.name)
-    notices = selection.notices(roles.unused)
-    if options.header is None and _starts_like_a_header(scan, selection, data):
+    selection = Selection(scan, features, label, options.classes or known)
+    points, names = selection.usable_points(), [scan.names[index] for index in features]
+    classes, order_known, labels = selection.classes()
+    data = make_dataset(points, labels, styled(classes), names, scan.names[label])
+    notices = [*selection.notices(roles.unused)]
+    first, counts = labels[0], data.counts
+    is_alone = counts[first] == 1 and (counts == 1).sum() == 1 and (counts > 1).sum() > 1
+    is_headless = options.header is None and scan.layout.header is None
+    if is_headless and selection.usable[0] and is_alone and is_word(classes[first]):
         text = (
             f"The first row was read as data, but no other row has its class "
-            f"{quoted(classes[labels[0]])}. If it names the columns, say so (--header)."
+            f"{quoted(classes[first])}. If it names the columns, say so (--header)."
         )
-        notices += (Notice("header-guessed", text),)
-    if roles.doubtful:
-        text = f"The label column is a guess: {quoted(column.name)}. Another can be chosen."
-        notices += (Notice("label-guessed", text),)
-    return Table(data, len(scan.lines) - len(data), notices, roles.doubtful)
-
-
-def _starts_like_a_header(scan: Scan, selection: Selection, data: Dataset) -> bool:
-    if scan.layout.header is not None or not selection.usable[0]:
-        return False
-    first, counts = data.labels[0], data.counts
-    is_alone = counts[first] == 1 and (counts == 1).sum() == 1 and (counts > 1).sum() > 1
-    return bool(is_alone) and is_word(data.class_names[first])
+        notices.append(Notice("header-guessed", text))
+    if roles.doubtful or roles.rivals:
+        rivals = listed([scan.names[index] for index in roles.rivals])
+        text = (
+            f"The label column is a guess: {quoted(data.label_name)}. Another can be chosen on "
+            f"importing (--label){rivals and f', such as {rivals}'}."
+        )
+        notices.append(Notice("label-guessed", text))
+    data = replace(data, order_known=order_known)
+    return Table(data, len(scan.lines) - len(data), tuple(notices), roles.doubtful)

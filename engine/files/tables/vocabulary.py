@@ -35,8 +35,6 @@ UNITS = _set(
     "mm cm m km µm um nm in ft mg g kg lb lbs ml l s ms sec min h hr d yr yrs years days hz khz v "
     "mv pa kpa k c °c °f deg % ppm usd eur unit units mmhg bpm - text string float int number"
 )
-ORANGE_TYPES = _set("c d s t continuous discrete string time")
-ORANGE_ROLES = _set("class c meta m ignore i weight w")
 
 
 def words(name: str) -> list[str]:

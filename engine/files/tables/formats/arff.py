@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from itertools import chain
 
 from engine.errors import InputError
-from engine.files.tables.formats.raw import Chunk, RawTable, Row
+from engine.files.tables.formats.raw import Declared, RawTable, Row, in_chunks
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_VALUE = re.compile(rf" *({_QUOTED}|[^,\t]*) *[,\t]\s*")
-_SPARSE_VALUE = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,}}]*)")
-_COMMENT = re.compile(rf"({_QUOTED})|(?<!\S)%.*")
-_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
+# For Weka, spaces part values just as commas do. Other writers leave "big cat" bare.
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
+_UP_TO_COMMA = re.compile(rf" *+({_QUOTED}|[^,\t]*+) *+[,\t]\s*")
+# Weka takes any % outside quotes for a comment. Other writers leave the one in 5% bare.
+_COMMENT = re.compile(rf"({_QUOTED}|\\.)|(?<!\S)%.*")
+_WEIGHT = re.compile(r"[,\s]\{\s*[\d.]+\s*\}$")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_CELLS_PER_CHUNK = 50_000
 
 
 def is_arff(head: list[str]) -> bool:
@@ -24,60 +25,54 @@ def is_arff(head: list[str]) -> bool:
 
 
 def arff_rows(runs: Iterator[list[str]]) -> RawTable:
-    numbered = enumerate(map(_without_comment, chain.from_iterable(runs)), 1)
-    lines = ((number, line) for number, line in numbered if line)
-    names: list[str] = []
-    # What a sparse row means by leaving a value out.
-    zeros: Row = []
-    categorical: set[int] = set()
+    bare = (
+        _COMMENT.sub(r"\1", line) if "%" in line else line for line in chain.from_iterable(runs)
+    )
+    lines = ((number, line) for number, line in enumerate(map(str.strip, bare), 1) if line)
+    names: Row = []
+    nominal: dict[int, Row] = {}
     for number, line in lines:
         if line.lower().startswith("@data") and names:
-            chunks = _chunks(lines, zeros)
-            return RawTable(chunks, ",", names=tuple(names), categorical=frozenset(categorical))
+            # What a sparse row means by leaving a value out.
+            zeros = [(nominal.get(index) or ["0"])[0] for index in range(len(names))]
+            chunks = in_chunks(((n, _row(text, zeros, n)) for n, text in lines), len(names))
+            return RawTable(chunks, ",", names=names, declared=Declared(categorical=nominal))
         if attribute := _ATTRIBUTE.fullmatch(line):
             name, kind = attribute.groups()
             if kind.lower().startswith("relational"):
                 raise InputError(f"Line {number} has a relational attribute, which is not read.")
             if kind.startswith("{"):
-                categorical.add(len(names))
+                is_bare = "," in kind and "'" not in kind and '"' not in kind
+                values = (
+                    kind.strip("{}").split(",") if is_bare else _TOKEN.findall(kind.strip("{}"))
+                )
+                nominal[len(names)] = [_unquoted(value) for value in values]
             names.append(_unquoted(name))
-            zeros.append(_values(kind.strip("{}"))[0] if kind.startswith("{") else "0")
     raise InputError("The ARFF file needs @attribute lines and then a @data line.")
 
 
-def _without_comment(line: str) -> str:
-    """Weka takes any % outside quotes for a comment. Other writers leave the one in 5% bare."""
-    if "%" in line:
-        line = _COMMENT.sub(lambda match: match[1] or "", line)
-    return line.strip()
-
-
-def _chunks(lines: Iterator[tuple[int, str]], zeros: Row) -> Iterator[Chunk]:
-    numbers: list[int] = []
-    rows: list[Row] = []
-    for number, text in lines:
-        line = _WEIGHT.sub("", text) if text.endswith("}") else text
-        numbers.append(number)
-        rows.append(_sparse(line, zeros, number) if line.startswith("{") else _values(line))
-        if len(rows) * len(zeros) >= _CELLS_PER_CHUNK:
-            yield Chunk(numbers, rows)
-            numbers, rows = [], []
-    yield Chunk(numbers, rows)
-
-
-def _values(line: str) -> Row:
-    if "'" in line or '"' in line or "\t" in line:
-        return [_unquoted(value) for value in _VALUE.findall(line + ",")]
-    return line.split(",") if "," in line else line.split() or [""]
-
-
-def _sparse(line: str, zeros: Row, number: int) -> Row:
-    row = zeros.copy()
-    for index, value in _SPARSE_VALUE.findall(line):
+def _row(line: str, zeros: Row, number: int) -> Row:
+    if line.endswith("}"):
+        line = _WEIGHT.sub("", line).rstrip(", ")
+    if not line.startswith("{"):
+        return _values(line, len(zeros))
+    row, line = zeros.copy(), line.strip("{}")
+    value = r"[^,]*" if "," in line else r"\S*"
+    for index, text in re.findall(rf"(\d{{1,9}})\s+({_QUOTED}|{value})", line):
         if int(index) >= len(row):
             raise InputError(f"Line {number:,} gives a value for an attribute that is not there.")
-        row[int(index)] = _unquoted(value)
+        row[int(index)] = _unquoted(text)
     return row
+
+
+def _values(line: str, expected: int) -> Row:
+    cells = line.split(",")
+    if len(cells) == expected and "'" not in line and '"' not in line:
+        return cells
+    tokens = _TOKEN.findall(line)
+    if len(tokens) != expected and re.search("[,\t]", _TOKEN.sub("", line)):
+        tokens = _UP_TO_COMMA.findall(line + ",")
+    return [_unquoted(token) for token in tokens] or [""]
 
 
 def _unquoted(value: str) -> str:

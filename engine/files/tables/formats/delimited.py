@@ -8,8 +8,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.files.tables.cells import COMMENT_MARKS, is_number
@@ -17,7 +17,7 @@ from engine.files.tables.formats.raw import Chunk, RawTable, Row
 from engine.files.tables.writing import is_our_own
 from engine.jobs import checkpoint
 
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t ]*\s*', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\s]*', re.IGNORECASE)
 _LIBSVM = re.compile(r"[-+\d.]+(?: +\d+:[-+\d.eE]+){2,}\s*")
 SPACES = " "
 # Gaps of two spaces or more, between cells that may hold single ones.
@@ -35,8 +35,7 @@ _SINGLE_QUOTED = re.compile(r"(?:^|[,;|\t ])'[^'\n]*'(?:[,;|\t ]|\r?$)")
 _ALL_SINGLE_QUOTED = re.compile(r"\s*'[^']*'(?:[,;|\s]+'[^']*')+\s*")
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     separator: str
     quote: str = '"'
     escape: str | None = None
@@ -54,15 +53,6 @@ class Dialect:
             skipinitialspace=True,
             strict=strict,
         )
-
-
-def find_dialect(lines: Sequence[str], separator: str | None = None) -> Dialect:
-    sample = _sample(lines)
-    if separator is None:
-        text = "".join(sample)
-        present = [s for s in _SEPARATORS if s in text or s in (SPACES, WIDE_GAPS, _ONE_COLUMN)]
-        separator = max(present, key=lambda separator: _fitness(sample, separator))
-    return _with_quoting(sample, separator)
 
 
 def _sample(lines: Sequence[str]) -> list[str]:
@@ -96,14 +86,17 @@ def _fitness(sample: list[str], separator: str) -> float:
     header = numbered[0] - 1
     # R and pandas leave the row names without a heading.
     score = {width: 0.5, width - 1: 0.25}.get(len(rows[header]), 0) if header >= 0 else 0.0
+    words = [len(" ".join(row).split()) for row in rows]
+    headed = header >= 0 and len(rows[header]) == width
     for index in numbered:
         cells = zip(rows[index], numbers[index], strict=True)
         texts = [cell for cell, number in cells if not number]
         if any(map(_CUT_WRONGLY.search, texts)):
             worth = 0.1 + 0.5 * sum(numbers[index]) / len(rows[index])
         else:
-            # "3 stars" may be two cells, but it may as well be a class.
-            worth = 0.7 if any(map(_NUMBER_THEN_WORD.match, texts)) else 1
+            # "3 stars" may be two cells, unless the header has no name to spare for the second.
+            is_class = headed and words[header] != words[index]
+            worth = 0.7 if not is_class and any(map(_NUMBER_THEN_WORD.match, texts)) else 1
         # Spaces fit almost anything, so only other separators get credit for ragged rows.
         ragged = 0.5 if separator.strip(" ") and len(rows[index]) > 1 else 0
         score += worth * (1 if len(rows[index]) == width else ragged)
@@ -112,22 +105,16 @@ def _fitness(sample: list[str], separator: str) -> float:
 
 def _with_quoting(sample: list[str], separator: str) -> Dialect:
     """Standard quoting, unless the sample shows single quotes or backslash escapes."""
-    standard, text = Dialect(separator), "".join(sample)
-    if '"' in text:
-        if '\\"' not in text or _parses(standard, sample):
-            return standard
+    standard = unusual = Dialect(separator)
+    text = "".join(sample)
+    if '\\"' in text and not _parses(standard, sample):
         unusual = Dialect(separator, escape="\\")
-    elif _has_single_quotes(sample):
-        unusual = Dialect(separator, quote="'")
-    else:
-        return standard
+    elif '"' not in text:
+        # On most lines, or around every name in the header. One quoted class may be meant so.
+        quoted = sum(bool(_SINGLE_QUOTED.search(line)) for line in sample)
+        if quoted > len(sample) / 2 or any(map(_ALL_SINGLE_QUOTED.fullmatch, sample)):
+            unusual = Dialect(separator, quote="'")
     return unusual if _parses(unusual, sample) else standard
-
-
-def _has_single_quotes(sample: list[str]) -> bool:
-    """On most lines, or around every name in the header. One quoted class may be meant so."""
-    quoted = sum(bool(_SINGLE_QUOTED.search(line)) for line in sample)
-    return quoted > len(sample) / 2 or any(map(_ALL_SINGLE_QUOTED.fullmatch, sample))
 
 
 def _parses(dialect: Dialect, sample: list[str]) -> bool:
@@ -147,8 +134,13 @@ def delimited_rows(head: list[str], rest: Iterator[list[str]]) -> RawTable:
         raise InputError("The rows are in LIBSVM's index:value format. Save the table as CSV.")
     if declared := _SEPARATOR_LINE.fullmatch(head[0]):
         head[0] = "\n"
-    dialect = Dialect(",") if verbatim else find_dialect(head, declared[1] if declared else None)
-    return RawTable(_chunks(chain([head], rest), dialect), dialect.separator, verbatim=verbatim)
+    sample = _sample(head)
+    text = "".join(sample)
+    present = [s for s in _SEPARATORS if s in text or s in (SPACES, WIDE_GAPS, _ONE_COLUMN)]
+    given = "," if verbatim else declared and declared[1]
+    separator = given or max(present, key=lambda separator: _fitness(sample, separator))
+    dialect = Dialect(",") if verbatim else _with_quoting(sample, separator)
+    return RawTable(_chunks(chain([head], rest), dialect), separator, verbatim=verbatim)
 
 
 def _chunks(runs: Iterator[list[str]], dialect: Dialect) -> Iterator[Chunk]:
@@ -158,7 +150,7 @@ def _chunks(runs: Iterator[list[str]], dialect: Dialect) -> Iterator[Chunk]:
         if rows is None:
             yield _rows_of_several_lines(lines, runs, first, dialect)
         else:
-            yield Chunk(range(first, first + len(rows)), rows)
+            yield range(first, first + len(rows)), rows
         first += len(lines)
 
 
@@ -200,4 +192,4 @@ def _rows_of_several_lines(
                 f"Line {starts[-1]:,} has a quotation mark that is not closed properly, "
                 f"or a cell of more than {csv.field_size_limit():,} characters."
             ) from None
-    return Chunk(starts, rows)
+    return starts, rows

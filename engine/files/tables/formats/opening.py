@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.files.kinds import opened
 from engine.files.tables.formats.arff import arff_rows, is_arff
 from engine.files.tables.formats.delimited import delimited_rows
-from engine.files.tables.formats.raw import RawTable, too_many_rows
+from engine.files.tables.formats.raw import TOO_MANY_ROWS, RawTable
 from engine.files.tables.options import OptionError, TableOptions
 from engine.jobs import checkpoint, progress
 from engine.limits import MAX_FILE_BYTES, MAX_ROWS
@@ -33,8 +33,12 @@ _ROOM_FOR_TITLES = 1000
 def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterator[RawTable]:
     """`whole` says that all of the rows will be read, so too many are refused at once."""
     with opened(path) as file:
-        size = _checked_size(path)
-        if file.read(4) in _WORKBOOK_SIGNATURES:
+        size = max(path.stat().st_size, 1)
+        if size > MAX_FILE_BYTES:
+            limit = f"{MAX_FILE_BYTES >> 20:,} MiB"
+            raise InputError(f"{path.name} is larger than {limit}, which is the limit.")
+        start = file.read(4096)
+        if start.startswith(_WORKBOOK_SIGNATURES):
             from engine.files.tables.formats.workbook import workbook_rows
 
             with _pointing_at_sheet(workbook_rows(path, options.sheet)) as raw:
@@ -47,7 +51,7 @@ def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterato
             with _decoded(file, options.encoding) as text:
                 yield _text_rows(_runs(text, lambda: file.tell() / size), path.name)
         except UnicodeError as error:
-            raise _undecodable(path.name, options.encoding, error) from None
+            raise _undecodable(path.name, start, options.encoding, error) from None
 
 
 def text_table(text: str) -> RawTable:
@@ -56,15 +60,6 @@ def text_table(text: str) -> RawTable:
         return _text_rows(_runs(stream, lambda: stream.tell() / len(text)), "The pasted text")
     except UnicodeError:
         raise InputError("The pasted text is not a table.") from None
-
-
-def _checked_size(path: Path) -> int:
-    size = path.stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise InputError(
-            f"{path.name} is larger than {MAX_FILE_BYTES >> 20:,} MiB, which is the limit."
-        )
-    return max(size, 1)
 
 
 @contextmanager
@@ -96,7 +91,7 @@ def _check_row_count(file: BinaryIO) -> None:
     if exceeds(lambda chunk: chunk.count(b"\n") or chunk.count(b"\r")) and exceeds(
         lambda chunk: len(chunk.translate(None, _NEITHER_DIGIT_NOR_BREAK).split()) - 1
     ):
-        raise too_many_rows()
+        raise InputError(TOO_MANY_ROWS)
 
 
 def _decoded(file: BinaryIO, encoding: str | None) -> TextIO:
@@ -110,7 +105,19 @@ def _decoded(file: BinaryIO, encoding: str | None) -> TextIO:
         ) from None
 
 
-def _undecodable(name: str, encoding: str | None, error: UnicodeError) -> InputError:
+def _is_binary(start: bytes) -> bool:
+    """Whether no choice of encoding could help: as wide characters too, it has no lines of text."""
+    narrow = start.rstrip(b"\0").decode("latin-1")
+    if len(_CONTROL.findall(narrow)) <= len(narrow) / 50:
+        return start.startswith(b"%PDF")
+    wide = (start.decode(f"utf-{w}", "replace")[:-1] for w in ("16le", "16be", "32le", "32be"))
+    return not any(re.search("[0-9,;\t]", t) and not re.search("[\0\ufffd]", t) for t in wide)
+
+
+def _undecodable(name: str, start: bytes, encoding: str | None, error: UnicodeError) -> InputError:
+    if _is_binary(start):
+        formats = "CSV or other text, ARFF, xlsx, xls or ods"
+        return InputError(f"{name} is a binary file, not a table. Save the table as {formats}.")
     where = ""
     if isinstance(error, UnicodeDecodeError):
         near = error.object[max(0, error.start - 12) : error.end + 12].replace(b"\0", b"")

@@ -1,20 +1,17 @@
-"""Rows of text, as every kind of source hands them over."""
+"""Rows of text, as every format hands them over."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
-from engine.errors import InputError
 from engine.limits import MAX_ROWS
 
 Row = list[str]
-
-
-class Chunk(NamedTuple):
-    """A few milliseconds' worth of rows, each with the line of the source on which it starts."""
-
-    lines: Sequence[int]
-    rows: list[Row]
+# A few milliseconds' worth of rows, and the line of the file on which each starts.
+Chunk = tuple[Sequence[int], Sequence[Row]]
+_CELLS_PER_CHUNK = 30_000
+TOO_MANY_ROWS = f"The table has more than {MAX_ROWS:,} rows, which is the limit."
 
 
 class Stored(str):
@@ -22,21 +19,27 @@ class Stored(str):
 
 
 @dataclass(frozen=True)
-class RawTable:
+class Declared:
+    """What a file says of its columns. Each of the `categorical` ones may list its values."""
+
+    label: int | None = None
+    categorical: Mapping[int, Row] = field(default_factory=dict)
+    ignored: frozenset[int] = frozenset()
+
+
+class RawTable(NamedTuple):
+    """A `verbatim` one was written by `write_table`, and needs no guessing or tidying."""
+
     chunks: Iterator[Chunk]
     separator: str = ""
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    # What the format itself declares.
-    names: tuple[str, ...] | None = None
-    categorical: frozenset[int] = frozenset()
-    # Written by `write_table`: nothing needs guessing or tidying.
+    names: Row | None = None
+    declared: Declared = Declared()
     verbatim: bool = False
 
-    @property
-    def line_word(self) -> str:
-        return "row" if self.sheets else "line"
 
-
-def too_many_rows() -> InputError:
-    return InputError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+def in_chunks(numbered: Iterable[tuple[int, Row]], width: int) -> Iterator[Chunk]:
+    rows = iter(numbered)
+    while run := list(islice(rows, max(20, _CELLS_PER_CHUNK // max(1, width)))):
+        yield [line for line, _ in run], [row for _, row in run]

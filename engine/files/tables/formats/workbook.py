@@ -7,7 +7,6 @@ cell could take all the memory there is. A zipped workbook is therefore measured
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from xml.parsers import expat
 from xml.parsers.expat import ExpatError
@@ -23,25 +22,27 @@ from python_calamine import (
 )
 
 from engine.errors import InputError
-from engine.files.tables.formats.raw import Chunk, RawTable, Stored
+from engine.files.tables.cells import is_number
+from engine.files.tables.formats.raw import RawTable, Row, Stored, in_chunks
 from engine.files.tables.options import OptionError, resolve
 from engine.jobs import progress
 from engine.limits import MAX_UNPACKED_WORKBOOK_BYTES
 
-_CELLS_PER_CHUNK = 20_000
+# A merged cell's first row and column, and its last row, all from 0.
+_Merge = tuple[int, int, int]
 _DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, EOFError, KeyError, ValueError)
 # Calamine takes 32 bytes a cell.
 MAX_SHEET_CELLS = MAX_UNPACKED_WORKBOOK_BYTES // 32
 
 _CHUNK_BYTES = 1 << 18
 # The reference of a cell that has contents; one that has only a style closes itself.
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^<>]{0,999}+(?<!/)>(?!</)""")
 
 
 def workbook_rows(path: Path, wanted: str | None) -> RawTable:
     progress("Opening the workbook")
     try:
-        is_xlsx = check_archive(path)
+        is_xlsx, ods_merges = _check_archive(path)
         # Given a path, calamine would trust its extension.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
@@ -51,11 +52,14 @@ def workbook_rows(path: Path, wanted: str | None) -> RawTable:
                 choices = [names[resolve(wanted, names, "sheet", "sheet")]] if wanted else visible
                 for name in choices:
                     if is_xlsx:
-                        check_xlsx_sheet(path, name)
-                    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-                    check_extent(sheet.height, sheet.width)
+                        _check_xlsx_sheet(path, name)
+                    sheet = book.get_sheet_by_name(name, load_merged_cells=not ods_merges)
+                    _check_extent(sheet.height, sheet.width)
                     if sheet.height:
-                        return RawTable(_chunks(sheet), sheets=names, sheet=name)
+                        ranges = [] if ods_merges else sheet.merged_cell_ranges
+                        merges = ods_merges.get(name, [(*a, b[0]) for a, b in ranges])
+                        chunks = in_chunks(_rows(sheet, merges), sheet.width)
+                        return RawTable(chunks, sheets=names, sheet=name)
                 raise OptionError("sheet", f"The {'sheet' if wanted else 'workbook'} is empty.")
             except OptionError as error:
                 error.sheets = names
@@ -68,14 +72,25 @@ def workbook_rows(path: Path, wanted: str | None) -> RawTable:
         ) from error
 
 
-def _chunks(sheet: CalamineSheet) -> Iterator[Chunk]:
+def _rows(sheet: CalamineSheet, merges: list[_Merge]) -> Iterator[tuple[int, Row]]:
+    """Calamine gives the empty rows above the values, but not the empty columns before them."""
+    left = (sheet.start or (0, 0))[1]
+    waiting = sorted((m for m in merges if 0 <= m[1] - left < sheet.width), reverse=True)
+    merged: list[tuple[int, int, str]] = []
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    first = 1
-    while run := list(islice(rows, 1 + _CELLS_PER_CHUNK // sheet.width)):
-        progress("Reading the table", first / (sheet.total_height + 2))
-        texts = [[cell if type(cell) is str else _text(cell) for cell in row] for row in run]
-        yield Chunk(range(first, first + len(run)), texts)
-        first += len(run)
+    for index, cells in enumerate(rows):
+        if not index % 100:
+            progress("Reading the table", index / (sheet.total_height + 2))
+        row = [cell if type(cell) is str else _text(cell) for cell in cells]
+        # A merged cell counts for each row of numbers beside it. Titles and notes count once.
+        merged = [merge for merge in merged if merge[1] >= index]
+        if merged and any(map(is_number, row)):
+            for column, _, text in merged:
+                row[column] = text
+        while waiting and waiting[-1][0] <= index:
+            _, column, last = waiting.pop()
+            merged.append((column - left, last, row[column - left]))
+        yield index + 1, row
 
 
 def _text(cell: object) -> str:
@@ -86,7 +101,7 @@ def _text(cell: object) -> str:
     return str(getattr(cell, "value", cell))
 
 
-def check_extent(rows: int, columns: int) -> None:
+def _check_extent(rows: int, columns: int) -> None:
     if rows * columns > MAX_SHEET_CELLS:
         raise OptionError(
             "sheet",
@@ -96,10 +111,10 @@ def check_extent(rows: int, columns: int) -> None:
         )
 
 
-def check_archive(path: Path) -> bool:
-    """Refuse an archive that is too large to open, and say whether it is an xlsx workbook."""
+def _check_archive(path: Path) -> tuple[bool, dict[str, list[_Merge]]]:
+    """Refuse what is too large. Give whether it is xlsx, and the merges of each ods sheet."""
     if not is_zipfile(path):
-        return False
+        return False, {}
     with ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_UNPACKED_WORKBOOK_BYTES:
@@ -109,13 +124,13 @@ def check_archive(path: Path) -> bool:
             )
         if "content.xml" not in archive.namelist():
             _member(archive, "workbook.xml")
-            return True
+            return True, {}
         # All the sheets of an ods file are loaded at once.
-        _parse(archive, "content.xml", _OdsExtent().element)
-        return False
+        _parse(archive, "content.xml", (sheets := _OdsSheets()).element)
+        return False, sheets.merges
 
 
-def check_xlsx_sheet(path: Path, name: str) -> None:
+def _check_xlsx_sheet(path: Path, name: str) -> None:
     with ZipFile(path) as archive:
         links: dict[str | None, str] = {}
         targets: dict[str | None, str] = {}
@@ -135,28 +150,35 @@ def check_xlsx_sheet(path: Path, name: str) -> None:
                 letters, digits = zip(*cells, strict=True)
                 rows = max(rows, *map(int, set(digits)))
                 columns = max(columns, *map(_column_number, set(letters)))
-                check_extent(rows, columns)
+                _check_extent(rows, columns)
             carried = chunk[-256:]
 
 
-class _OdsExtent:
+class _OdsSheets:
     """Follows the rows and cells of an ods file, each of which may stand for many."""
 
     def __init__(self) -> None:
         self.row = self.column = self.widest = self.earlier = self.deepest = 0
+        # Calamine does not give these for ods.
+        self.merges: dict[str, list[_Merge]] = {}
+        self.sheet = ""
 
     def element(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table":
             self.earlier += self.deepest * self.widest
             self.row = self.widest = self.deepest = 0
+            self.sheet = attributes.get("name", "")
+            self.merges[self.sheet] = []
         elif tag == "table-row":
             self.row += int(attributes.get("number-rows-repeated", 1))
             self.column = 0
         elif tag in ("table-cell", "covered-table-cell"):
+            if (span := int(attributes.get("number-rows-spanned", 1))) > 1:
+                self.merges[self.sheet].append((self.row - 1, self.column, self.row + span - 2))
             self.column += int(attributes.get("number-columns-repeated", 1))
             if "value-type" in attributes or "formula" in attributes:
                 self.deepest, self.widest = self.row, max(self.widest, self.column)
-                check_extent(self.deepest + self.earlier // self.widest, self.widest)
+                _check_extent(self.deepest + self.earlier // self.widest, self.widest)
 
 
 def _column_number(letters: bytes) -> int:

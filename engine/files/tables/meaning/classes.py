@@ -1,65 +1,56 @@
 """From the texts of the label column to classes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Bools, Ints
 from engine.files.tables.cells import NO_LABEL, parse_number, tidied
+from engine.files.tables.meaning.order import natural_order
 from engine.files.tables.options import OptionError
 from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
 from engine.limits import MAX_CLASSES
 from engine.wording import listed, quoted
 
-# How pandas and numpy write a whole number that was held as a float.
-_WHOLE_FLOAT = re.compile(r"-?(?:0|[1-9]\d{0,14})[.,]0+|-?\d(?:[.,]\d+)?[eE]\+0?(?:0\d|1[0-4])")
+# How pandas and numpy write a whole number that was held as a float. 1,000 may be a thousand.
+_WHOLE_FLOAT = re.compile(
+    r"-?(?:0|[1-9]\d{0,14})(?!,000$)[.,]0+|-?\d(?:[.,]\d+)?[eE]\+0?(?:0\d|1[0-4])"
+)
 # What SAS, Stata, MySQL and typists put for a gap. Only among numbers are they not classes.
 _GAP_MARKS = frozenset({".", "\\N", "-", "--", "–", "—"})
 
 
-def check_label(column: Column) -> None:
-    """Refuse a label column as soon as it is hopeless."""
-    if column.texts is None:
-        raise _too_many(column, f"over {MOST_TEXTS:,}")
+def check_label(column: Column, classes: int = 0) -> None:
+    if column.texts is None or classes > MAX_CLASSES:
+        count = f"{classes:,}" if classes else f"over {MOST_TEXTS:,}"
+        raise OptionError(
+            "label",
+            f"The label column {quoted(column.name)} has {count} different values, and the limit "
+            f"is {MAX_CLASSES} classes. Choose another label column (--label).",
+        )
 
 
-def _too_many(column: Column, count: str) -> OptionError:
-    return OptionError(
-        "label",
-        f"The label column {quoted(column.name)} has {count} different values, and the limit is "
-        f"{MAX_CLASSES} classes. Choose another label column (--label).",
-    )
-
-
-def label_names(scan: Scan, column: Column, known: Sequence[str]) -> list[str | None]:
-    """The class that each of the column's texts stands for, spelt as in `known` if it is there."""
+def label_names(scan: Scan, column: Column, known: Sequence[str]) -> list[str]:
+    """The class, or "", that each of the column's texts stands for, spelt as in `known`."""
     check_label(column)
     texts = list(column.texts or ())
     used = np.bincount(column.codes, minlength=len(texts))
-    names = [
-        scan.as_name(text) if count and (_is_given(scan, text) or text in known) else None
-        for text, count in zip(texts, used, strict=True)
-    ]
+    names = [scan.as_name(text) if count else "" for text, count in zip(texts, used, strict=True)]
     if scan.raw.verbatim:
         return names
-    rest = {name for name in names if name and name not in _GAP_MARKS}
+    kept = {*known, *column.declared, *(names if scan.options.keep_markers else ())}
+    gaps = {tidied(text) for text in texts} & NO_LABEL
+    rest = {scan.as_name(t) for t, n in zip(texts, names, strict=True) if n} - gaps - _GAP_MARKS
     if len(rest) > 1 and all(map(parse_number, rest)):
-        names = [name if name in rest or name in known else None for name in names]
+        gaps |= _GAP_MARKS
+    names = ["" if tidied(t) in gaps - kept else n for t, n in zip(texts, names, strict=True)]
     spellings = {_whole(tidied(name)): name for name in known} | {name: name for name in known}
-    numbers = [parse_number(name) for name in names if name is not None]
-    all_whole = all(number and number.value.is_integer() for number in numbers)
-
-    def spelt(name: str) -> str:
-        whole = _whole(name)
-        return spellings.get(name) or spellings.get(whole) or (whole if all_whole else name)
-
-    return [name and spelt(name) for name in names]
-
-
-def _is_given(scan: Scan, text: str) -> bool:
-    return bool(text) if scan.raw.verbatim else tidied(text) not in NO_LABEL
+    all_whole = all((n := parse_number(name)) and n.value.is_integer() for name in names if name)
+    return [
+        spellings.get(name) or spellings.get(_whole(name)) or (_whole(name) if all_whole else name)
+        for name in names
+    ]
 
 
 def _whole(name: str) -> str:
@@ -68,37 +59,24 @@ def _whole(name: str) -> str:
     return name
 
 
-def default_order(names: Iterable[str]) -> list[str]:
-    alphabetical = sorted(names, key=lambda name: (name.casefold(), name))
-    values = {name: number.value for name in alphabetical if (number := parse_number(name))}
-    if len(values) < len(alphabetical):
-        return alphabetical
-    return sorted(alphabetical, key=values.__getitem__)
-
-
-def classes_and_labels(
-    column: Column, names: Sequence[str | None], kept: Bools, order: Sequence[str] | None
-) -> tuple[list[str], Ints]:
-    """The classes in order, and the index of its class for each row that is `kept`."""
-    codes = column.codes[kept]
-    counts = np.bincount(codes, minlength=len(names))
-    present = {name for name, count in zip(names, counts, strict=True) if count and name}
-    if len(present) > MAX_CLASSES:
-        raise _too_many(column, f"{len(present):,}")
-    classes = default_order(present) if order is None else _checked_order(order, present)
-    indices = np.array([classes.index(name) if name in present else 0 for name in names], np.int8)
-    return classes, indices[codes]
-
-
-def _checked_order(order: Sequence[str], present: set[str]) -> list[str]:
-    if len(order) > MAX_CLASSES:
+def class_order(
+    column: Column, present: set[str], given: Sequence[str] | None
+) -> tuple[list[str], bool]:
+    """The classes as `given`, as the file declares them, or sorted; and whether that ranks them."""
+    check_label(column, len(present))
+    order, known = natural_order(present)
+    if given is None:
+        declared = [_whole(name) for name in column.declared]
+        if all(_whole(name) in declared for name in order):
+            return sorted(order, key=lambda name: declared.index(_whole(name))), True
+        return order, known
+    if len(given) > MAX_CLASSES:
         raise OptionError("classes", f"There can be at most {MAX_CLASSES} classes.")
-    if len(set(order)) < len(order) or not all(order):
+    if len(set(given)) < len(given) or not all(given):
         raise OptionError("classes", "Each class must have a name, and be listed once.")
-    if unlisted := present.difference(order):
+    if unlisted := [name for name in order if name not in given]:
         raise OptionError(
             "classes",
-            f"The table has {listed(default_order(unlisted))}, which the classes "
-            f"({listed(order)}) do not include.",
+            f"The table has {listed(unlisted)}, which the classes ({listed(given)}) leave out.",
         )
-    return list(order)
+    return list(given), True

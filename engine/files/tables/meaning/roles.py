@@ -20,17 +20,20 @@ _ROWS_TO_JUDGE_WIDTH = 10
 _CONVINCING = 1.0
 _CLEAR_LEAD = 1.0
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}")
-_ID = "row numbers or ids"
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s.,]\S{0,9}(?<!\d)")
 
 
 @dataclass
 class Roles:
-    """Column indices. `unused` gives the reason for each column that the guess left out."""
+    """Column indices. `unused` gives the reason for each column that the guess left out.
+
+    `rivals` could have been the label too, and it is `doubtful` if the guess was close or weak.
+    """
 
     label: int | None = None
     features: list[int] | None = None
     unused: dict[int, str] = field(default_factory=dict)
+    rivals: list[int] = field(default_factory=list)
     doubtful: bool = False
 
     def choose(self, names: Sequence[str], options: TableOptions) -> None:
@@ -76,16 +79,15 @@ class Roles:
         for index in self.features or ():
             column = scan.columns[index]
             if not len(column.numbers):
-                example = "".join(
-                    f", such as {quoted(t)}" for t in [*column.unreadable.values()][:1]
-                )
-                held = f"text{example}" if example else "nothing"
+                text = next(iter(column.unreadable.values()), "")
+                held = f"text, such as {quoted(text)}" if text else "nothing"
                 raise OptionError(
                     "features", f"The feature {quoted(column.name)} holds {held}, not numbers."
                 )
         try:
             if self.label is None:
-                self.label, self.doubtful = guess_label(scan, set(self.features or ()), ids)
+                taken = set(self.features or ())
+                self.label, self.rivals, self.doubtful = guess_label(scan, taken, ids)
         finally:
             if self.features is None:
                 self.features, self.unused = guess_features(scan, self.label, ids)
@@ -109,27 +111,26 @@ def _check_count(count: int, things: str = "features") -> None:
         )
 
 
-def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, bool]:
-    """The likeliest column among those not `taken` as features, and whether that is in doubt."""
-    if scan.layout.label is not None and scan.layout.label not in taken:
-        return scan.layout.label, False
+def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, list[int], bool]:
+    """The likeliest column not `taken` as a feature, its rivals, and whether it is in doubt."""
+    if scan.layout.declared.label is not None and scan.layout.declared.label not in taken:
+        return scan.layout.declared.label, [], False
     free = {i: c for i, c in scan.columns.items() if i not in taken and not c.is_empty}
     # Row numbers, names and stray notes do not count as the first or last column.
     places = [i for i, c in scan.columns.items() if i not in ids and _is_substantial(c)] or [-1]
     headings = {column.heading.lower() for column in scan.columns.values()}
     # Where many features are text, a last column of two numbers is as likely a label as they are.
     many_texts = sum(not scan.columns[i].is_numeric for i in places if i in free) > 2
-    scores = {}
+    scores, unwanted = {}, ids | scan.layout.declared.ignored
     for index, column in free.items():
-        named = _name_score(column, headings)
-        text = not column.is_numeric or index in scan.layout.categorical
+        named = name_score(column, headings)
+        text = not column.is_numeric or index in scan.layout.declared.categorical
         last = index == places[-1]
         contents = _contents_score(column, text, named, last, scan.complete)
         if contents is not None:
             place = 3 if last else 1.5 if index == places[0] else 0
             place += last and many_texts and not text and column.levels == 2
-            unwanted = index in ids or index in scan.layout.ignored
-            scores[index] = named + contents + place - 8 * unwanted
+            scores[index] = named + contents + place - 8 * (index in unwanted)
     if not scores:
         raise OptionError(
             "label",
@@ -137,9 +138,11 @@ def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, bool]:
             "different values, which is the limit. Add one, or choose the label column (--label).",
         )
     best, *others = sorted(scores, key=lambda index: (scores[index], index), reverse=True)
-    if not others:
-        return best, scores[best] < _CONVINCING and not taken
-    return best, scores[best] < _CONVINCING or scores[best] - scores[others[0]] < _CLEAR_LEAD
+    weak = scores[best] < _CONVINCING and bool(others or not taken)
+    close = any(scores[best] - scores[index] < _CLEAR_LEAD for index in others)
+    # The only column of numbers is needed as a feature.
+    numeric = [index for index, column in scan.columns.items() if column.is_numeric]
+    return best, [i for i in others if i not in unwanted and numeric != [i]], weak or close
 
 
 def is_named_as_label(column: Column) -> bool:
@@ -154,7 +157,7 @@ def _is_substantial(column: Column) -> bool:
     return not all_different and not column.is_mostly_unlabelled
 
 
-def _name_score(column: Column, headings: Set[str]) -> float:
+def name_score(column: Column, headings: Set[str]) -> float:
     words = vocabulary.words(column.heading)
     if column.heading.lower() == "y":
         return -1.5 if "x" in headings else 5
@@ -213,38 +216,31 @@ def guess_features(
     features = [index for index in others if index not in reasons]
     if not features:
         # A doubtful feature is better than none.
-        features = [
-            i
-            for i in others
-            if scan.columns[i].is_numeric and not (i in ids and _is_named_as_id(scan.columns[i]))
-        ]
+        barred = scan.layout.declared.ignored | {i for i in ids if _is_named_as_id(scan.columns[i])}
+        features = [i for i in others if scan.columns[i].is_numeric and i not in barred]
     return features, {index: reason for index, reason in reasons.items() if index not in features}
 
 
 def _objection(scan: Scan, index: int, label: int | None, ids: Set[int]) -> str | None:
     column, rows = scan.columns[index], len(scan.lines)
     if not column.is_numeric:
-        return "empty" if column.is_empty else _kind_of_text(column)
+        texts = [*column.unreadable.values()]
+        if texts and all(map(_WITH_UNIT.fullmatch, texts)):
+            return f"numbers with text in the same cell, such as {quoted(texts[0])}"
+        return "empty" if column.is_empty else "text"
     if scan.raw.verbatim:
         return None
     # R and pandas leave the row names without a heading, and these may repeat or be like 7.1.
     unnamed = [i for i, other in scan.columns.items() if not other.heading and not other.is_empty]
     if index in ids or (index == 0 and unnamed == [0]):
-        return _ID
-    if index in scan.layout.ignored:
+        return "row numbers or ids"
+    if index in scan.layout.declared.ignored:
         return "not marked as features"
     if 2 * len(column.numbers) < rows and (rows >= 20 or not column.heading):
         return "mostly empty"
     if label is not None and is_named_as_label(column) and _recodes(column, scan.columns[label]):
         return "the label again"
     return None
-
-
-def _kind_of_text(column: Column) -> str:
-    texts = column.unreadable.values()
-    if texts and all(map(_WITH_UNIT.fullmatch, texts)):
-        return f"numbers with text in the same cell, such as {quoted(next(iter(texts)))}"
-    return "text"
 
 
 def _recodes(column: Column, label: Column) -> bool:
@@ -275,9 +271,9 @@ def _is_id(scan: Scan, index: int) -> bool:
     sample = numbers[:50_000]
     distinct = len(np.unique(sample)) / len(sample)
     span = numbers.max() - numbers.min() + 1
-    counts_up = bool((np.diff(numbers) == 1).all()) and numbers[0] in (0, 1)
+    steps = np.diff(numbers)
+    rising, unbroken = bool((steps > 0).all()), bool((steps == 1).all())
     if words and words[-1] in vocabulary.SERIALS and distinct >= 0.85:
-        rising = bool((np.diff(numbers) > 0).all())
         only_serial_words = set(words) <= vocabulary.SERIALS and words != ["n"]
         return only_serial_words or rising or bool(numbers.min() >= 10_000)
     headings = {other.heading for other in scan.columns.values()}
@@ -289,10 +285,13 @@ def _is_id(scan: Scan, index: int) -> bool:
     if axis or vocabulary.MEASURES.intersection(words):
         return False
     # A short table typed by hand may well have 1, 2, 3 as one of its two coordinates.
-    if counts_up and count >= (20 if len(scan.names) <= 3 else 10 if column.heading else 5):
+    enough = 20 if len(scan.names) <= 3 else 10 if column.heading else 5
+    if unbroken and numbers[0] in (0, 1) and count >= enough:
         return True
     if distinct == 1 and count >= 20 and span <= 1.25 * count:
-        return True
+        # Marks too may be all different and close together, but they are few, and start anywhere.
+        from_one = numbers.min() <= 1 and (rising or span == count)
+        return bool(from_one or (unbroken and index == 0) or count > 100 or numbers.min() > 1000)
     return index == 0 and not column.heading and distinct >= 0.85 and _are_long_codes(scan, column)
 
 

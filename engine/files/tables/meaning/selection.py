@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints, blocks
 from engine.errors import InputError
 from engine.files.tables.cells import is_number
-from engine.files.tables.meaning.classes import classes_and_labels, label_names
+from engine.files.tables.meaning.classes import class_order, label_names
 from engine.files.tables.options import OptionError
 from engine.files.tables.structure.columns import Column
 from engine.files.tables.structure.scan import Scan
@@ -23,16 +23,11 @@ class Selection:
     """`points` has a row for every row of the table; those that are `usable` have no gaps."""
 
     def __init__(
-        self,
-        scan: Scan,
-        features: Sequence[int],
-        decimal: str | None,
-        label: int | None = None,
-        known_classes: Sequence[str] = (),
+        self, scan: Scan, features: list[int], label: int | None = None, known: Sequence[str] = ()
     ) -> None:
         self._scan = scan
         self._features = [scan.columns[index] for index in features]
-        settle_decimals(scan, self._features, decimal)
+        _settle_decimals(scan, self._features)
         self.points: Floats = np.empty((len(scan.lines), len(features)))
         self.usable: Bools = np.empty(len(scan.lines), bool)
         for rows in blocks(*self.points.shape):
@@ -40,10 +35,10 @@ class Selection:
             self.points[rows], self.usable[rows] = block.T, ~np.isnan(block).any(0)
         self.usable[list(scan.misshapen)] = False
         # The class for each of the label column's texts.
-        self.names: list[str | None] = []
+        self.names: list[str] = []
         self._label = None if label is None else scan.columns[label]
         if self._label is not None:
-            self.names = label_names(scan, self._label, known_classes)
+            self.names = label_names(scan, self._label, known)
             self.usable &= np.array([bool(name) for name in self.names])[self._label.codes]
 
     def problem(self, row: int) -> str:
@@ -74,55 +69,68 @@ class Selection:
             size += len(kept)
         return self.points[:size]
 
-    def classes_and_labels(self, order: Sequence[str] | None) -> tuple[list[str], Ints]:
-        """The classes in order, and the index of its class for each usable row."""
+    def classes(self) -> tuple[list[str], bool, Ints]:
+        """The classes, whether their order is known, and the class of each usable row."""
         assert self._label is not None
-        return classes_and_labels(self._label, self.names, self.usable, order)
+        codes = self._label.codes[self.usable]
+        present = {self.names[code] for code in np.flatnonzero(np.bincount(codes))}
+        classes, known = class_order(self._label, present, self._scan.options.classes)
+        indices = [classes.index(name) if name in present else 0 for name in self.names]
+        return classes, known, np.array(indices, np.int8)[codes]
 
-    def notices(self, unused: Mapping[int, str]) -> tuple[Notice, ...]:
+    def _how_to_keep(self) -> str:
+        if self._label is None:
+            return ""
+        texts = [*(self._label.texts or ())]
+        lost = {
+            texts[c].strip()
+            for c in np.unique(self._label.codes[~self.usable])
+            if not self.names[c]
+        }
+        markers = listed(sorted(lost - {""}))
+        return markers and (
+            f" To keep rows labelled {markers}, use File > Import Table with Options"
+            " (--classes on the command line, listing that label with the others)."
+        )
+
+    def notices(self, unused: Mapping[int, str]) -> Iterator[Notice]:
         """`unused` gives the reason for each column that was not taken."""
-        scan, notices = self._scan, []
-        rows = np.flatnonzero(~self.usable)
+        scan, rows = self._scan, np.flatnonzero(~self.usable)
         if len(rows):
             text = f"Left out {counted(len(rows), 'row')} with a missing or unreadable value"
             if len(rows) > _MOST_EXPLAINED:
                 text += f" ({self._lines(scan.lines[rows[:MOST_LISTED]].tolist(), len(rows))})"
             reasons = "; ".join(map(self.problem, rows[:_MOST_EXPLAINED].tolist()))
-            notices.append(Notice("rows-skipped", f"{text}: {reasons}."))
+            yield Notice("rows-skipped", f"{text}: {reasons}.{self._how_to_keep()}")
         if unused:
             groups = (
                 f"{listed([scan.names[i] for i in unused if unused[i] == reason])} ({reason})"
                 for reason in dict.fromkeys(unused.values())
             )
-            notices.append(Notice("columns-unused", f"Columns not used: {'; '.join(groups)}."))
+            yield Notice("columns-unused", f"Columns not used: {'; '.join(groups)}.")
         if scan.passed_over:
             lines = self._lines(scan.passed_over, len(scan.passed_over))
             text = f"Taken for titles, units, comments or totals, and not read as data: {lines}."
-            notices.append(Notice("lines-ignored", text))
-        return (*notices, *self._doubts())
-
-    def _doubts(self) -> Iterator[Notice]:
-        header, filled = self._scan.layout.header, self._scan.layout.filled
+            yield Notice("lines-ignored", text)
+        header, filled = scan.layout.header, scan.layout.filled
         if header is not None and len(header) < filled:
             text = (
                 f"The header has {counted(len(header), 'name')} for {filled} columns. "
                 "They were given to the first columns, so check that they fit."
             )
             yield Notice("header-short", text)
-        totals = [name for name in self.names if name and _TOTAL.search(name)]
+        totals = [name for name in self.names if _TOTAL.search(name)]
         if totals and not self._scan.raw.verbatim:
-            text = (
-                f"Rows of {listed(totals)} were read as classes. If they are totals, remove them."
-            )
-            yield Notice("totals-kept", text)
+            text = f"Rows of {listed(totals)} were read as classes."
+            yield Notice("totals-kept", f"{text} If they are totals, remove them.")
 
     def _lines(self, lines: Sequence[int], total: int) -> str:
-        word = self._scan.raw.line_word + ("s" if total > 1 else "")
+        word = self._scan.line_word + ("s" if total > 1 else "")
         return f"{word} {joined([str(line) for line in lines[:MOST_LISTED]], total)}"
 
 
-def settle_decimals(scan: Scan, used: Sequence[Column], chosen: str | None) -> None:
-    """Go by the other numbers of the column, else by those of the table, else ask."""
+def _settle_decimals(scan: Scan, used: Sequence[Column]) -> None:
+    """Is 1,234 about one or over a thousand? Go by its column, else by the table, else ask."""
     proven = {c.mark for c in scan.columns.values() if c.mark and c.is_numeric}
     for column in used:
         marks = {column.mark} if column.mark else proven
@@ -133,7 +141,7 @@ def settle_decimals(scan: Scan, used: Sequence[Column], chosen: str | None) -> N
             usual = mark == "." and scan.raw.separator != ";" and "," not in marks
             if marks == {mark} or (usual and len(column.doubtful) == 1) or not len(rows):
                 continue
-            if len(marks) != 1 or (column.mixed and not chosen):
+            if len(marks) != 1 or (column.mixed and not scan.options.decimal):
                 as_decimal, as_whole = example.replace(",", "."), example.replace(mark, "")
                 raise OptionError(
                     "decimal",

@@ -43,9 +43,10 @@ class Column:
     """Call `add` with each chunk of cells, then `close`."""
 
     def __init__(self, name: str, heading: str, decimal: str | None, stored: bool) -> None:
-        self.name = name
-        # The name as the header gives it, which may be nothing.
-        self.heading = heading
+        # The heading is the name as the header gives it, which may be nothing.
+        self.name, self.heading = name, heading
+        # The values that the file lists for the column, in their order.
+        self.declared: list[str] = []
         self.values: Floats = np.empty(0)
         # Rows that hold a word, and the texts of the first that could not be read.
         self.wordy: Bools = np.empty(0, bool)
@@ -58,8 +59,7 @@ class Column:
         # `codes` index into `texts`, which is None once there are too many.
         self.texts: dict[str, int] | None = {}
         self.codes: Ints = np.empty(0, np.int16)
-        self._stored = stored
-        self._size = 0
+        self._stored, self._size = stored, 0
         self._values: list[Floats] = []
         self._wordy: list[Bools] = []
         self._codes: list[Ints] = []
@@ -144,9 +144,8 @@ class Column:
 
     def _doubt(self, mark: str, rows: Ints, cells: Sequence[str]) -> None:
         if len(rows):
-            self.doubtful.setdefault(mark, ([], cells[rows[0]].strip()))[0].append(
-                self._size + rows
-            )
+            parts, _ = self.doubtful.setdefault(mark, ([], cells[rows[0]].strip()))
+            parts.append(self._size + rows)
 
     def close(self, size: int) -> None:
         """Join the chunks, and keep the first `size` rows."""
@@ -182,7 +181,7 @@ class Column:
         """The rows in each class, if the column were the label."""
         texts, labels = self.texts or {}, Counter[str]()
         for text, count in zip(texts, np.bincount(self.codes).tolist(), strict=False):
-            if count and tidied(text) not in NO_LABEL:
+            if count and (tidied(text) not in NO_LABEL or tidied(text) in self.declared):
                 labels[tidied(text)] += count
         return labels
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import engine.files.tables.vocabulary as vocabulary
 from engine.files.tables.cells import (
@@ -17,8 +17,9 @@ from engine.files.tables.cells import (
     unescaped,
 )
 from engine.files.tables.formats.delimited import SPACES
-from engine.files.tables.formats.raw import Row
+from engine.files.tables.formats.raw import Declared, Row
 from engine.files.tables.options import OptionError, TableOptions, folded
+from engine.files.tables.structure.orange import one_row_header, three_row_header
 
 _SAMPLE_ROWS = 50
 _SAMPLE_CELLS = 5_000
@@ -28,8 +29,7 @@ _ENOUGH_ROWS = 10
 _YEARS = range(1800, 2200)
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """Data begins at row `start`. Its rows have `width` cells, the first `filled` of them used."""
 
     start: int
@@ -39,10 +39,7 @@ class Layout:
     header_at: int | None = None
     # How many rows of units, or empty ones, come between the header and `start`.
     unit_rows: int = 0
-    # What the second and third header rows of an Orange file declare.
-    label: int | None = None
-    categorical: frozenset[int] = frozenset()
-    ignored: frozenset[int] = frozenset()
+    declared: Declared = Declared()
 
 
 def find_layout(
@@ -120,12 +117,8 @@ class _Top:
         self.filled = _commonest(map(filled_width, self.body))
         self.cells = _commonest(sum(map(bool, row)) for row in self.body)
         self.columns = list(zip(*self.body, strict=True))
-        self.numeric = [self._is_numeric(column) for column in self.columns]
-
-    @staticmethod
-    def _is_numeric(column: Sequence[str]) -> bool:
-        cells = [cell for cell in column if cell not in NO_NUMBER]
-        return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
+        given = ([cell for cell in column if cell not in NO_NUMBER] for column in self.columns)
+        self.numeric = [bool(c) and 2 * sum(map(is_number, c)) >= len(c) for c in given]
 
     def is_commented(self, index: int) -> bool:
         return self.rows[index][0].startswith(COMMENT_MARKS)
@@ -178,6 +171,10 @@ class _Top:
             return [row[0].lstrip("#%/ "), *row[1:]]
         return row
 
+    def _unflagged(self, names: Row) -> tuple[Row, Declared]:
+        as_they_are = any("#" in name and folded(name) in self.expected for name in names)
+        return (names, Declared()) if as_they_are else one_row_header(names)
+
     def _gives_size(self, row: Row) -> bool:
         """scikit-learn's files start with the counts of rows and features, then the classes."""
         return len(row) > 3 and row[0].isdecimal() and row[1] == str(self.width - 1)
@@ -212,7 +209,8 @@ class _Top:
         # Numbers may turn up in any row of data, so they are names only in the first.
         end = len(self.rows) if any(map(is_word, self.expected)) else self.first_data_row(0) + 1
         for index, row in enumerate(self.rows[:end]):
-            if not self.expected <= {folded(unescaped(name)) for name in self._names(index)}:
+            names, _ = self._unflagged(self._names(index))
+            if not self.expected <= {folded(unescaped(name)) for name in names}:
                 continue
             # One name alone may also be a title or a class.
             if len(self.expected) > 1 or self.width == 1:
@@ -252,12 +250,14 @@ class _Top:
             naming = not self._shares_a_word(names), not units
             return fits, *naming, gaps_above, len(distinct), familiar, -index
 
-        return next((i for i in plain if self._orange_rows(i)), max(plain, key=merit))
+        orange = (i for i in plain if three_row_header(self.rows[i + 1 : i + 3]))
+        return next(orange, max(plain, key=merit))
 
     def is_numeric_header(self, index: int) -> bool:
+        """Whether a row of numbers, such as years or wavelengths, names the columns."""
         row = self.rows[index]
         below = [other for other in self.body if other is not row]
-        return not self._shares_a_word(row) and numbers_name_columns(row, below)
+        return bool(below) and not self._shares_a_word(row) and _are_names(row, below)
 
     def check_commas(self, names: Row) -> None:
         """Refuse 1,5,2,5,a under x,y,class: its decimal commas cannot be told from separators."""
@@ -272,16 +272,6 @@ class _Top:
                 "semicolons between cells.",
             )
 
-    def _orange_rows(self, at: int) -> tuple[Row, Row] | None:
-        if at + 2 >= len(self.rows):
-            return None
-        types, roles = self.rows[at + 1 : at + 3]
-        typed = sum(cell in vocabulary.ORANGE_TYPES for cell in types)
-        flags = [flag for cell in roles for flag in cell.split() if "=" not in flag]
-        if typed and not any(map(is_number, types)) and set(flags) <= vocabulary.ORANGE_ROLES:
-            return types, roles
-        return None
-
     def _is_units(self, row: Row) -> bool:
         numbers, words = self._tally(row)
         if numbers or self._shares_a_word(row):
@@ -295,25 +285,20 @@ class _Top:
         names = self._names(at)
         if self._lacks_name_for_row_names(names):
             names = ["", *names]
+        names, declared = self._unflagged(names)
         filled = max(filled_width(names), self.filled)
         if self.spaced and len(names) < self.width and not any(self.numeric[len(names) - 1 :]):
             # The last column is text with spaces in it.
-            return Layout(at + 1, len(names), len(names), names, at)
+            return Layout(at + 1, len(names), len(names), names, at, 0, declared)
         width = max(filled, self.width)
-        if orange := self._orange_rows(at):
-            types, roles = orange
-            flags = [set(role.split()) for role in roles[:width]]
-            label = next((i for i, flag in enumerate(flags) if flag & {"class", "c"}), None)
-            categorical = (i for i, kind in enumerate(types) if kind in ("d", "discrete"))
-            ignored = (i for i, f in enumerate(flags) if f & vocabulary.ORANGE_ROLES and i != label)
-            declared = label, frozenset(categorical), frozenset(ignored)
-            return Layout(at + 3, width, filled, names, at, 0, *declared)
+        if orange := three_row_header([row[:width] for row in self.rows[at + 1 : at + 3]]):
+            return Layout(at + 3, width, filled, names, at, 0, orange)
         start = at + 1
         while any(self.numeric) and start < len(self.rows):
             if self.rows[start] and not self._is_units(self.rows[start]):
                 break
             start += 1
-        return Layout(start, width, filled, names, at, start - at - 1)
+        return Layout(start, width, filled, names, at, start - at - 1, declared)
 
     def _lacks_name_for_row_names(self, names: Row) -> bool:
         """R's write.table gives the row names no heading, and some data sets the class."""
@@ -326,10 +311,7 @@ class _Top:
         return distinct or self.numeric[-1]
 
 
-def numbers_name_columns(row: Row, below: Sequence[Row]) -> bool:
-    """`row` is mostly numbers, and none of its words is found again in its column."""
-    if not below:
-        return False
+def _are_names(row: Row, below: Sequence[Row]) -> bool:
     names_label = any(cell.lower() in _LABEL_NAMES for cell in row)
     if names_label and len(set(row)) == len(row) and len(below) > 1:
         return True

@@ -1,7 +1,7 @@
 """One pass over the rows, which gathers the table's columns and leaves out notes and totals."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -10,7 +10,7 @@ from engine.arrays import Ints
 from engine.errors import InputError
 from engine.files.tables.cells import is_number, is_word, parse_number, tidied, unescaped
 from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
-from engine.files.tables.formats.raw import Chunk, RawTable, Row, too_many_rows
+from engine.files.tables.formats.raw import TOO_MANY_ROWS, Chunk, Declared, RawTable, Row, in_chunks
 from engine.files.tables.options import OptionError, TableOptions
 from engine.files.tables.structure.columns import Column
 from engine.files.tables.structure.header import Layout, find_layout, is_blank, is_comment
@@ -25,7 +25,7 @@ _PREVIEW_ROWS = 50
 _MOST_COLUMNS = 16_384
 # A first cell that may belong to an empty row or a comment.
 _SUSPECT = re.compile(r"\n[\s#%/\x1a\0]")
-MOST_FOOTER_ROWS = 20
+_MOST_FOOTER_ROWS = 20
 
 
 class Scan:
@@ -43,8 +43,8 @@ class Scan:
     ) -> None:
         if options.decimal not in (None, ".", ","):
             raise OptionError("decimal", 'The decimal mark must be "." or ",".')
-        self.raw = raw
-        self._decimal, self._every_row = options.decimal, every_row
+        self.raw, self.options, self._every_row = raw, options, every_row
+        self.line_word = "row" if raw.sheets else "line"
         # How many of the latest rows have only empty cells.
         self._empty_tail = 0
         lines, rows = self._top()
@@ -54,7 +54,7 @@ class Scan:
                 f"The table has {layout.width:,} columns, and the limit is {_MOST_COLUMNS:,}."
             )
         start = layout.start - (layout.unit_rows if every_row else 0)
-        self._first = Chunk(lines[start:], rows[start:])
+        self._first = in_chunks(zip(lines[start:], rows[start:], strict=True), layout.width)
         header = layout.header or []
         cells = (*header[: layout.width], *[""] * (layout.width - len(header)))
         self._headings = [self.as_name(cell) for cell in cells]
@@ -74,17 +74,17 @@ class Scan:
         return unescaped(cell if self.raw.verbatim else tidied(cell))
 
     def place(self, row: int) -> str:
-        return f"{self.raw.line_word} {self.lines[row]}"
+        return f"{self.line_word} {self.lines[row]}"
 
     def _top(self) -> tuple[list[int], list[Row]]:
         lines: list[int] = []
         rows: list[Row] = []
         cells = 0
-        for chunk in self.raw.chunks:
-            if rows or not all(map(is_blank, chunk.rows)):
-                lines += chunk.lines
-                rows += chunk.rows
-                cells += sum(map(len, chunk.rows))
+        for more_lines, more in self.raw.chunks:
+            if rows or not all(map(is_blank, more)):
+                lines += more_lines
+                rows += more
+                cells += sum(map(len, more))
             if len(rows) >= _TOP_ROWS or (cells >= _TOP_CELLS and len(rows) > 5):
                 break
         if not rows:
@@ -93,10 +93,10 @@ class Scan:
 
     def _layout(self, rows: list[Row], options: TableOptions, features: Sequence[str]) -> Layout:
         if names := self.raw.names:
-            return Layout(0, len(names), len(names), [*names], categorical=self.raw.categorical)
+            return Layout(0, len(names), len(names), names, declared=self.raw.declared)
         if self.raw.verbatim and options.header is not False:
             width = len(rows[0])
-            return Layout(1, width, width, rows[0], 0, label=width - 1)
+            return Layout(1, width, width, rows[0], 0, declared=Declared(label=width - 1))
         return find_layout(rows[:_TOP_ROWS], self.raw.separator, options, features)
 
     def read(
@@ -108,32 +108,29 @@ class Scan:
         """Gather the `wanted` columns (all by default), calling `check` after each chunk."""
         for index in range(len(self.names)) if wanted is None else wanted:
             name, heading = self.names[index], self._headings[index]
-            self.columns[index] = Column(name, heading, self._decimal, bool(self.raw.sheets))
+            self.columns[index] = Column(name, heading, self.options.decimal, bool(self.raw.sheets))
+            declared = self.layout.declared.categorical.get(index, ())
+            self.columns[index].declared = [tidied(text) for text in declared if text != "?"]
         parts: list[Ints] = []
         last: list[Row] = []
         size = 0
-        for chunk in chain(self._in_pieces(self._first), self.raw.chunks):
+        for chunk in chain(self._first, self.raw.chunks):
             if most_cells is not None and size * len(self.names) > most_cells:
                 self.complete = False
                 break
             lines, rows = self._regular(chunk, size)
             size += len(rows)
-            if size > MAX_ROWS + MOST_FOOTER_ROWS:
-                raise too_many_rows()
+            if size > MAX_ROWS + _MOST_FOOTER_ROWS:
+                raise InputError(TOO_MANY_ROWS)
             for index, cells in enumerate(zip(*rows, strict=True)):
                 if index in self.columns:
                     checkpoint()
                     self.columns[index].add(cells)
             parts.append(np.fromiter(lines, np.int64, len(rows)))
             self.first_rows += rows[: _PREVIEW_ROWS - len(self.first_rows)]
-            last = (last + rows[-MOST_FOOTER_ROWS:])[-MOST_FOOTER_ROWS:]
+            last = [*last, *rows[-_MOST_FOOTER_ROWS:]][-_MOST_FOOTER_ROWS:]
             check()
         self._close(np.concatenate([self.lines, *parts]), last)
-
-    def _in_pieces(self, chunk: Chunk) -> Iterator[Chunk]:
-        step = max(50, _TOP_CELLS // 2 // max(1, len(self.names)))
-        for start in range(0, len(chunk.rows), step):
-            yield Chunk(chunk.lines[start : start + step], chunk.rows[start : start + step])
 
     def _close(self, lines: Ints, last: list[Row]) -> None:
         lines = lines[: len(lines) - self._empty_tail]
@@ -142,14 +139,14 @@ class Scan:
             checkpoint()
             column.close(size)
         if self.complete and not (self._every_row or self.raw.verbatim or self.raw.names):
-            size -= footer_length(last, lines, self.columns)
+            size -= _footer_length(last, lines, self.columns)
         if size < len(lines):
             self.passed_over += lines[size:].tolist()
             self.misshapen = {row: n for row, n in self.misshapen.items() if row < size}
             for column in self.columns.values():
                 column.close(size)
         if size > MAX_ROWS:
-            raise too_many_rows()
+            raise InputError(TOO_MANY_ROWS)
         if not size:
             raise InputError("The table has no rows of data.")
         self.lines, self.first_rows = lines[:size], self.first_rows[:size]
@@ -157,8 +154,8 @@ class Scan:
     def _regular(self, chunk: Chunk, offset: int) -> Chunk:
         """The rows of data in a chunk, each with one cell per column."""
         width, header = self.layout.width, self.layout.header
-        if set(map(len, chunk.rows)) == {width} and width:
-            firsts = [row[0] for row in chunk.rows]
+        if set(map(len, chunk[1])) == {width} and width:
+            firsts = [row[0] for row in chunk[1]]
             repeats_header = header and header[0] in firsts
             if not repeats_header and not _SUSPECT.search("\n".join(["", *firsts, ""])):
                 self._empty_tail = 0
@@ -177,7 +174,7 @@ class Scan:
                 row = self._fitted(row, offset + len(rows))
             lines.append(line)
             rows.append(row)
-        return Chunk(lines, rows)
+        return lines, rows
 
     def _is_header(self, row: Row) -> bool:
         """Files that were joined end to end repeat their header."""
@@ -211,7 +208,7 @@ def _distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def footer_length(last: list[Row], lines: Ints, columns: Mapping[int, Column]) -> int:
+def _footer_length(last: list[Row], lines: Ints, columns: Mapping[int, Column]) -> int:
     """How many of the `last` rows are not data. `lines` has an entry for every row."""
     length = 0
     # How many rows at the end are notes, or have a caption such as Mean.

@@ -78,7 +78,7 @@ def test_a_class_given_as_the_label_does_not_make_its_row_the_header():
         (table("7,3,site", "{w},{w},{c}"), "header-guessed"),
         (table("width,height", "{f},{f},{c}"), "header-short"),
         ("x,kind\n1,a\n2,a\n3,a Total\n4,b\n5,b\n", "totals-kept"),
-        ("x,y,class\nNA,NA,m\n1,2,a\n2,3,b\n", "rows-skipped"),
+        ("x,y,class\nNA,NA,m\n1.5,2.5,a\n2.5,3.5,b\n", "rows-skipped"),
     ],
     ids=lambda value: value[:14],
 )
@@ -87,7 +87,7 @@ def test_what_stays_in_doubt_is_said(text, kind):
 
 
 def test_a_column_with_units_in_its_cells_is_left_out_for_that_reason():
-    (notice,) = read_text(table("x,y,kind", "7 cm,{f},{c}")).notices
+    (notice,) = read_text(table("x,y,kind", "7 cm,{f},{c}"), TableOptions("kind")).notices
     assert '"x" (numbers with text in the same cell, such as "7 cm")' in notice.text
 
 
@@ -133,3 +133,31 @@ def test_the_counts_above_scikit_learns_iris_are_not_names():
 def test_the_files_of_statsmodels(name, label, width):
     data = read_table(Path(statsmodels.datasets.__file__).parent / name / f"{name}.csv").data
     assert (data.label_name, len(data.features)) == (label, width)
+
+
+MARKS = np.random.default_rng(0).choice(np.arange(50, 98), 40, replace=False)
+
+
+@pytest.mark.parametrize(
+    ("values", "is_feature"),
+    [
+        (MARKS, True),
+        (np.sort(MARKS), True),
+        (np.argsort(MARKS) + 55, True),
+        (np.argsort(MARKS) + 1, False),
+        (np.arange(101, 141), False),
+        (MARKS + 20_240_000, False),
+    ],
+)
+def test_distinct_marks_are_a_feature_but_row_numbers_are_not(values, is_feature):
+    rows = "".join(f"{value},{n}.5,{'pf'[n % 2]}\n" for n, value in enumerate(values))
+    assert ("exam" in read_text("exam,hours,class\n" + rows).data.features) == is_feature
+
+
+def test_a_label_with_a_rival_is_called_a_guess_however_clear_its_lead():
+    text = table("age,died,class", "{f},{b},{c}")
+    read = read_text(text)
+    assert ['guess: "class"' in n.text and '"died"' in n.text for n in read.notices] == [True]
+    assert not read.needs_review
+    assert kinds(read_text(text, TableOptions(label="class"))) == []
+    assert kinds(read_text(table("age,class", "{f},{c}"))) == []

@@ -1,32 +1,39 @@
 """The reader's guesses, notices, options, refusals and limits."""
 
+import gzip
+import io
 import json
+import pickle
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import openpyxl
 import pytest
 import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
-from odf.table import Table, TableCell, TableRow
+from odf.table import CoveredTableCell, Table, TableCell, TableRow
 from odf.text import P
 
 from engine.data.dataset import empty_dataset
-from engine.data.twins import case_twin_notices
+from engine.data.spellings import spelling_notices
 from engine.errors import InputError
+from engine.files.atomic import check_writable
 from engine.files.tables import (
     OptionError,
     TableOptions,
+    pasted_rows,
     preview_table,
-    read_pasted,
     read_rows,
     read_table,
     read_text,
 )
 from engine.jobs import Cancelled, Job
 from engine.limits import MAX_FILE_BYTES, MAX_ROWS
+from engine.wording import without_flags
 
 TABLE = "x,y,class\n1.5,2,a\n2.5,3,b\n3.5,4,a\n"
 
@@ -74,18 +81,21 @@ def test_a_label_that_is_mostly_none_is_still_the_label():
 def test_na_is_a_missing_label_unless_it_is_listed_as_a_class():
     text = with_labels("EU", "NA", "EU")
     assert 'line 3 has "NA" for its label' in notice(read_text(text), "rows-skipped")
+    assert 'To keep rows labelled "NA"' in without_flags(notice(read_text(text), "rows-skipped"))
+    assert "--classes" in notice(read_text(text), "rows-skipped")
+    assert read_text(text, TableOptions(keep_markers=True)).data.class_names == ("EU", "NA")
     assert read_text(text, TableOptions(classes=("NA", "EU"))).data.counts.tolist() == [1, 2]
 
 
-def test_case_twins_stay_apart_until_merged():
+def test_similar_classes_stay_apart_until_merged():
     data = read_text(with_labels("yes", "Yes", "Yes", "no", "NO", "no", "maybe")).data
-    (found,) = case_twin_notices(data)
+    (found,) = spelling_notices(data)
     assert len(data.classes) == 5
     assert "“Yes” and “yes”" in found.text
     merged, undo = found.remedy.edit.apply(data)
     assert merged.class_names == ("maybe", "no", "Yes")
     assert merged.labels.tolist() == [2, 2, 2, 1, 1, 1, 0]
-    assert case_twin_notices(merged) == ()
+    assert spelling_notices(merged) == ()
     restored, _ = undo.apply(merged)
     assert (restored.classes, restored.labels.tolist()) == (data.classes, data.labels.tolist())
 
@@ -271,15 +281,16 @@ def test_rows_to_predict_are_matched_by_name_and_keep_their_places(saved):
 @pytest.mark.parametrize(
     ("text", "labels"),
     [
-        ("1\t2\n3\t4\n", None),
+        ("1\t2\n3\t4\n", ["A", "A"]),
         ("1\t2\tA\n3\t4\tnew\n", ["A", "new"]),
         ("A\t1\t2\nB\t3\t4\n", ["A", "B"]),
         ("class\ty\tx\nB\t2\t1\nA\t4\t3\n", ["B", "A"]),
     ],
 )
 def test_pasted_rows_are_matched_by_name_or_place(text, labels):
-    pasted = read_pasted(text, empty_dataset())
-    assert (pasted.points.tolist(), pasted.labels) == ([[1, 2], [3, 4]], labels)
+    data, _ = pasted_rows(text, empty_dataset(), 0).edit.apply(empty_dataset())
+    assert data.points.tolist() == [[1, 2], [3, 4]]
+    assert [data.class_names[label] for label in data.labels] == labels
 
 
 def test_the_options_can_be_imported_without_the_reader(pytestconfig):
@@ -289,7 +300,95 @@ def test_the_options_can_be_imported_without_the_reader(pytestconfig):
     subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath, check=True)
 
 
-def test_the_command_line_reports_case_twins(saved, pytestconfig):
+def test_the_command_line_reports_similar_classes(saved, pytestconfig):
     command = [sys.executable, "main.py", "fit", saved(with_labels("yes", "Yes")), "--json"]
     report = json.loads(subprocess.check_output(command, cwd=pytestconfig.rootpath))
     assert any("letter case" in text for text in report["notices"])
+
+
+def test_a_merged_label_counts_for_each_of_its_rows(tmp_path):
+    rows = [
+        ["Trial"],
+        [""],
+        ["class", "x"],
+        ["a", 1.5],
+        ["", 2.5],
+        ["", 3.5],
+        ["b", 4.5],
+        ["", 5.5],
+    ]
+    rows.append(["", 6.5])
+    spans = {0: 2, 3: 3, 6: 2}
+    xlsx, xls, ods = openpyxl.Workbook(), xlwt.Workbook(), OpenDocumentSpreadsheet()
+    old, sheet = xls.add_sheet("s", cell_overwrite_ok=True), Table(name="s", parent=ods.spreadsheet)
+    for down, (text, *rest) in enumerate(rows):
+        span, line = spans.get(down, 1), TableRow(parent=sheet)
+        TableCell(parent=line, numbercolumnsrepeated=2)
+        if text:
+            xlsx.active.cell(down + 1, 3, text)
+            xlsx.active.merge_cells(f"C{down + 1}:C{down + span}")
+            old.write_merge(down, down + span - 1, 2, 2, text)
+            P(text=text, parent=TableCell(valuetype="string", numberrowsspanned=span, parent=line))
+        else:
+            CoveredTableCell(parent=line)
+        for cell in rest:
+            xlsx.active.cell(down + 1, 4, cell)
+            old.write(down, 3, cell)
+            P(text=str(cell), parent=TableCell(valuetype="string", parent=line))
+    for book in (xlsx, xls, ods):
+        book.save(tmp_path / "book")
+        table = read_table(tmp_path / "book")
+        assert (table.data.labels.tolist(), table.skipped_rows) == ([0, 0, 0, 1, 1], 1)
+
+
+def saved_database():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("create table points (x real, class text)")
+        return database.serialize()
+
+
+def saved_array(values):
+    np.save(file := io.BytesIO(), values)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("encoding", [None, "cp1252"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\x89PNG\r\n\x1a\n" + np.random.default_rng(0).bytes(3000),
+        gzip.compress(TABLE.encode(), mtime=0),
+        saved_array(np.random.default_rng(0).random(500)),
+        saved_array(np.arange(500)),
+        pickle.dumps([[1.5, 2.5, "a"]]),
+        b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\x81\n1 0 obj\n",
+        saved_database(),
+    ],
+    ids=["png", "gzip", "floats", "integers", "pickle", "pdf", "sqlite"],
+)
+def test_a_binary_file_is_not_blamed_on_its_encoding(saved, content, encoding):
+    with pytest.raises(InputError, match="is a binary file"):
+        read_table(saved(content), TableOptions(encoding=encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "cp932"])
+def test_text_in_any_script_is_not_called_binary(saved, encoding):
+    with pytest.raises(OptionError, match="--encoding"):
+        read_table(saved(with_labels("да", "一上").encode(encoding)))
+
+
+def test_a_loop_of_links_is_named_as_the_cause(tmp_path):
+    loop = tmp_path / "loop"
+    try:
+        loop.symlink_to(loop)
+    except OSError:
+        pytest.skip("Links cannot be made here.")
+    for use in (read_table, check_writable):
+        for path in (loop, loop / "table.csv"):
+            with pytest.raises(InputError, match=r"Cannot (read|write) .*loop"):
+                use(path)
+
+
+def test_a_very_long_cell_costs_only_its_row():
+    table = read_text(with_labels(*"ab" * 10) + "1" * 100_000 + "x,a\n")
+    assert (len(table.data), table.skipped_rows) == (20, 1)

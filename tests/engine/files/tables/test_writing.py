@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.files.tables import read_pasted, read_table, table_text, write_table
+from engine.files.tables import pasted_rows, read_table, table_text, write_table
 
 NAMES = [
     *("=1+1", "'=1+1", "+A1", "-x", "@sum", "'", "NA", "'NA", "?", "None", "007", "1.0", "1"),
@@ -50,9 +50,9 @@ def test_a_written_table_reads_back_unchanged(tmp_path):
 def test_copied_rows_paste_back_unchanged():
     for seed in range(150):
         data = random_data(seed)
-        pasted = read_pasted(table_text(data), data)
+        pasted = pasted_rows(table_text(data), data, 0).edit.apply(data.subset(np.arange(0)))[0]
         assert np.array_equal(pasted.points, data.points), seed
-        assert pasted.labels == names_of_rows(data), seed
+        assert names_of_rows(pasted) == names_of_rows(data), seed
 
 
 def test_a_spreadsheet_finds_no_formula(tmp_path):
