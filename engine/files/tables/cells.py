@@ -98,14 +98,11 @@ def tidied(cell: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\r\n", "\n")
 
 
-def _is_formula(text: str) -> bool:
-    starts = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return starts and text not in ("+", "-") and not _PLAIN.fullmatch(text)
-
-
 def spreadsheet_safe(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if _is_formula(text.lstrip("'")) else text
+    bare = text.lstrip("'")
+    starts = bare.lstrip().startswith(("=", "+", "-", "@")) or bare.startswith(("\t", "\r"))
+    return "'" + text if starts and bare not in ("+", "-") and not _PLAIN.fullmatch(bare) else text
 
 
 def escaped(name: str) -> str:

@@ -34,10 +34,9 @@ class OptionError(InputError):
     An error about a workbook carries its `sheets`, so that another can be offered.
     """
 
-    def __init__(self, option: str, message: str) -> None:
+    def __init__(self, option: str, message: str, sheets: tuple[str, ...] = ()) -> None:
         super().__init__(message)
-        self.option = option
-        self.sheets: tuple[str, ...] = ()
+        self.option, self.sheets = option, sheets
 
 
 def folded(name: str) -> str:

@@ -8,6 +8,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -146,24 +147,17 @@ def delimited_rows(head: list[str], rest: Iterator[list[str]]) -> RawTable:
 def _chunks(runs: Iterator[list[str]], dialect: Dialect) -> Iterator[Chunk]:
     first = 1
     for lines in runs:
-        rows = _one_row_a_line(lines, dialect)
-        if rows is None:
-            yield _rows_of_several_lines(lines, runs, first, dialect)
+        rows: list[Row] = []
+        is_plain = dialect.separator == SPACES and dialect.quote not in "".join(lines)
+        # A quoted cell that runs past the end of its line swallows a line, if only the extra one.
+        padded = [*lines, "\n"]
+        with suppress(csv.Error):
+            rows = list(map(str.split, padded) if is_plain else dialect.reader(padded))
+        if len(rows) > len(lines):
+            yield range(first, first + len(lines)), rows[:-1]
         else:
-            yield range(first, first + len(rows)), rows
+            yield _rows_of_several_lines(lines, runs, first, dialect)
         first += len(lines)
-
-
-def _one_row_a_line(lines: list[str], dialect: Dialect) -> list[Row] | None:
-    """The rows, or None if a quoted cell runs past the end of its line."""
-    if dialect.separator == SPACES and dialect.quote not in "".join(lines):
-        return list(map(str.split, lines))
-    try:
-        # An open quote on the last line swallows the empty line after it.
-        rows = list(dialect.reader([*lines, "\n"]))
-    except csv.Error:
-        return None
-    return rows[:-1] if len(rows) > len(lines) else None
 
 
 def _rows_of_several_lines(

@@ -39,9 +39,9 @@ def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterato
             raise InputError(f"{path.name} is larger than {limit}, which is the limit.")
         start = file.read(4096)
         if start.startswith(_WORKBOOK_SIGNATURES):
-            from engine.files.tables.formats.workbook import workbook_rows
+            from engine.files.tables.formats.workbook import open_workbook
 
-            with _pointing_at_sheet(workbook_rows(path, options.sheet)) as raw:
+            with open_workbook(path, options.sheet) as raw:
                 yield raw
             return
         if whole and size > 2 * MAX_ROWS:
@@ -60,20 +60,6 @@ def text_table(text: str) -> RawTable:
         return _text_rows(_runs(stream, lambda: stream.tell() / len(text)), "The pasted text")
     except UnicodeError:
         raise InputError("The pasted text is not a table.") from None
-
-
-@contextmanager
-def _pointing_at_sheet(raw: RawTable) -> Iterator[RawTable]:
-    """Name the sheet in errors, since the table may well be on another."""
-    try:
-        yield raw
-    except InputError as error:
-        message = f"Sheet {quoted(raw.sheet or '')}: {error}"
-        if len(raw.sheets) > 1:
-            message += " The workbook has other sheets (--sheet)."
-        located = OptionError(getattr(error, "option", "sheet"), message)
-        located.sheets = raw.sheets
-        raise located from None
 
 
 def _check_row_count(file: BinaryIO) -> None:
@@ -98,15 +84,12 @@ def _decoded(file: BinaryIO, encoding: str | None) -> TextIO:
     try:
         return io.TextIOWrapper(file, encoding or "utf-8", newline="")
     except (LookupError, ValueError):
-        raise OptionError(
-            "encoding",
-            f"There is no encoding {quoted(encoding or '')}. Common ones are utf-8, utf-16 and "
-            "cp1252.",
-        ) from None
+        message = f"There is no encoding {quoted(encoding or '')}. Common ones are utf-8, utf-16"
+        raise OptionError("encoding", f"{message} and cp1252.") from None
 
 
 def _is_binary(start: bytes) -> bool:
-    """Whether no choice of encoding could help: as wide characters too, it has no lines of text."""
+    """Whether no choice of encoding could help: it is not text in wide characters either."""
     narrow = start.rstrip(b"\0").decode("latin-1")
     if len(_CONTROL.findall(narrow)) <= len(narrow) / 50:
         return start.startswith(b"%PDF")

@@ -7,19 +7,12 @@ cell could take all the memory there is. A zipped workbook is therefore measured
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from xml.parsers import expat
-from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
 from engine.errors import InputError
 from engine.files.tables.cells import is_number
@@ -27,10 +20,11 @@ from engine.files.tables.formats.raw import RawTable, Row, Stored, in_chunks
 from engine.files.tables.options import OptionError, resolve
 from engine.jobs import progress
 from engine.limits import MAX_UNPACKED_WORKBOOK_BYTES
+from engine.wording import quoted
 
 # A merged cell's first row and column, and its last row, all from 0.
 _Merge = tuple[int, int, int]
-_DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, EOFError, KeyError, ValueError)
+_DAMAGE = (BadZipFile, expat.ExpatError, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 # Calamine takes 32 bytes a cell.
 MAX_SHEET_CELLS = MAX_UNPACKED_WORKBOOK_BYTES // 32
 
@@ -39,40 +33,44 @@ _CHUNK_BYTES = 1 << 18
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^<>]{0,999}+(?<!/)>(?!</)""")
 
 
-def workbook_rows(path: Path, wanted: str | None) -> RawTable:
+@contextmanager
+def open_workbook(path: Path, wanted: str | None) -> Iterator[RawTable]:
+    """Errors carry the names of the sheets, since the table may well be on another."""
     progress("Opening the workbook")
+    names: tuple[str, ...] = ()
     try:
         is_xlsx, ods_merges = _check_archive(path)
         # Given a path, calamine would trust its extension.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             names = tuple(sheet.name for sheet in sheets)
-            visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
-            try:
-                choices = [names[resolve(wanted, names, "sheet", "sheet")]] if wanted else visible
-                for name in choices:
-                    if is_xlsx:
-                        _check_xlsx_sheet(path, name)
-                    sheet = book.get_sheet_by_name(name, load_merged_cells=not ods_merges)
-                    _check_extent(sheet.height, sheet.width)
-                    if sheet.height:
-                        ranges = [] if ods_merges else sheet.merged_cell_ranges
-                        merges = ods_merges.get(name, [(*a, b[0]) for a, b in ranges])
-                        chunks = in_chunks(_rows(sheet, merges), sheet.width)
-                        return RawTable(chunks, sheets=names, sheet=name)
+            visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+            for name in [names[resolve(wanted, names, "sheet", "sheet")]] if wanted else visible:
+                has_merges = _check_xlsx_sheet(path, name) if is_xlsx else not ods_merges
+                sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+                _check_extent(sheet.height, sheet.width)
+                if sheet.height:
+                    break
+            else:
                 raise OptionError("sheet", f"The {'sheet' if wanted else 'workbook'} is empty.")
-            except OptionError as error:
-                error.sheets = names
-                raise
-    except PasswordError:
+    except OptionError as error:
+        raise OptionError(error.option, str(error), names) from None
+    except calamine.PasswordError:
         raise InputError(f"{path.name} has a password. Save a copy without one.") from None
-    except (*_DAMAGE, RuntimeError) as error:
-        raise InputError(
-            f"{path.name} is damaged, or is not an xlsx, xls or ods workbook."
-        ) from error
+    except (calamine.CalamineError, *_DAMAGE) as error:
+        message = f"{path.name} is damaged, or is not an xlsx, xls or ods workbook."
+        raise InputError(message) from error
+    ranges = sheet.merged_cell_ranges if has_merges else []
+    merges = ods_merges.get(name, [(*a, b[0]) for a, b in ranges])
+    try:
+        yield RawTable(in_chunks(_rows(sheet, merges), sheet.width), sheets=names, sheet=name)
+    except InputError as error:
+        others = " The workbook has other sheets (--sheet)." if len(names) > 1 else ""
+        message = f"Sheet {quoted(name)}: {error}{others}"
+        raise OptionError(getattr(error, "option", "sheet"), message, names) from None
 
 
-def _rows(sheet: CalamineSheet, merges: list[_Merge]) -> Iterator[tuple[int, Row]]:
+def _rows(sheet: calamine.CalamineSheet, merges: list[_Merge]) -> Iterator[tuple[int, Row]]:
     """Calamine gives the empty rows above the values, but not the empty columns before them."""
     left = (sheet.start or (0, 0))[1]
     waiting = sorted((m for m in merges if 0 <= m[1] - left < sheet.width), reverse=True)
@@ -130,28 +128,24 @@ def _check_archive(path: Path) -> tuple[bool, dict[str, list[_Merge]]]:
         return False, sheets.merges
 
 
-def _check_xlsx_sheet(path: Path, name: str) -> None:
+def _check_xlsx_sheet(path: Path, name: str) -> bool:
+    """Also say whether it has merged cells, which cost calamine a second pass."""
     with ZipFile(path) as archive:
-        links: dict[str | None, str] = {}
-        targets: dict[str | None, str] = {}
-
-        def element(tag: str, attributes: dict[str, str]) -> None:
-            if tag == "sheet":
-                links[attributes.get("name")] = attributes["id"]
-            elif tag == "Relationship":
-                targets[attributes.get("Id")] = attributes["Target"]
-
+        found: list[dict[str, str]] = []
         for member in ("workbook.xml", "workbook.xml.rels"):
-            _parse(archive, _member(archive, member), element)
-        rows = columns = 0
-        carried = b""
-        for chunk in _unpacked(archive, _member(archive, targets[links[name]])):
+            _parse(archive, _member(archive, member), lambda _, element: found.append(element))
+        link = {e.get("name"): e["id"] for e in found if "id" in e}[name]
+        target = {e.get("Id"): e["Target"] for e in found if "Target" in e}[link]
+        rows, columns, carried, has_merges = 0, 0, b"", False
+        for chunk in _unpacked(archive, _member(archive, target)):
             if cells := _FILLED_CELL.findall(carried + chunk):
                 letters, digits = zip(*cells, strict=True)
                 rows = max(rows, *map(int, set(digits)))
                 columns = max(columns, *map(_column_number, set(letters)))
                 _check_extent(rows, columns)
+            has_merges |= b"mergeCell" in carried + chunk
             carried = chunk[-256:]
+        return has_merges
 
 
 class _OdsSheets:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, permutations
 from math import inf
 
 from engine.files.tables.cells import parse_number
@@ -63,6 +63,7 @@ def _are_numbered(forms: list[str], numbers: list[list[float]]) -> bool:
         kinds = [len(set(column)) for column in zip(*numbers, strict=False)]
         return [count for count in kinds if count > 1] == [len(forms)] and "/#" not in forms[0]
     counts_up = all(b[0] == a[0] + 1 for a, b in pairwise(numbers)) and numbers[0][0] <= 1
-    # A word that comes twice is a unit, as in 1 day, 2 days, 3 hours, 4 hours.
-    are_captions = len(set(forms)) == len(forms) or all(f.startswith(forms[0]) for f in forms)
+    # A word that comes again, perhaps a letter longer, is a unit: 3 months, 1 year, 2 years.
+    has_unit = any(a in (b, b[:-1]) for a, b in permutations(forms, 2))
+    are_captions = not has_unit or all(forms[0] in (form, form[:-1]) for form in forms)
     return counts_up and are_captions and len({form.partition("#")[0] for form in forms}) == 1

@@ -81,22 +81,18 @@ class Roles:
             if not len(column.numbers):
                 text = next(iter(column.unreadable.values()), "")
                 held = f"text, such as {quoted(text)}" if text else "nothing"
-                raise OptionError(
-                    "features", f"The feature {quoted(column.name)} holds {held}, not numbers."
-                )
+                message = f"The feature {quoted(column.name)} holds {held}, not numbers."
+                raise OptionError("features", message)
         try:
             if self.label is None:
                 taken = set(self.features or ())
                 self.label, self.rivals, self.doubtful = guess_label(scan, taken, ids)
         finally:
             if self.features is None:
-                self.features, self.unused = guess_features(scan, self.label, ids)
+                self.features, self.unused = _guess_features(scan, self.label, ids)
         if not self.features:
-            raise OptionError(
-                "features",
-                "The table needs a column of numbers as well as the label "
-                f"{quoted(scan.names[self.label])}, and has none.",
-            )
+            needed = f"a column of numbers as well as the label {quoted(scan.names[self.label])}"
+            raise OptionError("features", f"The table needs {needed}, and has none.")
         _check_count(len(self.features))
         check_label(scan.columns[self.label])
         return self.label, self.features
@@ -104,11 +100,8 @@ class Roles:
 
 def _check_count(count: int, things: str = "features") -> None:
     if count > MAX_FEATURES:
-        raise OptionError(
-            "features",
-            f"The table has {count:,} {things}, and the limit is {MAX_FEATURES} features. "
-            "Choose some of them (--features).",
-        )
+        message = f"The table has {count:,} {things}, and the limit is {MAX_FEATURES} features."
+        raise OptionError("features", f"{message} Choose some of them (--features).")
 
 
 def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, list[int], bool]:
@@ -146,15 +139,12 @@ def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, list[i
 
 
 def is_named_as_label(column: Column) -> bool:
-    return bool(vocabulary.LABELS.intersection(vocabulary.words(column.heading)))
+    return not vocabulary.LABELS.isdisjoint(vocabulary.words(column.heading))
 
 
 def _is_substantial(column: Column) -> bool:
-    if column.is_numeric:
-        return True
-    rows = len(column.values)
-    all_different = column.levels > MOST_TEXTS or column.levels == rows > 5
-    return not all_different and not column.is_mostly_unlabelled
+    all_different = column.levels > MOST_TEXTS or column.levels == len(column.values) > 5
+    return column.is_numeric or not (all_different or column.is_mostly_unlabelled)
 
 
 def name_score(column: Column, headings: Set[str]) -> float:
@@ -202,12 +192,11 @@ def _contents_score(
 
 
 def find_ids(scan: Scan) -> set[int]:
-    if scan.raw.verbatim:
-        return set()
-    return {index for index, c in scan.columns.items() if c.is_whole and _is_id(scan, index)}
+    columns = {} if scan.raw.verbatim else scan.columns
+    return {index for index, c in columns.items() if c.is_whole and _is_id(scan, index)}
 
 
-def guess_features(
+def _guess_features(
     scan: Scan, label: int | None, ids: Set[int]
 ) -> tuple[list[int], dict[int, str]]:
     """The features, and a reason for each other column that holds something."""

@@ -65,12 +65,19 @@ class Column:
         self._codes: list[Ints] = []
 
     def add(self, cells: Sequence[str]) -> None:
-        self._add_texts(cells)
+        if self.texts is not None:
+            for text in dict.fromkeys(cells):
+                self.texts.setdefault(text, len(self.texts))
+            if len(self.texts) > MOST_TEXTS:
+                self.texts, self._codes = None, []
+            else:
+                self._codes.append(np.fromiter(map(self.texts.get, cells), np.int16, len(cells)))
         stored = [i for i, cell in enumerate(cells) if type(cell) is Stored] if self._stored else []
         typed = ["0" if type(cell) is Stored else cell for cell in cells] if stored else cells
         wordy = np.zeros(len(cells), bool)
         values = self._parse_together(typed)
-        if values is None:
+        # If there are few different cells, `_parse_each` is as quick: it reads each of them once.
+        if values is None and self.texts is None:
             values = self._parse_around_words(typed, wordy)
         if values is None:
             values = self._parse_each(typed, wordy)
@@ -83,15 +90,6 @@ class Column:
         self._values.append(values)
         self._wordy.append(wordy)
         self._size += len(cells)
-
-    def _add_texts(self, cells: Sequence[str]) -> None:
-        if self.texts is not None:
-            for text in dict.fromkeys(cells):
-                self.texts.setdefault(text, len(self.texts))
-            if len(self.texts) > MOST_TEXTS:
-                self.texts, self._codes = None, []
-            else:
-                self._codes.append(np.fromiter(map(self.texts.get, cells), np.int16, len(cells)))
 
     def _parse_together(self, cells: Sequence[str]) -> Floats | None:
         """The quick way, for plain numbers and gaps with one decimal mark."""
@@ -118,9 +116,6 @@ class Column:
 
     def _parse_around_words(self, cells: Sequence[str], wordy: Bools) -> Floats | None:
         """The quick way again, with gaps in place of the cells that are plainly words."""
-        if self.texts is not None:
-            # There are few different cells, and `_parse_each` reads each of them once.
-            return None
         lettered = np.fromiter(map(bool, map(_LETTER.search, cells)), bool, len(cells))
         rest = list(cells)
         for row in np.flatnonzero(lettered).tolist():

@@ -13,7 +13,6 @@ from engine.files.tables.cells import (
     is_number,
     is_word,
     parse_number,
-    tidied,
     unescaped,
 )
 from engine.files.tables.formats.delimited import SPACES
@@ -69,10 +68,6 @@ def find_layout(
 
 def _is_unit(cell: str) -> bool:
     return cell.lower() in vocabulary.UNITS or cell.startswith(("(", "[")) or "/" in cell
-
-
-def is_blank(row: Row) -> bool:
-    return not tidied("".join(row))
 
 
 def is_comment(row: Row, width: int) -> bool:
@@ -150,10 +145,6 @@ class _Top:
             return True
         return numbers > words and 2 * sum(map(bool, row)) > min(self.cells, 3)
 
-    def _is_all_gaps(self, row: Row) -> bool:
-        cells = self._measured(row)
-        return len(cells) > 1 and all(cell and cell in NO_NUMBER for cell in cells)
-
     def after_titles(self, start: int) -> int:
         """Step back over damaged rows of data, which must be counted."""
         while start and len(row := self.rows[start - 1]) == self.width and not self._tally(row)[1]:
@@ -175,10 +166,6 @@ class _Top:
         as_they_are = any("#" in name and folded(name) in self.expected for name in names)
         return (names, Declared()) if as_they_are else one_row_header(names)
 
-    def _gives_size(self, row: Row) -> bool:
-        """scikit-learn's files start with the counts of rows and features, then the classes."""
-        return len(row) > 3 and row[0].isdecimal() and row[1] == str(self.width - 1)
-
     def _is_commented_header(self, index: int) -> bool:
         row, names = self.rows[index], self._names(index)
         if row[0] != "#" and len(names) != self.width:
@@ -186,15 +173,17 @@ class _Top:
         if not self.spaced:
             return True
         # Any sentence splits into words, so only the last comment above the data may be names.
-        below = next(
-            (other for other in self.rows[index + 1 :] if any(map(str.isalnum, other))), []
-        )
+        below = next((r for r in self.rows[index + 1 :] if any(map(str.isalnum, r))), [])
         is_last = not below or not is_comment(below, self.width) or any(map(_is_unit, below))
         return is_last and len(row) <= self.width + 1 and not any(n.endswith(":") for n in names)
 
     def _could_name_columns(self, index: int) -> bool:
         names = self._names(index)
-        if not any(map(is_word, names)) or self._is_all_gaps(names) or self._gives_size(names):
+        measured = self._measured(names)
+        all_gaps = len(measured) > 1 and all(cell and cell in NO_NUMBER for cell in measured)
+        # scikit-learn's files start with the counts of rows and features, then the classes.
+        gives_size = len(names) > 3 and names[0].isdecimal() and names[1] == str(self.width - 1)
+        if all_gaps or gives_size or not any(map(is_word, names)):
             return False
         if self.is_commented(index) and not self._is_commented_header(index):
             return False

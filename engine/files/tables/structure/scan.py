@@ -13,7 +13,7 @@ from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
 from engine.files.tables.formats.raw import TOO_MANY_ROWS, Chunk, Declared, RawTable, Row, in_chunks
 from engine.files.tables.options import OptionError, TableOptions
 from engine.files.tables.structure.columns import Column
-from engine.files.tables.structure.header import Layout, find_layout, is_blank, is_comment
+from engine.files.tables.structure.header import Layout, find_layout, is_comment
 from engine.files.tables.vocabulary import TOTALS, words
 from engine.jobs import checkpoint
 from engine.limits import MAX_ROWS
@@ -48,15 +48,20 @@ class Scan:
         # How many of the latest rows have only empty cells.
         self._empty_tail = 0
         lines, rows = self._top()
-        self.layout = layout = self._layout(rows, options, features)
+        width = len(raw.names or rows[0])
+        if raw.names:
+            layout = Layout(0, width, width, raw.names, declared=raw.declared)
+        elif raw.verbatim and options.header is not False:
+            layout = Layout(1, width, width, rows[0], 0, declared=Declared(label=width - 1))
+        else:
+            layout = find_layout(rows[:_TOP_ROWS], raw.separator, options, features)
+        self.layout = layout
         if layout.width > _MOST_COLUMNS:
-            raise InputError(
-                f"The table has {layout.width:,} columns, and the limit is {_MOST_COLUMNS:,}."
-            )
+            limit = f"{_MOST_COLUMNS:,}"
+            raise InputError(f"The table has {layout.width:,} columns, and the limit is {limit}.")
         start = layout.start - (layout.unit_rows if every_row else 0)
         self._first = in_chunks(zip(lines[start:], rows[start:], strict=True), layout.width)
-        header = layout.header or []
-        cells = (*header[: layout.width], *[""] * (layout.width - len(header)))
+        cells = [*(layout.header or ()), *[""] * layout.width][: layout.width]
         self._headings = [self.as_name(cell) for cell in cells]
         self.names = _distinct_names(self._headings)
         self.columns: dict[int, Column] = {}
@@ -67,7 +72,7 @@ class Scan:
         self.misshapen: dict[int, int] = {}
         # The lines of titles, units, comments and totals.
         self.passed_over = [
-            lines[i] for i in range(start) if i != layout.header_at and not is_blank(rows[i])
+            lines[i] for i in range(start) if i != layout.header_at and not _is_blank(rows[i])
         ]
 
     def as_name(self, cell: str) -> str:
@@ -81,7 +86,7 @@ class Scan:
         rows: list[Row] = []
         cells = 0
         for more_lines, more in self.raw.chunks:
-            if rows or not all(map(is_blank, more)):
+            if rows or not all(map(_is_blank, more)):
                 lines += more_lines
                 rows += more
                 cells += sum(map(len, more))
@@ -90,14 +95,6 @@ class Scan:
         if not rows:
             raise InputError("The table has no rows.")
         return lines, rows
-
-    def _layout(self, rows: list[Row], options: TableOptions, features: Sequence[str]) -> Layout:
-        if names := self.raw.names:
-            return Layout(0, len(names), len(names), names, declared=self.raw.declared)
-        if self.raw.verbatim and options.header is not False:
-            width = len(rows[0])
-            return Layout(1, width, width, rows[0], 0, declared=Declared(label=width - 1))
-        return find_layout(rows[:_TOP_ROWS], self.raw.separator, options, features)
 
     def read(
         self,
@@ -163,10 +160,12 @@ class Scan:
         lines: list[int] = []
         rows: list[Row] = []
         for line, row in zip(*chunk, strict=True):
-            blank = is_blank(row)
+            blank = _is_blank(row)
             if blank and not (self._every_row and len(row) == width):
                 continue
-            if not self.raw.verbatim and (is_comment(row, width) or self._is_header(row)):
+            # Files that were joined end to end repeat their header.
+            is_header = row == header and not all(map(is_number, row))
+            if not self.raw.verbatim and (is_header or is_comment(row, width)):
                 self.passed_over.append(line)
                 continue
             self._empty_tail = self._empty_tail + 1 if blank else 0
@@ -175,10 +174,6 @@ class Scan:
             lines.append(line)
             rows.append(row)
         return lines, rows
-
-    def _is_header(self, row: Row) -> bool:
-        """Files that were joined end to end repeat their header."""
-        return row == self.layout.header and not all(map(is_number, row))
 
     def _fitted(self, row: Row, index: int) -> Row:
         width, filled, separator = self.layout.width, self.layout.filled, self.raw.separator
@@ -195,6 +190,10 @@ class Scan:
             # Nothing shows which of the cells is missing.
             self.misshapen[index] = len(row)
         return row[:width] + [""] * (width - len(row))
+
+
+def _is_blank(row: Row) -> bool:
+    return not tidied("".join(row))
 
 
 def _distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
@@ -237,9 +236,7 @@ def _footer_length(last: list[Row], lines: Ints, columns: Mapping[int, Column]) 
 
 def _recurs(column: Column | None, cell: str, row: int) -> bool:
     """Whether the cell is also found higher up, as a class would be."""
-    if column is None or column.texts is None:
-        return False
-    return bool((column.codes[:row] == column.texts[cell]).any())
+    return bool(column and column.texts and (column.codes[:row] == column.texts[cell]).any())
 
 
 def _sums_up(row: Row, index: int, columns: Mapping[int, Column]) -> bool:
