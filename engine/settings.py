@@ -1,13 +1,13 @@
 """Every setting, declared once. The panel, the command line and the files are derived from this."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 from engine.algorithms import ALGORITHMS
 from engine.errors import InputError
 from engine.limits import MAX_FEATURES
+from engine.typed_numbers import typed_number
 
 T = TypeVar("T")
 
@@ -267,8 +267,9 @@ def parse_setting(name: str, text: str) -> object:
     """Read a number or a choice as a person types it."""
     spec = SPECS[name]
     value: object = text.strip().lower()
-    with suppress(ValueError):
-        value = spec.kind(value)
+    # Without a digit it is a word, and the message below lists those that would do.
+    if spec.kind in (int, float) and any(map(str.isdigit, text)):
+        value = typed_number(text, whole=spec.kind is int)
     if not spec.accepts(value):
         raise InputError(f"{name} must be {spec.allowed}, not {text!r}.")
     return value

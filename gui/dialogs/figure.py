@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
     QVBoxLayout,
@@ -23,6 +22,7 @@ from engine.plots.export import FORMATS, PRESETS, ChartsOf, FigureOptions
 from engine.plots.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
 from gui.dialogs.figure_preview import FigurePreview
 from gui.files.figure_choices import UNITS, FigureChoices, remembered_choices
+from gui.widgets.number import NumberBox
 from gui.widgets.text import label
 from gui.worker import Worker
 
@@ -62,6 +62,10 @@ class FigureDialog(QDialog):
         self.text_size = _number_box(TEXT_SIZE_RANGE, 1, " pt")
         self.text_size.setToolTip("Markers and lines grow with the text.")
         self.text_size.valueChanged.connect(partial(self._choose_option, "text_size"))
+        self._boxes = (*self.sides.values(), self.dpi, self.text_size)
+        for box in self._boxes:
+            box.lineEdit().textEdited.connect(lambda _: self._explain())
+            box.editingFinished.connect(self._explain)
         self.transparent = QCheckBox("Transparent &background")
         self.transparent.toggled.connect(partial(self._choose_option, "transparent"))
         self.trim = QCheckBox("Trim empty &margins")
@@ -158,7 +162,8 @@ class FigureDialog(QDialog):
         self._explain()
 
     def _explain(self) -> None:
-        options, problem = self.choices.options, self._refusal
+        faults = (box.fault_in(box.text()) for box in self._boxes)
+        options, problem = self.choices.options, next(filter(None, faults), self._refusal)
         if self.choices.suffix == ".png":
             width, height = options.pixels
             note = f"{'At most ' * options.trim}{width:,} × {height:,} pixels."
@@ -176,15 +181,18 @@ class FigureDialog(QDialog):
 
     def accept(self) -> None:
         if self.export_button.isEnabled():
+            # On macOS a click on the button leaves the focus, and what was typed, in the box.
+            for box in self._boxes:
+                if box.lineEdit().isModified():
+                    box.interpretText()
+        if self.export_button.isEnabled():
             self.choices.remember()
             super().accept()
 
 
 def _number_box(
     limits: tuple[float, float] = SIDE_RANGE, decimals: int = 2, suffix: str = "", step: float = 1
-) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(decimals=decimals, suffix=suffix, singleStep=step)
+) -> NumberBox:
+    box = NumberBox(decimals=decimals, suffix=suffix, singleStep=step)
     box.setRange(*limits)
-    # The box is rewritten after each change, which must wait until the number is typed in full.
-    box.setKeyboardTracking(False)
     return box

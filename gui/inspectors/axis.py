@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QToolButton
+from PySide6.QtWidgets import QSlider, QToolButton
 
 from engine.insight.shadows import Shadows
 from engine.insight.turning import SNAPS, Turntable, turntable
@@ -15,6 +15,7 @@ from gui.inspectors.linear import LinearInspector
 from gui.plot.chart_view import ChartView
 from gui.stage import Annotation
 from gui.widgets.controls import column, described, row, text_button
+from gui.widgets.number import NumberBox
 from gui.widgets.text import label
 from gui.workspace import Workspace
 
@@ -36,9 +37,9 @@ class AxisInspector(LinearInspector[tuple[Turntable, Shadows]]):
         help = "The axis's angle. You can also drag the round handle on the canvas."
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(180)
-        self.box = QDoubleSpinBox(maximum=180, decimals=1, suffix="°")
+        self.box = NumberBox(maximum=180, decimals=1, suffix="°")
         self.box.setWrapping(True)
-        self.box.setKeyboardTracking(False)
+        self.box.refused.connect(workspace.document.message)
         for control, name in ((self.slider, "Angle slider"), (self.box, "Angle")):
             described(control, name, help)
         self.slider.valueChanged.connect(self._turn)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QPushButton, QSpinBox
+from PySide6.QtWidgets import QPushButton
 
 from engine.evaluation.choose_k import LARGEST_K
 from engine.insight.k_errors import MOST_K, KErrors, k_chart, k_errors
@@ -21,6 +21,7 @@ from gui.inspectors.linked import LinkedInspector, lay_out
 from gui.plot.chart_view import ChartView
 from gui.stage import Annotation
 from gui.widgets.controls import UndoPassedOn, column, described, row
+from gui.widgets.number import NumberBox
 from gui.widgets.text import ElidedLabel
 from gui.workspace import Workspace
 
@@ -52,12 +53,12 @@ class ChooseK(LinkedInspector[_Result]):
         self.curve.setToolTip("Click or drag to use a k")
         self.curve.setCursor(Qt.CursorShape.PointingHandCursor)
         self.vote = ChartView(workspace.worker, "The vote under the mouse")
-        self.k = QSpinBox(prefix="k = ", minimum=1, maximum=MAX_ROWS)
-        self.largest = QSpinBox(prefix="up to ", minimum=5, maximum=MOST_K)
+        self.k = NumberBox(decimals=0, prefix="k = ", minimum=1, maximum=MAX_ROWS)
+        self.largest = NumberBox(decimals=0, prefix="up to ", minimum=5, maximum=MOST_K)
         self.largest.setValue(LARGEST_K)
         self.largest.setSingleStep(5)
         for box in (self.k, self.largest):
-            box.setKeyboardTracking(False)
+            box.refused.connect(workspace.document.message)
             UndoPassedOn(box)
         self.use_best = QPushButton("Use best k")
         described(self.k, "k in use", "How many nearest points vote.")
@@ -70,13 +71,17 @@ class ChooseK(LinkedInspector[_Result]):
         lay_out(self.body, column(controls, (row((self.curve, 5), (self.vote, 2)), 1)))
         self._hovering = self.side_channel()
         self.curve.picked.connect(self._picked)
-        self.k.valueChanged.connect(self._use)
+        self.k.valueChanged.connect(lambda k: self._use(round(k)))
         self.largest.valueChanged.connect(self.recompute)
         self.use_best.clicked.connect(self._use_best)
         workspace.stage.hover_changed.connect(self._hover)
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:
-        fit, largest, last = outcome.fit, self.largest.value(), self.result and self.result.errors
+        fit, largest, last = (
+            outcome.fit,
+            round(self.largest.value()),
+            self.result and self.result.errors,
+        )
         assert fit is not None
         return lambda: _Result(fit, outcome.plane, k_errors(fit, largest, last))
 

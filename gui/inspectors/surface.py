@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from engine.insight.descent import Descent
 from engine.insight.landscape import Landscape, describe, surface_chart, survey
@@ -18,6 +18,7 @@ from engine.plots.chart import Chart, Dots
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.widgets.controls import Choice, column, described, icon_button, row
+from gui.widgets.number import NumberBox
 from gui.widgets.text import ElidedLabel, label
 from gui.workspace import Workspace
 
@@ -47,13 +48,13 @@ class SurfaceInspector(Replay[Paths]):
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.view.picked.connect(lambda x, y: self.configure(start=(x, y)))
         self.axes: list[Choice] = []
-        self.starts: list[QDoubleSpinBox] = []
+        self.starts: list[NumberBox] = []
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
         for index, way in enumerate(("Across", "Up")):
             axis = Choice(f"Parameter {way.lower()}", "A parameter, as the solver sees it.")
-            start = QDoubleSpinBox(singleStep=0.5)
-            start.setKeyboardTracking(False)
+            start = NumberBox(singleStep=0.5)
+            start.refused.connect(workspace.document.message)
             start.setRange(-_FARTHEST_START, _FARTHEST_START)
             described(start, f"Start {way.lower()}", "Where this parameter starts.")
             for place, widget in enumerate((label(way), axis, label("from"), start)):

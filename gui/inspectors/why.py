@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy
 
+from engine.data.dataset import checked_points
+from engine.errors import InputError
 from engine.insight.bars import sheet_chart, with_room_for
 from engine.insight.why import Explanation, explain
-from engine.limits import MAX_MAGNITUDE
 from engine.outcome import Outcome
 from engine.plots.chart import Chart
+from engine.typed_numbers import typed_number
 from gui import theme
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
@@ -86,15 +89,13 @@ class Why(Inspector[Explanation]):
             return
         field.setModified(False)
         try:
-            value = float(field.text().replace("−", "-"))
-        except ValueError:
-            value = math.nan
-        if abs(value) <= MAX_MAGNITUDE:
+            value = float(checked_points(np.array(typed_number(field.text()))))
+        except InputError as error:
+            self.workspace.document.message.emit(str(error))
+            self.present(self.result)
+        else:
             u, v = self.workspace.stage.probe or self.result.probe.position
             self.workspace.stage.set_probe((value, v) if field is self.fields[0] else (u, value))
-        else:
-            self.workspace.document.message.emit("The probe's position must be a number.")
-            self.present(self.result)
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None

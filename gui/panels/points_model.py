@@ -11,7 +11,7 @@ from engine.data.dataset import checked_points
 from engine.data.edits import Append, Batch, Move, Relabel, RenameColumns, SetClasses
 from engine.data.styles import ClassStyle, styled
 from engine.errors import InputError
-from engine.files.tables.cells import typed_number
+from engine.typed_numbers import typed_number
 from gui.document import Document
 from gui.theme import class_icon
 from gui.widgets.cells import LEFT, RIGHT, Index

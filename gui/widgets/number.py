@@ -2,19 +2,74 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QGridLayout, QSlider, QWidget
+from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QValidator
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QSlider,
+    QWidget,
+)
 
 from engine.errors import InputError
+from engine.typed_numbers import typed_number
 from gui.widgets.controls import UndoPassedOn, WheelPassedOn
+
+_ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def round_numbers(low: float, high: float) -> list[float]:
     """1, 2 and 5 times the powers of ten."""
     numbers = (float(f"{digit}e{power}") for power in range(-9, 10) for digit in (1, 2, 5))
     return [number for number in numbers if low <= number <= high]
+
+
+class NumberBox(QDoubleSpinBox):
+    """A spin box that reads what was typed as a whole. Qt's own drops the keys that it dislikes.
+
+    It takes a number once that is typed in full, or else goes back and says why in `refused`.
+    """
+
+    refused = Signal(str)
+
+    def __init__(self, **properties: Any) -> None:
+        super().__init__(**properties)
+        self.setKeyboardTracking(False)
+        self.setLocale(QLocale.c())
+
+    def valueFromText(self, text: str) -> float:
+        bare = text.strip().removeprefix(self.prefix().strip()).removesuffix(self.suffix().strip())
+        value = round(typed_number(bare, whole=self.decimals() == 0), self.decimals())
+        if not self.minimum() <= value <= self.maximum():
+            raise InputError(f"Type a number from {self.minimum():.10g} to {self.maximum():.10g}.")
+        return value
+
+    def fault_in(self, text: str) -> str:
+        try:
+            self.valueFromText(text)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        state = QValidator.State
+        return state.Intermediate if self.fault_in(text) else state.Acceptable, text, position
+
+    def fixup(self, text: str) -> str:
+        if fault := self.fault_in(text):
+            self.refused.emit(fault)
+        return text
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_refused = not self.hasAcceptableInput()
+        super().keyPressEvent(event)
+        # Or a dialog would go ahead with the old number.
+        if is_refused and event.key() in _ENTER_KEYS:
+            event.accept()
 
 
 class _Box(QAbstractSpinBox):
@@ -24,7 +79,7 @@ class _Box(QAbstractSpinBox):
         self.stepped.emit(steps)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in _ENTER_KEYS:
             self.editingFinished.emit()
             self.selectAll()
         else:
@@ -105,6 +160,11 @@ class NumberField(QWidget):
         self._text = f"{value:.12g}" if is_number else ""
         self.box.lineEdit().setText(self._text)
         self.automatic.setChecked(not is_number)
+
+    def let_go(self) -> None:
+        """End a drag or a held click on the slider, whose release a dialog would swallow."""
+        self.slider.setEnabled(False)
+        self.slider.setEnabled(True)
 
     def _step(self, steps: int) -> None:
         self._typed()

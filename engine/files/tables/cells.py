@@ -4,9 +4,6 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from engine.errors import InputError
-from engine.wording import quoted
-
 # "None", "null" and "-" are plausible class names, so they are gaps only among numbers.
 NO_LABEL = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL"}
@@ -70,17 +67,6 @@ def _parse_formatted(text: str) -> Number | None:
                 implied = mark if "." in text or "," in text else ""
                 return Number(float(f"{sign}{digits}.{fraction}{exponent or percent}"), implied)
     return None
-
-
-def typed_number(text: str) -> float:
-    """The number that a person typed, with either decimal mark."""
-    number = parse_number(text)
-    if number is None:
-        raise InputError(f"{quoted(text)} is not a number.")
-    if number.ambiguous and number.mark == ",":
-        options = f"{text.replace(',', '.')} or {text.replace(',', '')}"
-        raise InputError(f"{quoted(text)} is ambiguous. Type {options}.")
-    return number.value
 
 
 def is_number(cell: str) -> bool:
