@@ -2,15 +2,48 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMenu, QWidget
 
 from gui import theme
-from gui.menus import Entry, Items, menus_of
+from gui.menus import REDO_KEYS, Entry, Items, menus_of
 from gui.widgets.text import button_text, tip
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
+
+_Standard = QKeySequence.StandardKey
+_DELETING = [key for key in _Standard if key.name.startswith(("Delete", "Backspace"))]
+_EDITING = [key for key in _Standard if key.name.startswith(("MoveTo", "Select", "Deselect"))]
+
+
+class _TextKeysFirst(QObject):
+    """Qt gives a text field only some of its keys ahead of the window's shortcuts."""
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        field = window.focusWidget() if isinstance(window, QWidget) else None
+        if isinstance(field, QAbstractSpinBox | QComboBox):
+            field = field.findChild(QLineEdit)
+        if is_ours := isinstance(field, QLineEdit) and _edits_text(event, field.isModified()):
+            event.accept()
+        return is_ours
+
+
+def _edits_text(event: QKeyEvent, is_typing: bool) -> bool:
+    """Keys that do no harm to the points are the field's only while it holds new text."""
+    pressed = QKeySequence(event.keyCombination())
+    if any(pressed in _bindings(key) for key in (_Standard.Undo, *REDO_KEYS)):
+        return is_typing
+    if event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
+        return True
+    # AltGr, with which many keyboards type brackets, comes as a modifier of its own.
+    commanding = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+    if event.text() and event.text().isprintable() and not event.modifiers() & commanding:
+        return True
+    return any(map(event.matches, _DELETING + _EDITING * is_typing))
 
 
 class Actions(dict[str, QAction]):
@@ -23,6 +56,7 @@ class Actions(dict[str, QAction]):
         self.menus = [
             self._menu(item) for item in menus_of(window) if isinstance(item, QMenu | tuple)
         ]
+        window.installEventFilter(_TextKeysFirst(window))
         self["quit"].setMenuRole(QAction.MenuRole.QuitRole)
         self["about"].setMenuRole(QAction.MenuRole.AboutRole)
         self.refresh()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gui.window import MainWindow
 
 _Key = QKeySequence.StandardKey
+REDO_KEYS: Sequence[str | _Key] = (_Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y")
 _LAYERS = {
     "regions": "&Regions",
     "boundaries": "&Boundary Lines",
@@ -82,14 +83,7 @@ def _edit_menu(window: "MainWindow", edit: Editing) -> Items:
     has_selection = edit.has_selection
     return (
         Entry("undo", "&Undo", history.undo, [_Key.Undo], "undo", enabled=history.canUndo),
-        Entry(
-            "redo",
-            "&Redo",
-            history.redo,
-            [_Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y"],
-            "redo",
-            enabled=history.canRedo,
-        ),
+        Entry("redo", "&Redo", history.redo, REDO_KEYS, "redo", enabled=history.canRedo),
         None,
         Entry("copy", "&Copy Points", partial(copy_points, document, worker), [_Key.Copy]),
         Entry("paste", "&Paste Points", partial(paste_points, document, worker), [_Key.Paste]),
