@@ -45,6 +45,13 @@ class Frame:
     fitted_view: View | None = None
     final: bool = False
 
+    def stand_in_accuracy(self) -> float | None:
+        """On the training points, if the model drawn is a step on the way to the fitted one."""
+        scene, outcome = self.scene, self.outcome
+        if outcome is None or scene.model is outcome.model or scene.wrong is None:
+            return None
+        return 1 - float(scene.wrong[~outcome.is_test].mean())
+
 
 Show = Callable[[Frame], None]
 

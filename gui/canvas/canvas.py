@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication, QWidget
 
 from gui import theme
 from gui.canvas.display import CanvasDisplay
@@ -21,7 +22,13 @@ _ARROWS = {
     _Key.Key_Down.value: QPointF(0, 1),
 }
 _HANDLE_RADIUS = 14
-_TABBED = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+_Reason = Qt.FocusReason
+_TABBED = (_Reason.TabFocusReason, _Reason.BacktabFocusReason)
+_COMING_BACK = (
+    _Reason.ActiveWindowFocusReason,
+    _Reason.PopupFocusReason,
+    _Reason.MenuBarFocusReason,
+)
 
 
 class Canvas(CanvasDisplay):
@@ -39,9 +46,13 @@ class Canvas(CanvasDisplay):
         self._gesture: Gesture | None = None
         self._button = _Button.NoButton
         self._cursor: QPointF | None = None
-        self._by_keyboard = False
+        self._by_keyboard = self._was_tabbed_to = False
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         workspace.document.interrupted.connect(self._stop)
+        # The cursor stays on its pixel, which is another place once the view has changed.
+        self.surface_changed.connect(lambda: self._point_at(self._cursor, self._by_keyboard))
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._focus_moved)
 
     def set_tool(self, name: str) -> None:
         self._stop()
@@ -131,12 +142,16 @@ class Canvas(CanvasDisplay):
         self._stop()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in _TABBED:
+        self._was_tabbed_to = event.reason() in _TABBED
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        """Qt also calls it tabbing when the control in focus is hidden or disabled."""
+        if new is self and self._was_tabbed_to and old and old.isVisible() and old.isEnabled():
             self._point_at(self._cursor or self.mapping.area.center(), by_keyboard=True)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._stop()
-        if self._by_keyboard and event.reason() in _TABBED:
+        if self._by_keyboard and event.reason() not in _COMING_BACK:
             self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -20,6 +20,7 @@ from engine.insight.score_axis import (
 )
 from engine.insight.sheet import figure
 from engine.insight.subject import subscripted
+from engine.models.linear import Linear
 from engine.models.model import Model
 from engine.outcome import Outcome
 from engine.plots.chart import Chart
@@ -32,6 +33,7 @@ from gui.widgets.text import label
 from gui.workspace import Workspace
 
 _LETTERS = 44
+_MOST_CAPTIONED = 3
 _PAGES = {"equation": "Equation", "derivatives": "Gradient and Hessian"}
 
 
@@ -42,6 +44,7 @@ class Snapshot(NamedTuple):
     lines: list[str]
     spoken: str
     aliases: str
+    caption: str
     chart: Chart
     derivatives: Derivatives
 
@@ -66,6 +69,21 @@ def _typesettable(model: Model) -> tuple[Model, str]:
     )
 
 
+def _caption(model: Model, index: int | None) -> str:
+    """The equations behind the curve of class `index` or, for the ordinal model, of them all."""
+    linear, count = model.classifier, len(model.present)
+    if index is None or count == 2:
+        return "; ".join(equation_outline(model))
+    assert isinstance(linear, Linear)
+    own, duels = min(index, count - 1), []
+    for pair in [[other, own] for other in range(count) if other != own][:_MOST_CAPTIONED]:
+        duel = replace(linear, weights=linear.weights[pair], bias=linear.bias[pair])
+        duels.append(equation_outline(replace(model, present=model.present[pair], classifier=duel)))
+    more = ["…"] * (len(duels) < count - 1)
+    # Any further lines define the plane's u and v, and are the same for each pair.
+    return "; ".join([*(lines[0] for lines in duels), *more, *duels[0][1:]])
+
+
 def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
     descent, theta = race.descent, race.theta(moment)
     model, part = descent.model_at(theta), descent.subject.part
@@ -79,6 +97,7 @@ def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
         ],
         "; ".join(equation_outline(model)),
         aliases,
+        _caption(model, None if descent.is_ordinal else index),
         score_chart(descent, theta, index),
         derivatives(descent, theta),
     )
@@ -191,7 +210,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
 
     def charts(self) -> Sequence[Chart]:
         assert self.snapshot is not None
-        return [replace(self.snapshot.chart, caption=self.snapshot.spoken.partition(";")[0])]
+        return [replace(self.snapshot.chart, caption=self.snapshot.caption)]
 
     def configure(self, **options: object) -> None:
         """`show`: "equation" or "derivatives". `of_class`: among three or more classes, the one

@@ -15,10 +15,12 @@ from gui.worker import Channel
 from gui.workspace import Workspace
 
 _ROWS = {
+    "step": ("Training, this step", "The training accuracy of the step that the canvas shows."),
     "training": ("Training accuracy", "The share of the training points that get their own class."),
     "cv": ("Cross-validated", "The same for points left out of training, one fold at a time."),
     "test": ("Test accuracy", "The same for the hollow points, which the model never saw."),
 }
+_FINAL = {"training": "Training, final", "cv": "Cross-validated, final", "test": "Test, final"}
 _PENDING = "…"
 
 
@@ -47,6 +49,8 @@ class ScorePanel(QWidget):
         self._showing = Paced(self, self._show)
         self._live.outcome_changed.connect(self._showing.ask)
         self._document.changed.connect(self._showing.ask)
+        self._step: float | None = None
+        self._live.frame_changed.connect(self._follow_playback)
         # Cross-validation waits for a pause in the clicking, or a longer while in a drag.
         self._validating = QTimer(self, singleShot=True, interval=120)
         self._validating.timeout.connect(self._validate)
@@ -62,14 +66,24 @@ class ScorePanel(QWidget):
         elif not self._validating.isActive():
             self._validating.start()
 
+    def _follow_playback(self) -> None:
+        frame = self._live.frame
+        if frame.outcome is not None and (step := frame.stand_in_accuracy()) != self._step:
+            self._step = step
+            self._showing.ask()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._validating.start()
 
     def _show(self) -> None:
         outcome, document = self._live.outcome, self._document
         has_test = bool(outcome.is_test.any())
-        self._names["test"].setVisible(has_test)
-        self.values["test"].setVisible(has_test)
+        is_replay = self._step is not None
+        for name, is_shown in (("step", is_replay), ("test", has_test)):
+            self._names[name].setVisible(is_shown)
+            self.values[name].setVisible(is_shown)
+        for name, title in _FINAL.items():
+            self._names[name].setText(title if is_replay else _ROWS[name][0])
         self.matrix.setVisible(outcome.predicted is not None)
         follows = self._live.is_current or document.in_gesture
         self.matrix.setEnabled(follows)
@@ -79,6 +93,8 @@ class ScorePanel(QWidget):
             if not follows:
                 self.matrix.show_matrix(self.matrix.matrix * 0, self.matrix.classes)
             return
+        if self._step is not None:
+            self.values["step"].setText(percent(self._step))
         is_validated = self._validated is outcome.fit or document.in_gesture
         self.values["cv"].setText(self._validated_text if is_validated else _PENDING)
         classes = outcome.data.classes
@@ -87,7 +103,9 @@ class ScorePanel(QWidget):
         ]:
             matrix = confusion(outcome.data.labels[rows], outcome.predicted[rows], len(classes))
             self.values[name].setText(percent(accuracy(matrix)))
-        self.matrix.heading = "test points, predicted" if has_test else "predicted"
+        self.matrix.heading = "test points, " * has_test + (
+            "final model" if is_replay else "predicted"
+        )
         self.matrix.show_matrix(matrix, classes)
         self.matrix.setToolTip(f"The {'test' if has_test else 'training'} points")
 

@@ -103,7 +103,9 @@ class StatusBar(QStatusBar):
         count, fit = len(self._workspace.document.data), live.outcome.fit
         text = counted(count, "point")
         if self._names_model and (right := live.outcome.accuracy()) is not None:
-            text = f"{live.outcome.settings.title}  ·  {percent(right)} right in training"
+            step = live.frame.stand_in_accuracy()
+            share, when = (right, "") if step is None else (step, " at this step")
+            text = f"{live.outcome.settings.title}  ·  {percent(share)} right in training{when}"
         elif fit is not None:
             took = (
                 f"{fit.seconds:.1f} s"
