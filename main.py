@@ -4,6 +4,7 @@ import os
 import sys
 
 from engine.commands.console import exit_code_of
+from engine.jobs import on_termination
 
 
 def _run() -> int:
@@ -11,6 +12,8 @@ def _run() -> int:
     from engine.commands.arguments import parse
 
     request = parse(sys.argv[1:])
+    if request.command in ("fit", "predict"):
+        on_termination(sys.exit)
     if request.command == "fit":
         from engine.commands.fit import run_fit
 

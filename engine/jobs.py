@@ -1,5 +1,6 @@
 """Cancelling and progress for long work, without passing a token through every call."""
 
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -60,6 +61,14 @@ def progress(stage: str, fraction: float | None = None) -> None:
     if job is not None:
         job.stage, job.fraction = stage, fraction
     checkpoint()
+
+
+def on_termination(stop: Callable[[int], object]) -> None:
+    """Call `stop` with an exit status when told to end, so that no file is left half written."""
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"):
+        # Each system has only some of these, and nohup asks for one to be ignored.
+        if (known := getattr(signal, name, None)) and signal.getsignal(known) == signal.SIG_DFL:
+            signal.signal(known, lambda number, _: stop(128 + number))
 
 
 def started(work: Callable[[], T]) -> "Future[T]":

@@ -1,7 +1,10 @@
 """The only mutable state: what the user made and chose, with its undo history."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +26,11 @@ if TYPE_CHECKING:
     from engine.data.recipe import Recipe
 
 NO_ROWS: Ints = np.empty(0, np.intp)
+# Undo keeps every small data set that was replaced, and the newest large ones that fit in this.
+_SMALL_BYTES, _KEPT_BYTES = 1 << 20, 32 << 20
+FIXED_CLASSES = (
+    "An opened model's classes can only be renamed or recoloured. Add points to train anew."
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,38 @@ class Source:
     credit: str = ""
 
 
+@dataclass(eq=False)
+class Origin:
+    """Which piece of work this is. Only a project has a `path` to save to.
+
+    Undoing an Open goes back to the origin before it. Otherwise Save would write the earlier work
+    over the file that was opened.
+    """
+
+    name: str = "Untitled"
+    path: Path | None = None
+    # The file and the work, as they were when last opened or saved here.
+    stamp: tuple[int, int] | None = None
+    saved: "Summary | None" = None
+    given_up: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """One state of the points. Unless `by_hand`, a file or a recipe can give them again."""
+
+    origin: Origin
+    by_hand: bool = False
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Tells whether a project has changed, without holding on to its points."""
+
+    edition: Edition
+    choices: tuple[object, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Work:
     """All that the user made and chose."""
@@ -46,9 +86,31 @@ class Work:
     data: Dataset
     settings: Settings
     source: Source
+    edition: Edition
     view: View
     active_class: int
     history: QUndoStack
+
+    @property
+    def summary(self) -> Summary:
+        return Summary(self.edition, (self.data.classes, self.data.order_known, self.settings))
+
+
+def _same_table(old: Dataset, new: Dataset) -> bool:
+    """True if only the classes' colours or order, or classes without points, have changed."""
+    if (len(old), old.features, old.label_name) != (len(new), new.features, new.label_name):
+        return False
+    names = new.class_names
+    places = np.array([names.index(name) if name in names else -1 for name in old.class_names])
+    return np.array_equal(old.points, new.points) and np.array_equal(places[old.labels], new.labels)
+
+
+def _renamed(model: Model, data: Dataset) -> Model:
+    """An opened model follows a new name or colour. Any other change would take training."""
+    pairs = zip(model.classes, data.classes, strict=False)
+    if len(model.classes) != len(data.classes) or sum(old != new for old, new in pairs) > 1:
+        raise InputError(FIXED_CLASSES)
+    return replace(model, classes=data.classes, features=data.features, label_name=data.label_name)
 
 
 def _plane_choice(data: Dataset, settings: Settings) -> tuple[object, ...]:
@@ -69,8 +131,23 @@ class _Step(QUndoCommand):
         self.document, self.merge = document, merge
         self.edits: list[Edit] = []
         self.settings, self.source = document.settings, document.source
+        self.edition = document.edition
         self.view: View | None = None
         self._already_made = True
+
+    @property
+    def replaced(self) -> Dataset | None:
+        """For a load that has not been undone: the data that it took the place of."""
+        edits = self.edits
+        while edits and isinstance(edits[0], Batch):
+            edits = list(edits[0].edits)
+        return edits[0].data if edits and isinstance(edits[0], Replace) else None
+
+    def copy(self) -> "_Step":
+        twin = _Step(self.document, self.text(), None)
+        twin.edits, twin.settings, twin.source = self.edits, self.settings, self.source
+        twin.edition, twin.view = self.edition, self.view
+        return twin
 
     def id(self) -> int:
         return -1 if self.merge is None else 1
@@ -89,6 +166,7 @@ class _Step(QUndoCommand):
         data, inverse = Batch(tuple(self.edits)).apply(document.data)
         settings, source, view = self.settings, self.source, self.view
         self.edits, self.settings, self.source = [inverse], document.settings, document.source
+        self.edition, document.edition = document.edition, self.edition
         self.view = view and document.view
         document.interrupted.emit()
         document._become(data, settings, source, view)
@@ -111,8 +189,8 @@ class Document(QObject):
     rows_pointed_out = Signal()  # the selection is something to look at
     active_class_changed = Signal()
     interrupted = Signal()  # by undo, redo or new data: a drag under way must end
-    replaced = Signal()  # by other work, and not by a variation of the same
     resumed = Signal()  # the work that was set aside is back
+    glimpsed = Signal(bool)  # that work is about to be shown for a moment, or is hidden again
     message = Signal(str)
 
     def __init__(self, settings: Settings = Settings(), parent: QObject | None = None) -> None:
@@ -120,6 +198,7 @@ class Document(QObject):
         self.data = empty_dataset()
         self.settings = settings
         self.source = Source()
+        self.edition = Edition(Origin())
         self.view = View(BLANK_BOUNDS)
         self.selection = NO_ROWS
         self.active_class = 0
@@ -139,9 +218,12 @@ class Document(QObject):
     @property
     def work(self) -> Work:
         """What saving is about: the user's own work, also while it is set aside."""
-        return self._aside or Work(
-            self.data, self.settings, self.source, self.view, self.active_class, self.history
-        )
+        return self._aside or self._shown
+
+    @property
+    def _shown(self) -> Work:
+        made = self.data, self.settings, self.source, self.edition
+        return Work(*made, self.view, self.active_class, self.history)
 
     def set_aside(self) -> None:
         """Until `resume`, no change reaches the user's work or its undo history."""
@@ -152,12 +234,33 @@ class Document(QObject):
     def resume(self) -> None:
         if (work := self._aside) is not None:
             self.interrupted.emit()
-            self._aside, self.active_class = None, work.active_class
+            self._aside = None
             self._scratch_history.clear()
-            self._use_history(work.history)
-            self._become(work.data, work.settings, work.source, work.view)
-            self.active_class_changed.emit()
+            self._show(work)
             self.resumed.emit()
+
+    @contextmanager
+    def showing_work(self) -> Iterator[None]:
+        """Put the user's own work on show for the length of a question about it."""
+        if self._aside is None:
+            yield
+            return
+        self.interrupted.emit()
+        scratch = self._shown
+        self.glimpsed.emit(True)
+        self._show(self._aside)
+        try:
+            yield
+        finally:
+            if self.is_scratch:
+                self._show(scratch)
+                self.glimpsed.emit(False)
+
+    def _show(self, work: Work) -> None:
+        self.edition, self.active_class = work.edition, work.active_class
+        self._use_history(work.history)
+        self._become(work.data, work.settings, work.source, work.view)
+        self.active_class_changed.emit()
 
     def _use_history(self, history: QUndoStack) -> None:
         self.history = history
@@ -189,15 +292,43 @@ class Document(QObject):
         view: View | None = None,
         source: Source = Source(),
         merge: Hashable = None,
+        edition: Edition | None = None,
     ) -> None:
-        """Replace everything, as one undo step. Without a `view`, the canvas fits the data."""
+        """Replace everything, as one undo step. Without a `view`, the canvas fits the data.
+
+        Without an `edition`, the points are untitled work that exists nowhere else.
+        """
         self.interrupted.emit()
         step = _Step(self, text, merge)
         step.edits, step.view = [Replace(self.data)], self.view
         self.history.push(step)
+        self._forget_large_data()
+        self.edition = edition or Edition(Origin(), by_hand=True)
         self._become(data, settings, source, view or View(display=self.view.display))
-        if merge is None and not self.is_scratch:
-            self.replaced.emit()
+
+    def _forget_large_data(self) -> None:
+        """Undo then passes over it. The user was asked about any edits before they were replaced.
+
+        Qt cannot take steps out of a history, so it is built again.
+        """
+        commands = map(self.history.command, range(self.history.count()))
+        steps = [step for step in commands if isinstance(step, _Step)]
+        loads = [
+            (i, s.replaced.points.nbytes) for i, s in enumerate(steps) if s.replaced is not None
+        ]
+        kept, held, merge = steps.copy(), 0, steps[-1].merge
+        for (start, _), (end, size) in reversed(list(pairwise(loads))):
+            if size > _SMALL_BYTES:
+                held += size
+                if held > max(size, _KEPT_BYTES):
+                    kept[start].setText(kept[end].text())
+                    del kept[start + 1 : end + 1]
+        if len(kept) < len(steps):
+            kept = [step.copy() for step in kept]
+            self.history.clear()
+            for step in kept:
+                self.history.push(step)
+            kept[-1].merge = merge
 
     def set_view(self, view: View) -> None:
         if view != self.view:
@@ -234,18 +365,20 @@ class Document(QObject):
         changes: Mapping[str, object] | None = None,
         merge: Hashable = None,
     ) -> bool:
-        step, data = _Step(self, text, merge), self.data
+        step, data, source = _Step(self, text, merge), self.data, self.source
         try:
             settings = self.settings.changed(changes) if changes else self.settings
             if edit is not None:
                 data, inverse = edit.apply(data)
                 step.edits = [inverse]
+                if source.model is not None:
+                    model = None if len(data) else _renamed(source.model, data)
+                    source = replace(source, model=model)
         except InputError as error:
             self.message.emit(str(error))
             return False
-        source = self.source
-        if source.model is not None and len(data):
-            source = replace(source, model=None)
+        if edit is not None and not _same_table(self.data, data):
+            self.edition = Edition(self.edition.origin, by_hand=True)
         view = None
         if _plane_choice(data, settings) != _plane_choice(self.data, self.settings):
             step.view, view = self.view, replace(self.view, bounds=None)

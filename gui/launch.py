@@ -5,10 +5,12 @@ import os
 import signal
 import sys
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError
 from engine.files.tables import TableOptions
+from engine.jobs import on_termination
 from engine.settings import Settings
 
 # The shared libraries that Qt needs on Linux, and their Debian and Ubuntu packages.
@@ -58,6 +60,7 @@ def check_system() -> None:
 
 def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[str, object]) -> int:
     check_system()
+    from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
     from gui.application import configure, warm_up
@@ -67,7 +70,12 @@ def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[st
     configure(app)
     window = MainWindow(Settings().changed(overrides))
     sys.excepthook = lambda _, error, __: window.crashes.report(error)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    # A handler may run in the middle of an edit, so it leaves the work to the event loop.
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    on_termination(lambda status: QTimer.singleShot(0, partial(app.exit, status)))
+    app.commitDataRequest.connect(lambda _: window.files.prepare_for_logout())
+    # Windows ends a session without returning from the event loop.
+    app.aboutToQuit.connect(lambda: window.files.close(keep_work=True))
     window.show()
     if path is not None:
         window.files.opener.open(path, table_options, overrides)
@@ -75,4 +83,4 @@ def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[st
     try:
         return QApplication.exec()
     finally:
-        window.workspace.worker.close()
+        window.files.close(keep_work=True)

@@ -82,6 +82,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         document, worker = self.workspace.document, self.workspace.worker
         document.message.connect(self.toast.say)
+        self.data_side.data.replacing.connect(self.files.saver.before_replacing_points)
         worker.refused.connect(self.toast.say)
         worker.crashed.connect(self.crashes.report)
         for signal in (
@@ -168,7 +169,6 @@ class MainWindow(QMainWindow):
 
     def show_sides(self) -> None:
         """A lesson's panel takes the place of the data controls."""
-        # Hiding the control in focus would count as tabbing to the canvas.
         self.canvas.setFocus()
         self.data_side.setVisible(not (self.is_presenting or self.workspace.document.is_scratch))
         for part in (self.model_side, self.toolbar):
@@ -228,6 +228,5 @@ class MainWindow(QMainWindow):
         remembered.setValue("window/geometry", self.saveGeometry())
         remembered.setValue("window/inspector_share", self._inspector_share)
         remembered.setValue("window/inspector", area.open_key)
-        self.workspace.worker.close()
         self.files.close()
         theme.magnify(1.0)

@@ -20,7 +20,7 @@ from gui.workspace import Workspace
 class FileController(QObject):
     """Keeps the window's title, and takes files dropped on it.
 
-    The window's `closeEvent` asks `may_close`, and calls `close` once the worker has stopped.
+    The window's `closeEvent` asks `may_close`, and then calls `close`.
     """
 
     lesson_chosen = Signal(Path)
@@ -45,6 +45,10 @@ class FileController(QObject):
         window.installEventFilter(self)
         QTimer.singleShot(0, self, self._offer_recovery)
 
+    def prepare_for_logout(self) -> None:
+        """The session may end without another word, or go on after all."""
+        self._autosave.write_now()
+
     def may_close(self) -> bool:
         """If this is false while a save is under way, the window is closed again after it."""
         if self._close_agreed:
@@ -62,8 +66,10 @@ class FileController(QObject):
         asking = False
         return self._close_agreed
 
-    def close(self) -> None:
-        self._autosave.close()
+    def close(self, keep_work: bool = False) -> None:
+        """With `keep_work` nobody was asked, so unsaved work is left for the next start."""
+        self._workspace.worker.close()
+        self._autosave.close(keep_work)
         if self._recovery_bar is not None:
             self._recovery_bar.put_off()
 

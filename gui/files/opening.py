@@ -16,7 +16,7 @@ from engine.jobs import Job
 from engine.lessons.catalogue import LESSON_SUFFIX
 from engine.plane import BLANK_BOUNDS
 from engine.plots.scene import View
-from gui.document import Document
+from gui.document import Document, Edition, Origin
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember
 from gui.files.saving import Saver
@@ -56,7 +56,6 @@ class Opener:
             settings = document.settings.changed({"scale": "common", "reduce": False})
             view = View(BLANK_BOUNDS, display=document.view.display)
             document.load("New", empty_dataset(), settings, view)
-            self._saver.begin()
 
         self._saver.before_discarding(clear)
 
@@ -68,7 +67,6 @@ class Opener:
             shown = document.data, document.settings, document.view, document.source
             document.resume()
             document.load("Keep Lesson's Canvas", *shown)
-            self._saver.begin(saved=False)
 
         self._saver.before_discarding(keep)
 
@@ -103,8 +101,7 @@ class Opener:
         """Open a recovery file as unsaved work."""
 
         def show(contents: "Contents") -> None:
-            self._load("Restore", contents)
-            self._saver.begin("Recovered", saved=False)
+            self._load("Restore", contents, Edition(Origin("Recovered"), by_hand=True))
             restored()
 
         failed = partial(warn, self._window, "Restore")
@@ -115,8 +112,9 @@ class Opener:
             if contents.needs_review:
                 self._review(path, options, overrides)
                 return
-            self._load(f"Open {path.name}", contents)
-            self._saver.begin(path.name, path.absolute() if contents.is_whole_project else None)
+            self._load(f"Open {path.name}", contents, Edition(Origin(path.name)))
+            if contents.is_whole_project:
+                self._saver.belong_to(path)
             remember(path)
 
         def failed(error: Exception) -> None:
@@ -172,6 +170,7 @@ class Opener:
         if self._reading is not None:
             self._reading.cancel()
 
-    def _load(self, text: str, contents: "Contents") -> None:
+    def _load(self, text: str, contents: "Contents", edition: Edition) -> None:
         self._document.resume()
-        self._document.load(text, contents.data, contents.settings, contents.view, contents.source)
+        parts = contents.data, contents.settings, contents.view, contents.source
+        self._document.load(text, *parts, edition=edition)

@@ -6,6 +6,7 @@ is gone can be taken, and that is how abandoned work is told from another copy's
 
 import shutil
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from engine.errors import InputError
 from engine.files.kinds import PROJECT_SUFFIX
-from gui.document import Document
+from gui.document import Document, Origin
 from gui.files.saving import Saver, project_writer
 from gui.worker import Channel, Worker
 
@@ -40,6 +41,12 @@ class Slot:
 
     def release(self) -> None:
         self._lock.unlock()
+
+    def set_offered(self, offered: bool) -> None:
+        """Under its other name the file is not offered back, and goes at the next start."""
+        withheld = self.file.with_suffix(".withheld")
+        with suppress(OSError):
+            withheld.replace(self.file) if offered else self.file.replace(withheld)
 
     def discard(self) -> None:
         shutil.rmtree(self.file.parent, ignore_errors=True)
@@ -74,8 +81,9 @@ class Autosave(QObject):
         super().__init__(saver)
         self._document, self._saver = document, saver
         self._slot = Slot(recovery_folder() / uuid.uuid4().hex)
-        self._restored: list[Slot] = []
-        self._in_use = self._has_complained = False
+        self._restored: dict[Slot, Origin] = {}
+        self._withheld: Slot | None = None
+        self._in_use = self._has_complained = self._is_closed = False
         # One channel, so that a write and the removal of its file cannot overtake each other.
         self._channel = Channel(worker, self)
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MILLISECONDS)
@@ -83,17 +91,42 @@ class Autosave(QObject):
         saver.changed.connect(self._follow)
 
     def take_over(self, slot: Slot) -> None:
-        """The document now holds this work. Its old file stays until it is safe elsewhere."""
-        self._restored.append(slot)
+        """The document now holds this work. Its file stays until the work is saved or given up."""
+        self._restored[slot] = self._saver.origin
 
-    def close(self) -> None:
-        """Call after the worker has stopped, with the work saved or given up."""
+    def close(self, keep: bool) -> None:
+        """Call after the worker has stopped. Unless `keep`, the work was saved or given up."""
+        if self._is_closed:
+            return
         self._timer.stop()
-        for slot in (self._slot, *self._restored):
-            slot.discard()
+        if keep and self._saver.is_modified:
+            self.write_now()
+            self._slot.release()
+        else:
+            self._withhold(None)
+            self._slot.discard()
+        self._is_closed = True
+        for slot, origin in self._restored.items():
+            is_given_up = origin.given_up and not (keep and origin is self._saver.origin)
+            (slot.discard if origin.saved or is_given_up else slot.release)()
+
+    def write_now(self) -> None:
+        """For when the process may be ended at any moment."""
+        if self._saver.is_modified and not self._is_closed:
+            self._channel.cancel()
+            with suppress(InputError):
+                self._writer()()
+                self._written(self._saver.origin)
 
     def _follow(self) -> None:
-        if self._saver.is_modified:
+        saver = self._saver
+        for slot, origin in list(self._restored.items()):
+            if origin.saved or (origin.given_up and origin is not saver.origin):
+                slot.discard()
+                del self._restored[slot]
+        if self._withheld is not self._slot_on_show():
+            self._withhold(None)
+        if saver.is_modified:
             # Not restarted, or steady drawing would put it off for ever.
             if not self._timer.isActive():
                 self._timer.start()
@@ -102,10 +135,28 @@ class Autosave(QObject):
             self._timer.stop()
             self._channel.request(self._slot.discard, lambda _: None)
 
+    def _slot_on_show(self) -> Slot | None:
+        """Where the unsaved work was restored from, if it was."""
+        shown = self._saver.origin if self._saver.is_modified else None
+        return next((slot for slot, origin in self._restored.items() if origin is shown), None)
+
+    def _withhold(self, slot: Slot | None) -> None:
+        """While this copy's own file holds restored work, a crash must not offer it twice."""
+        if self._withheld is not None:
+            self._withheld.set_offered(True)
+        if slot is not None:
+            slot.set_offered(False)
+        self._withheld = slot
+
     def _write(self) -> None:
-        if not self._saver.is_modified:
-            return
-        slot, save, covered = self._slot, project_writer(self._document), [*self._restored]
+        if self._saver.is_modified:
+            origin = self._saver.origin
+            self._channel.request(
+                self._writer(), lambda _: self._written(origin), self._complain, interrupt=False
+            )
+
+    def _writer(self) -> Callable[[], None]:
+        slot, save = self._slot, project_writer(self._document)
 
         def write() -> None:
             try:
@@ -117,14 +168,13 @@ class Autosave(QObject):
                 raise InputError(f"Cannot write {slot.file.parent}: {error.strerror}.") from error
             save(slot.file)
 
-        def written(_: None) -> None:
-            self._has_complained = False
-            for old in covered:
-                old.discard()
-            self._restored = [old for old in self._restored if old not in covered]
-
         self._in_use = True
-        self._channel.request(write, written, self._complain, interrupt=False)
+        return write
+
+    def _written(self, origin: Origin) -> None:
+        self._has_complained = False
+        if origin is self._saver.origin:
+            self._withhold(self._slot_on_show())
 
     def _complain(self, error: Exception) -> None:
         if not self._has_complained:

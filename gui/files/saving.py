@@ -2,41 +2,22 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand
 from PySide6.QtWidgets import QWidget
-from shiboken6 import isValid
 
 from engine.errors import InputError
 from engine.files.kinds import PROJECT_SUFFIX
-from gui.document import Document
+from engine.wording import counted
+from gui.document import Document, Origin, Summary
 from gui.files.prompts import Button, ask, path_to_write, warn
 from gui.files.recent import remember
 from gui.worker import Worker
 
 Then = Callable[[], object]
-UNTITLED = "Untitled"
 _LESSON_POINTS = "These points are the lesson's. To save them, first choose Keep Lesson's Canvas."
-
-
-@dataclass
-class _Origin:
-    """Work that began with undo step `index`. Only a project has a `path` to save to.
-
-    Undoing an Open goes back to the origin before it. Otherwise Save would write the earlier work
-    over the file that was opened.
-    """
-
-    name: str = UNTITLED
-    path: Path | None = None
-    index: int = 0
-    step: QUndoCommand | None = None
-    # The file as it was when last opened or saved here.
-    stamp: tuple[int, int] | None = None
 
 
 def _stamp(path: Path | None) -> tuple[int, int] | None:
@@ -66,59 +47,74 @@ class Saver(QObject):
     def __init__(self, window: QWidget, document: Document, worker: Worker) -> None:
         super().__init__(window)
         self._window, self._document, self._worker = window, document, worker
-        self._origins = [_Origin()]
         # While a save is under way, what is waiting for it to succeed.
         self._waiting: list[Then] | None = None
-        document.changed.connect(self._follow_history)
-        # Or Save would write generated data or a sample over the project that was open.
-        document.replaced.connect(self._add_origin)
-        document.history.indexChanged.connect(self._follow_history)
+        document.changed.connect(self._follow)
+
+    @property
+    def origin(self) -> Origin:
+        return self._document.work.edition.origin
 
     @property
     def name(self) -> str:
-        return self._origin.name
+        return self.origin.name
+
+    @property
+    def has_unsaved_points(self) -> bool:
+        """Whether there are points that the user made or changed, and that no project holds."""
+        work, saved = self._document.work, self.origin.saved
+        is_saved = saved is not None and saved.edition is work.edition
+        return work.edition.by_hand and len(work.data) > 0 and not is_saved
 
     @property
     def is_modified(self) -> bool:
-        """A canvas with neither points nor a file holds nothing worth asking about."""
-        is_clean = self._document.work.history.isClean() and self._waiting is None
-        return not is_clean and self._has_work
+        """Settings count only in a project: a table or a sample has no place for them."""
+        saved = self.origin.saved
+        return self.has_unsaved_points or saved not in (None, self._document.work.summary)
 
-    @property
-    def _has_work(self) -> bool:
-        return len(self._document.work.data) > 0 or self._origin.path is not None
+    def belong_to(self, path: Path) -> None:
+        """Say that the work is what this project file holds."""
+        self._note_saved(self._document.work.summary, path)
 
-    def begin(self, name: str = UNTITLED, path: Path | None = None, saved: bool = True) -> None:
-        """Say that the step just made replaced the work with another."""
-        history = self._document.work.history
-        (history.setClean if saved else history.resetClean)()
-        self._add_origin(name, path)
-
-    def _add_origin(self, name: str = UNTITLED, path: Path | None = None) -> None:
-        index = self._document.work.history.index()
-        self._origins.append(_Origin(name, path, index, self._step(index), _stamp(path)))
+    def _note_saved(self, summary: Summary, path: Path) -> None:
+        origin = summary.edition.origin
+        origin.name, origin.path = path.name, path.absolute()
+        origin.stamp, origin.saved = _stamp(path), summary
         self.changed.emit()
+
+    def before_replacing_points(self, then: Then) -> None:
+        """For a change that keeps the settings. In a lesson, it replaces only the lesson's."""
+        if self.has_unsaved_points and not self._document.is_scratch:
+            self.before_discarding(then)
+        else:
+            then()
 
     def before_discarding(self, then: Then) -> None:
         """Call `then` once the work is saved or given up, which may be never."""
         if self._waiting is not None:
             self._waiting.append(partial(self.before_discarding, then))
-            return
-        answer = Button.Discard
-        if self.is_modified:
-            buttons = Button.Save | Button.Discard | Button.Cancel
-            question = f"Save the changes to “{self.name}”?"
-            answer = ask(self._window, "Unsaved Changes", question, buttons, Button.Save)
-        if answer == Button.Save:
+        elif not self.is_modified:
+            then()
+        elif (answer := self._ask_to_save()) == Button.Save:
             self.save(partial(self.before_discarding, then))
         elif answer == Button.Discard:
+            self.origin.given_up = True
             then()
 
+    def _ask_to_save(self) -> Button:
+        document, question = self._document, f"Save the changes to “{self.name}”?"
+        if document.is_scratch:
+            points = counted(len(document.work.data), "point")
+            question += f"\n\nThe canvas now shows that work, from before the lesson: {points}."
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        with document.showing_work():
+            return ask(self._window, "Unsaved Changes", question, buttons, Button.Save)
+
     def save(self, then: Then | None = None) -> None:
-        path = self._origin.path
+        path = self.origin.path
         if path is None:
             self.save_as(then)
-        elif self._waiting is not None or _stamp(path) in (None, self._origin.stamp):
+        elif self._waiting is not None or _stamp(path) in (None, self.origin.stamp):
             self.save_to(path, then)
         else:
             question = (
@@ -133,7 +129,7 @@ class Saver(QObject):
                 self.save_as(then)
 
     def save_as(self, then: Then | None = None) -> None:
-        if self._document.is_scratch and not self._has_work:
+        if self._document.is_scratch and not (len(self._document.work.data) or self.origin.path):
             warn(self._window, "Save", InputError(_LESSON_POINTS))
             return
         if self._document.work.source.model is not None:
@@ -152,14 +148,14 @@ class Saver(QObject):
             # Two writes at once could land in the wrong order.
             self._waiting.append(partial(self.save_to, path, then))
             return
-        origin, history = self._origin, self._document.work.history
+        # Taken now, so that edits made during the write count as changes.
+        summary = self._document.work.summary
         waiting = self._waiting = [then] if then else []
 
         def saved(_: None) -> None:
-            origin.name, origin.path, self._waiting = path.name, path.absolute(), None
-            origin.stamp = _stamp(path)
+            self._waiting = None
+            self._note_saved(summary, path)
             remember(path)
-            self.changed.emit()
             which = ": your own work, from before the lesson" * self._document.is_scratch
             self._document.message.emit(f"Saved {path.name}{which}.")
             for call in waiting:
@@ -167,29 +163,13 @@ class Saver(QObject):
 
         def failed(error: Exception) -> None:
             self._waiting = None
-            history.resetClean()
-            self.changed.emit()
             warn(self._window, "Save", error)
 
-        # Marked now, so that edits made during the write count as changes.
-        history.setClean()
+        # So that no later change merges into this step, and Undo can come back to what was saved.
+        self._document.work.history.setClean()
         write = partial(project_writer(self._document), path)
         self._worker.chore(f"Saving {path.name}", write, saved, failed)
 
-    @property
-    def _origin(self) -> _Origin:
-        index = self._document.work.history.index()
-        return next(origin for origin in reversed(self._origins) if origin.index <= index)
-
-    def _step(self, index: int) -> QUndoCommand | None:
-        return self._document.work.history.command(index - 1)
-
-    def _follow_history(self) -> None:
-        # The history also signals as it is destroyed.
-        if not isValid(self._document.work.history):
-            return
-        if self._document.is_scratch:
-            return
-        # An edit after an undo drops the steps that could have been redone.
-        self._origins = [o for o in self._origins if self._step(o.index) is o.step]
-        self.changed.emit()
+    def _follow(self) -> None:
+        if not self._document.is_scratch:
+            self.changed.emit()

@@ -56,6 +56,7 @@ class LessonPanel(QWidget):
         player.step_changed.connect(self._show_step)
         player.progressed.connect(self._show_progress)
         player.left.connect(self.hide)
+        window.workspace.document.glimpsed.connect(self.setHidden)
 
     @property
     def page(self) -> Page:

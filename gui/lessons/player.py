@@ -61,6 +61,8 @@ class Player(QObject):
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look)
         self._document.resumed.connect(self._tidy_up)
+        self._document.glimpsed.connect(self._pause)
+        self._paused: tuple[str, Position | None] = "", None
 
     @property
     def step(self) -> Step:
@@ -192,6 +194,19 @@ class Player(QObject):
         self._document.in_gesture = False
         self.values, self.is_done = {}, False
         self._seen, self._should_be_done = None, False
+
+    def _pause(self, paused: bool) -> None:
+        """While the user's own work is on show, it must not be judged or drawn over."""
+        area, stage = self._window.inspectors, self._window.workspace.stage
+        if paused:
+            self._paused = area.open_key, stage.probe
+            self._timer.stop()
+            area.set_folded(True)
+            stage.set_probe(None)
+        else:
+            area.open_tab(self._paused[0])
+            stage.set_probe(self._paused[1])
+            self._timer.start()
 
     def _tidy_up(self) -> None:
         window, desk = self._window, self._desk

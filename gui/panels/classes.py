@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from engine.data.edits import SetClasses, delete_class, reorder_classes
 from engine.data.styles import COLOURS
 from gui import theme
-from gui.document import Document
+from gui.document import FIXED_CLASSES, Document
 from gui.widgets.pace import Paced
 from gui.widgets.text import tip
 
@@ -107,9 +107,16 @@ class ClassPanel(QWidget):
                 item.setToolTip(0, tip(style.name + f"\nKey {index + 1}" * (index < 9)))
             if self.list.currentIndex().row() != active or not self.list.selectedItems():
                 self.list.setCurrentIndex(self.list.model().index(active, 0))
-        self.commands["Move Class Up"].setEnabled(active > 0)
-        self.commands["Move Class Down"].setEnabled(active < count - 1)
-        self.commands["Delete Class"].setEnabled(count > 1)
+        is_free = self._document.source.model is None
+        self.list.setDragEnabled(is_free)
+        for text, is_possible in (
+            ("Add Class", True),
+            ("Move Class Up", active > 0),
+            ("Move Class Down", active < count - 1),
+            ("Delete Class", count > 1),
+        ):
+            self.commands[text].setEnabled(is_free and is_possible)
+            self.commands[text].setToolTip(text if is_free else tip(FIXED_CLASSES))
 
     def _new_item(self) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.list)
@@ -154,8 +161,8 @@ class ClassPanel(QWidget):
         order = list(range(len(document.data.classes)))
         if target != document.active_class:
             order.insert(target, order.pop(document.active_class))
-            document.edit(reorder_classes(document.data, order), "Reorder Classes")
-            document.choose_class(target)
+            if document.edit(reorder_classes(document.data, order), "Reorder Classes"):
+                document.choose_class(target)
 
     def _delete(self) -> None:
         document = self._document

@@ -1,17 +1,19 @@
 """Generated and sample data, and the controls of the generator in use."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from engine.data.dataset import Dataset
 from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
 from engine.data.samples import SAMPLES, load_sample
-from engine.errors import InputError
-from gui.document import Source
+from engine.typed_numbers import typed_number
+from gui.document import Edition, Origin, Source
 from gui.panels.settings_form import connect_sliding, form_layout
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import label, tip
@@ -31,15 +33,9 @@ _FIELDS = {
 }
 
 
-def _parse(title: str, kind: type, text: str) -> object:
-    try:
-        return kind(text)
-    except ValueError:
-        wanted = "a whole number" if kind is int else "a number"
-        raise InputError(f"{title} must be {wanted}, not “{text}”.") from None
-
-
 class DataPanel(QWidget):
+    replacing = Signal(object)  # with the function that does it, once the user has agreed
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document = document = workspace.document
@@ -65,7 +61,7 @@ class DataPanel(QWidget):
         self.fields: dict[str, NumberField] = {}
         for name, (title, text, kind, stops) in _FIELDS.items():
             field = NumberField(
-                title, stops, partial(_parse, title, kind), name in ("size", "noise")
+                title, stops, partial(typed_number, whole=kind is int), name in ("size", "noise")
             )
             field.setToolTip(tip(text))
             field.chosen.connect(partial(self._vary, name))
@@ -81,13 +77,26 @@ class DataPanel(QWidget):
         self._follow()
 
     def _start(self, recipe: Recipe, _checked: bool = False) -> None:
-        self._channel.request(partial(generate, recipe), partial(self._show, recipe, None))
+        self._fetch(partial(generate, recipe), partial(self._show, recipe, None))
 
     def _vary(self, name: str, value: Any) -> None:
         if (recipe := self._document.source.recipe) is not None:
             recipe = replace(recipe, **{name: value})
-            show, interrupt = partial(self._show, recipe, name), not self._document.in_gesture
-            self._channel.request(partial(generate, recipe), show, self._refuse, interrupt)
+            self._fetch(partial(generate, recipe), partial(self._show, recipe, name))
+
+    def _fetch(self, make: Callable[[], Dataset], show: Callable[[Dataset], None]) -> None:
+        """The question comes once the data is ready, so that it covers edits made meanwhile."""
+
+        def offer(data: Dataset) -> None:
+            if self._document.edition.by_hand:
+                self._channel.cancel()
+                for field in self.fields.values():
+                    field.let_go()
+            self.replacing.emit(partial(show, data))
+            if self._document.data is not data:
+                self._show_source()
+
+        self._channel.request(make, offer, self._refuse, not self._document.in_gesture)
 
     def _show(self, recipe: Recipe, varied: str | None, data: Dataset) -> None:
         """Varying a recipe keeps the view still, unless the classes spread further."""
@@ -99,26 +108,28 @@ class DataPanel(QWidget):
             None if varied in (None, "classes") else document.view,
             Source(recipe),
             varied and ("recipe", varied),
+            Edition(document.edition.origin if varied else Origin()),
         )
 
     def _refuse(self, error: Exception) -> None:
         self._document.message.emit(str(error))
-        self._source = None
-        self._follow()
+        self._show_source()
 
     def _open_sample(self, name: str, _checked: bool = False) -> None:
         def show(data: Dataset) -> None:
             sample, document = SAMPLES[name], self._document
             source = Source(credit=f"{sample.help} {sample.credit} {sample.licence}.")
-            settings = document.settings.for_new_table()
-            document.load(f"Open {sample.title}", data, settings, source=source)
+            settings, edition = document.settings.for_new_table(), Edition(Origin())
+            document.load(f"Open {sample.title}", data, settings, source=source, edition=edition)
 
-        self._channel.request(partial(load_sample, name), show)
+        self._fetch(partial(load_sample, name), show)
 
     def _follow(self) -> None:
+        if self._document.source is not self._source:
+            self._show_source()
+
+    def _show_source(self) -> None:
         source = self._document.source
-        if source is self._source:
-            return
         self._source, recipe = source, source.recipe
         self._about.setText(GENERATORS[recipe.name].help if recipe else source.credit)
         self._about.setVisible(bool(self._about.text()))

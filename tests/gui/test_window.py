@@ -180,7 +180,7 @@ def test_zooming_does_not_restart_a_slow_fit(window, document, stuck_fit, settle
 def test_closing_in_the_middle_of_a_fit_stops_the_worker(window, document, stuck_fit):
     document.edit(Append([0, 0], 0), "Add")
     assert stuck_fit[0].wait(10)
-    document.history.setClean()
+    window.files.may_close = lambda: True
     assert window.close()
     assert not any(thread.name.startswith("worker") for thread in threading.enumerate())
 
@@ -198,7 +198,7 @@ def test_a_worker_error_becomes_a_dialog_and_leaves_the_points(qtbot, monkeypatc
     assert "could not be drawn" in window.canvas.hint()
     assert len(document.data) == 2
     window.crashes.box.close()
-    document.history.setClean()
+    document.history.undo()
     window.close()
     window.deleteLater()
 
