@@ -9,3 +9,5 @@ MAX_POLYNOMIAL_TERMS = 1_000
 MAX_POLYNOMIAL_CELLS = 100_000_000
 # Squares of differences must stay finite.
 MAX_MAGNITUDE = 1e100
+# Compared side by side.
+MOST_MODELS = 4

@@ -87,13 +87,15 @@ class Work:
     settings: Settings
     source: Source
     edition: Edition
+    pins: tuple[Settings, ...]
     view: View
     active_class: int
     history: QUndoStack
 
     @property
     def summary(self) -> Summary:
-        return Summary(self.edition, (self.data.classes, self.data.order_known, self.settings))
+        data = self.data
+        return Summary(self.edition, (data.classes, data.order_known, self.settings, self.pins))
 
 
 def _same_table(old: Dataset, new: Dataset) -> bool:
@@ -133,6 +135,7 @@ class _Step(QUndoCommand):
         self.settings, self.source = document.settings, document.source
         self.edition = document.edition
         self.view: View | None = None
+        self.pins: tuple[Settings, ...] | None = None
         self._already_made = True
 
     @property
@@ -146,7 +149,7 @@ class _Step(QUndoCommand):
     def copy(self) -> "_Step":
         twin = _Step(self.document, self.text(), None)
         twin.edits, twin.settings, twin.source = self.edits, self.settings, self.source
-        twin.edition, twin.view = self.edition, self.view
+        twin.edition, twin.view, twin.pins = self.edition, self.view, self.pins
         return twin
 
     def id(self) -> int:
@@ -170,6 +173,9 @@ class _Step(QUndoCommand):
         self.view = view and document.view
         document.interrupted.emit()
         document._become(data, settings, source, view)
+        if (pins := self.pins) is not None:
+            self.pins = document.pins
+            document.set_pins(pins)
 
     def redo(self) -> None:
         if not self._already_made:
@@ -185,6 +191,7 @@ class Document(QObject):
 
     changed = Signal()  # the data, the settings or the source
     view_changed = Signal()
+    pins_changed = Signal()
     selection_changed = Signal()
     rows_pointed_out = Signal()  # the selection is something to look at
     active_class_changed = Signal()
@@ -199,6 +206,7 @@ class Document(QObject):
         self.settings = settings
         self.source = Source()
         self.edition = Edition(Origin())
+        self.pins: tuple[Settings, ...] = ()
         self.view = View(BLANK_BOUNDS)
         self.selection = NO_ROWS
         self.active_class = 0
@@ -222,7 +230,7 @@ class Document(QObject):
 
     @property
     def _shown(self) -> Work:
-        made = self.data, self.settings, self.source, self.edition
+        made = self.data, self.settings, self.source, self.edition, self.pins
         return Work(*made, self.view, self.active_class, self.history)
 
     def set_aside(self) -> None:
@@ -230,6 +238,7 @@ class Document(QObject):
         self.interrupted.emit()
         self._aside = self.work
         self._use_history(self._scratch_history)
+        self.set_pins(())
 
     def resume(self) -> None:
         if (work := self._aside) is not None:
@@ -260,6 +269,7 @@ class Document(QObject):
         self.edition, self.active_class = work.edition, work.active_class
         self._use_history(work.history)
         self._become(work.data, work.settings, work.source, work.view)
+        self.set_pins(work.pins)
         self.active_class_changed.emit()
 
     def _use_history(self, history: QUndoStack) -> None:
@@ -293,18 +303,22 @@ class Document(QObject):
         source: Source = Source(),
         merge: Hashable = None,
         edition: Edition | None = None,
+        pins: tuple[Settings, ...] | None = None,
     ) -> None:
         """Replace everything, as one undo step. Without a `view`, the canvas fits the data.
 
-        Without an `edition`, the points are untitled work that exists nowhere else.
+        Without an `edition`, the points are untitled work that exists nowhere else. Without
+        `pins`, the pinned models stay.
         """
         self.interrupted.emit()
         step = _Step(self, text, merge)
         step.edits, step.view = [Replace(self.data)], self.view
+        step.pins = None if pins is None else self.pins
         self.history.push(step)
         self._forget_large_data()
         self.edition = edition or Edition(Origin(), by_hand=True)
         self._become(data, settings, source, view or View(display=self.view.display))
+        self.set_pins(self.pins if pins is None else pins)
 
     def _forget_large_data(self) -> None:
         """Undo then passes over it. The user was asked about any edits before they were replaced.
@@ -322,6 +336,8 @@ class Document(QObject):
                 held += size
                 if held > max(size, _KEPT_BYTES):
                     kept[start].setText(kept[end].text())
+                    if kept[start].pins is None:
+                        kept[start].pins = kept[end].pins
                     del kept[start + 1 : end + 1]
         if len(kept) < len(steps):
             kept = [step.copy() for step in kept]
@@ -334,6 +350,12 @@ class Document(QObject):
         if view != self.view:
             self.view = view
             self.view_changed.emit()
+
+    def set_pins(self, pins: tuple[Settings, ...]) -> None:
+        """Like the view, pinning is no undo step."""
+        if pins != self.pins:
+            self.pins = pins
+            self.pins_changed.emit()
 
     def select(self, rows: Ints) -> None:
         """`rows` are ascending, without repeats."""

@@ -1,14 +1,18 @@
-"""The project file: points, classes, settings and view. docs/file-formats.md describes it."""
+"""The project file: points, settings, view and pins. docs/file-formats.md describes it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from engine.data.dataset import Dataset, draw_tickets
 from engine.data.generators import checked
 from engine.data.recipe import Recipe
 from engine.files.kinds import PROJECT_SUFFIX
-from engine.files.stored import Format, Head, Rows, joined, require
+from engine.files.stored import Format, Head, Rows, StoredSettings, joined, require, upgraded
+from engine.limits import MOST_MODELS
 from engine.plots.scene import View
 from engine.settings import Settings
 
@@ -19,12 +23,13 @@ _FORMAT = Format("project", 2)
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """`recipe` is what generated the points, if anything did."""
+    """`recipe` is what generated the points, if anything did. `pins` are models to compare."""
 
     data: Dataset
     settings: Settings
     view: View | None = None
     recipe: Recipe | None = None
+    pins: tuple[Settings, ...] = ()
 
 
 class _ProjectFile(Head, frozen=True):
@@ -32,6 +37,7 @@ class _ProjectFile(Head, frozen=True):
     recipe: Recipe | None
     count: int
     order_known: bool = True
+    pins: Annotated[tuple[StoredSettings, ...], Meta(max_length=MOST_MODELS)] = ()
 
 
 def save_project(project: Project, path: Path) -> None:
@@ -40,7 +46,12 @@ def save_project(project: Project, path: Path) -> None:
     # A view that could not be read back must not cost the user their points.
     view = project.view if _is_sound(project.view) else None
     fields = _ProjectFile(
-        **head, view=view, recipe=project.recipe, count=len(data), order_known=data.order_known
+        **head,
+        view=view,
+        recipe=project.recipe,
+        count=len(data),
+        order_known=data.order_known,
+        pins=tuple(map(asdict, project.pins)),
     )
     _FORMAT.write(path, fields, Rows(data.points, data.labels, data.tickets))
 
@@ -55,7 +66,8 @@ def load_project(path: Path) -> Project:
         tickets = draw_tickets(points) if tickets is None else tickets
         names = file.class_styles(), file.features, file.label
         data = Dataset(points, labels, tickets, *names, file.order_known)
-        return Project(data, file.chosen_settings(), file.view, file.recipe)
+        pins = tuple(Settings().changed(upgraded(pin, file.version)) for pin in file.pins)
+        return Project(data, file.chosen_settings(), file.view, file.recipe, pins)
 
 
 def _is_sound(view: View | None) -> bool:

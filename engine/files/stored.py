@@ -30,6 +30,7 @@ MAX_STORED_BYTES = 4 * MAX_FILE_BYTES
 _BLOCK_INDENT = b"    "
 _BLOCK_START = _BLOCK_INDENT + b'{"points":[['
 _NUMBER_LIST = re.compile(rb"\[\n[-+.\de,\s]+\]")
+StoredSettings = dict[str, bool | int | float | str]
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
@@ -56,7 +57,7 @@ class Head(Record, frozen=True):
     features: Annotated[tuple[str, ...], Meta(min_length=1, max_length=MAX_FEATURES)]
     label: str
     classes: Annotated[list[StoredClass], Meta(max_length=MAX_CLASSES)]
-    settings: dict[str, bool | int | float | str]
+    settings: StoredSettings
 
     def class_styles(self) -> tuple[ClassStyle, ...]:
         require(len({c.name for c in self.classes}) == len(self.classes), "classes share a name")

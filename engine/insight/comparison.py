@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.insight.bars import joined
+from engine.limits import MOST_MODELS
 from engine.models.model import Model
 from engine.outcome import Outcome, work_out
 from engine.plane import Bounds, Plane
@@ -14,7 +15,6 @@ from engine.plots.chart import Area, Layer
 from engine.regions.tracing import Grid, trace
 from engine.settings import SPECS, Settings
 
-MOST_MODELS = 4
 _SAMPLES = 30_000
 # These are the same for all models, or their folds and their planes would differ.
 _SHARED = [name for name, spec in SPECS.items() if spec.group in ("data", "plane")]

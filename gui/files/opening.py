@@ -173,4 +173,4 @@ class Opener:
     def _load(self, text: str, contents: "Contents", edition: Edition) -> None:
         self._document.resume()
         parts = contents.data, contents.settings, contents.view, contents.source
-        self._document.load(text, *parts, edition=edition)
+        self._document.load(text, *parts, edition=edition, pins=contents.pins)

@@ -25,6 +25,7 @@ class Contents:
     source: Source = Source()
     is_whole_project: bool = False
     needs_review: bool = False
+    pins: tuple[Settings, ...] | None = None
 
 
 def read_contents(
@@ -56,7 +57,8 @@ def _project(path: Path, options: TableOptions, current: Settings) -> Contents:
         return Contents(part.data, part.settings, part.view)
     project = load_project(path)
     source = Source(project.recipe)
-    return Contents(project.data, project.settings, project.view, source, is_whole_project=True)
+    parts = project.data, project.settings, project.view, source
+    return Contents(*parts, is_whole_project=True, pins=project.pins)
 
 
 def _model(path: Path, options: TableOptions, current: Settings) -> Contents:

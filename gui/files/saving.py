@@ -31,7 +31,7 @@ def _stamp(path: Path | None) -> tuple[int, int] | None:
 def project_writer(document: Document) -> Callable[[Path], None]:
     """A function that saves the user's work as it is now, from any thread."""
     work = document.work
-    parts = work.data, work.settings, work.view, work.source.recipe
+    parts = work.data, work.settings, work.view, work.source.recipe, work.pins
 
     def write(path: Path) -> None:
         from engine.files.project import Project, save_project
@@ -50,6 +50,7 @@ class Saver(QObject):
         # While a save is under way, what is waiting for it to succeed.
         self._waiting: list[Then] | None = None
         document.changed.connect(self._follow)
+        document.pins_changed.connect(self._follow)
 
     @property
     def origin(self) -> Origin:

@@ -111,7 +111,7 @@ class InspectorArea(QTabWidget):
         return self.inspector
 
     def exchange(self, inspectors: dict[str, QWidget | None]) -> dict[str, QWidget | None]:
-        """Fold, and swap the inspectors for another set, so that a lesson disturbs no pins."""
+        """Fold, and swap the inspectors for another set, so that a lesson disturbs none of them."""
         self.set_folded(True)
         before = {key: page.inspector for key, page in self._pages.items()}
         for key, page in self._pages.items():

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QToolButton
 from engine.evaluation.scores import CrossValidation, cross_validate
 from engine.insight.bayes import Bayes, bayes_for
 from engine.insight.comparison import (
-    MOST_MODELS,
     Disagreement,
     accuracies,
     disagreement,
@@ -21,6 +20,7 @@ from engine.insight.comparison import (
     titles,
 )
 from engine.insight.sheet import percent
+from engine.limits import MOST_MODELS
 from engine.outcome import Outcome
 from engine.plane import Bounds
 from engine.plots.chart import Chart, Key, Layer, Scene
@@ -68,7 +68,6 @@ class Compare(LinkedInspector[_Result]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.pins: list[Settings] = []
         self.pin = QPushButton(theme.icon("pin-outline"), "Pin model")
         described(self.pin, "Pin model", f"Keep the current model here, up to {MOST_MODELS}.")
         self.differences, self.bayes = QCheckBox("Disagreement"), QCheckBox(_BAYES_NAME)
@@ -101,7 +100,12 @@ class Compare(LinkedInspector[_Result]):
         self.pin.clicked.connect(lambda: self._set_pins([*self.pins, workspace.document.settings]))
         self.refit.clicked.connect(lambda: self._look_at(None))
         workspace.document.view_changed.connect(self._zoom_along)
+        workspace.document.pins_changed.connect(self.recompute)
         self.follow_canvas(self._retrace)
+
+    @property
+    def pins(self) -> tuple[Settings, ...]:
+        return self.workspace.document.pins
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:
         models = distinct([*self.pins, outcome.settings])
@@ -136,8 +140,7 @@ class Compare(LinkedInspector[_Result]):
             self._show_overlay(_Overlay())
 
     def _set_pins(self, pins: Sequence[Settings]) -> None:
-        self.pins = distinct(pins)
-        self.recompute()
+        self.workspace.document.set_pins(tuple(distinct(pins)))
 
     def _toggle(self, index: int) -> None:
         if self.result is not None and index < len(self.result.outcomes):

@@ -60,6 +60,14 @@ def test_an_empty_project_and_an_impossible_view_still_open(tmp_path):
     assert contents(load_project(tmp_path / "a")) == contents(replace(project, view=None))
 
 
+def test_version_2_holds_the_pinned_models():
+    project = load_project(VERSION_1.with_name("project-2.separatrix"))
+    pins = [(pin.algorithm, pin.k, pin.scale) for pin in project.pins]
+    assert pins == [("knn", 1, "none"), ("lda", 5, "standard")]
+    assert (project.data.labels.tolist(), project.data.order_known) == ([0, 0, 0, 1, 1, 1], False)
+    assert load_project(VERSION_1).pins == ()
+
+
 def test_version_1_still_opens():
     project = load_project(VERSION_1)
     assert project.data.labels.tolist() == [0, 0, 0, 1, 1, 1]

@@ -36,7 +36,9 @@ def document(window, settle):
 @pytest.fixture
 def enter(qtbot):
     def type_in(box, text, key=Qt.Key.Key_Return):
+        box.activateWindow()
         box.setFocus()
+        qtbot.waitUntil(box.hasFocus)
         box.selectAll()
         qtbot.keyClicks(box, text)
         if key:
@@ -51,8 +53,10 @@ def test_every_field_takes_either_mark(
 ):
     enter(window.model_side.model.controls["l2"].box, f"3{mark}5")
     assert document.settings.l2 == 3.5
-    enter(window.inspectors.open_tab("surface").starts[0], f"3{mark}5")
-    assert window.inspectors.inspector.starts[0].value() == 3.5
+    start = window.inspectors.open_tab("surface").starts[0]
+    settle()
+    enter(start, f"3{mark}5")
+    assert start.value() == 3.5
     why = window.inspectors.open_tab("why")
     settle()
     enter(why.fields[0], f"3{mark}5")

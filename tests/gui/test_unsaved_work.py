@@ -113,6 +113,29 @@ def test_a_projects_settings_are_asked_about_only_where_they_would_be_lost(user,
     assert user.document.settings.algorithm == "knn"
 
 
+def test_pinned_models_go_with_the_project_and_its_recovery_copy(
+    user, window, qtbot, settle, tmp_path
+):
+    user.draw()
+    user.do("save", tmp_path / "mine")
+    compare = window.inspectors.open_tab("compare")
+    settle()
+    compare.pin.click()
+    pins = (user.document.settings,)
+    assert window.isWindowModified()
+    qtbot.waitUntil(lambda: len(autosaves()) == 1)
+    assert load_project(*autosaves()).pins == pins
+    user.document.change_settings({"algorithm": "lda"})
+    user.do("open", FIXTURES / "project-1.separatrix", Button.Save)
+    assert (compare.pins, window.isWindowModified()) == ((), False)
+    user.do("undo")
+    assert (compare.pins, window.isWindowModified()) == (pins, False)
+    user.do("redo")
+    user.do("open", tmp_path / "mine.separatrix")
+    settle()
+    assert (compare.pins, compare.readings()["models"]) == (pins, 2)
+
+
 @pytest.fixture
 def restored(request, qtbot):
     """A user who has restored work, which the window's own recovery file now holds too."""
