@@ -28,6 +28,7 @@ class Points:
         """The document's points on the frame's plane, or None if they belong to another plane."""
         drawn, data = self._live.frame.scene, self._document.data
         if drawn.data is data:
+            self._ahead = None
             return drawn
         if len(data.features) != len(drawn.data.features) or not self._document.view.bounds:
             return None

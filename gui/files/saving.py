@@ -106,7 +106,9 @@ class Saver(QObject):
         document, question = self._document, f"Save the changes to “{self.name}”?"
         if document.is_scratch:
             points = counted(len(document.work.data), "point")
-            question += f"\n\nThe canvas now shows that work, from before the lesson: {points}."
+            question += (
+                f"\n\nThat is your work from before the lesson ({points}), now on the canvas."
+            )
         buttons = Button.Save | Button.Discard | Button.Cancel
         with document.showing_work():
             return ask(self._window, "Unsaved Changes", question, buttons, Button.Save)

@@ -210,7 +210,9 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
 
     def charts(self) -> Sequence[Chart]:
         assert self.snapshot is not None
-        return [replace(self.snapshot.chart, caption=self.snapshot.caption)]
+        race, moment = self.race, self.snapshot.moment
+        title = race.title(moment) if race and moment != race.last else ""
+        return [replace(self.snapshot.chart, title=title, caption=self.snapshot.caption)]
 
     def configure(self, **options: object) -> None:
         """`show`: "equation" or "derivatives". `of_class`: among three or more classes, the one

@@ -16,6 +16,7 @@ from engine.settings import Settings
 from gui.canvas.tools import TOOLS
 from gui.document import Source
 from gui.inspectors.base import Inspector
+from gui.inspectors.linear import Playhead
 from gui.worker import Channel
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Player(QObject):
         self._timer.timeout.connect(self.look)
         self._document.resumed.connect(self._tidy_up)
         self._document.glimpsed.connect(self._pause)
-        self._paused: tuple[str, Position | None] = "", None
+        self._paused: tuple[str, Position | None, float] = "", None, 0
 
     @property
     def step(self) -> Step:
@@ -198,14 +199,16 @@ class Player(QObject):
     def _pause(self, paused: bool) -> None:
         """While the user's own work is on show, it must not be judged or drawn over."""
         area, stage = self._window.inspectors, self._window.workspace.stage
+        playhead = Playhead.of(self._window.workspace)
         if paused:
-            self._paused = area.open_key, stage.probe
+            self._paused = area.open_key, stage.probe, playhead.iteration
             self._timer.stop()
             area.set_folded(True)
             stage.set_probe(None)
         else:
-            area.open_tab(self._paused[0])
-            stage.set_probe(self._paused[1])
+            key, probe, playhead.iteration = self._paused
+            area.open_tab(key)
+            stage.set_probe(probe)
             self._timer.start()
 
     def _tidy_up(self) -> None:

@@ -100,7 +100,7 @@ class DataPanel(QWidget):
 
     def _show(self, recipe: Recipe, varied: str | None, data: Dataset) -> None:
         """Varying a recipe keeps the view still, unless the classes spread further."""
-        document = self._document
+        document, edition = self._document, self._document.edition
         document.load(
             f"Generate {GENERATORS[recipe.name].title}",
             data,
@@ -108,7 +108,7 @@ class DataPanel(QWidget):
             None if varied in (None, "classes") else document.view,
             Source(recipe),
             varied and ("recipe", varied),
-            Edition(document.edition.origin if varied else Origin()),
+            Edition(edition.origin if varied and not edition.by_hand else Origin()),
         )
 
     def _refuse(self, error: Exception) -> None:

@@ -113,6 +113,9 @@ def test_an_exported_curve_has_its_own_classs_equations(window, document, settle
     assert chart.y_label.startswith(f"P({own})")
     sides = [line.partition(" = ")[0] for line in chart.caption.split("; ")]
     assert [side.replace(" ", "") for side in sides] == [f"log(P({own})/P({n}))" for n in names]
+    tab.configure(step=1)
+    settle()
+    assert (chart.title, "step 1 of" in tab.charts()[0].title) == ("", True)
 
 
 def test_scores_say_whose_they_are_during_playback(window, document, settle, qtbot):

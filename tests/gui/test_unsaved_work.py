@@ -57,6 +57,7 @@ def test_drawn_points_are_replaced_only_after_asking(user, window, qtbot, tmp_pa
     replace_points(user, way, Button.Save, tmp_path / "mine")
     assert len(load_project(tmp_path / "mine.separatrix").data) == len(drawn)
     assert len(user.document.data) != len(drawn)
+    assert window.windowTitle().startswith("Untitled"), "or Save would replace the drawn points"
     replace_points(user, way)
 
 
@@ -223,9 +224,11 @@ def test_being_told_to_end_keeps_the_work_and_leaves_no_draft(tmp_path, name, ar
 
 def test_quitting_in_a_lesson_shows_the_work_in_question(user, window, settle, monkeypatch):
     user.draw()
-    window.lessons_menu.actions()[3].trigger()
+    window.lessons_menu.actions()[1].trigger()
     user.wait()
     user.document.change_settings({"l2": 5.0})
+    settle()
+    readings = window.inspectors.inspector.readings()
     document, seen = user.document, []
     lesson = document.data, document.settings, window.inspectors.open_key
 
@@ -236,10 +239,11 @@ def test_quitting_in_a_lesson_shows_the_work_in_question(user, window, settle, m
 
     monkeypatch.setattr(QMessageBox, "exec", look)
     assert not window.close()
-    assert "before the lesson: 4 points" in seen[0]
+    assert "before the lesson (4 points)" in seen[0]
     assert seen[1] == POINTS
     settle()
     assert (document.data, document.settings, window.inspectors.open_key) == lesson
+    assert window.inspectors.inspector.readings() == readings
     assert document.history.canUndo()
     replace_points(user, "samples")
     assert len(seen) == 2, "a sample replaces only the lesson's points"
@@ -258,9 +262,13 @@ def test_reopening_a_large_table_keeps_few_copies_and_all_drawn_work(user, monke
             user.do("undo")
             user.do("undo")
             user.do("redo")
-    user.qtbot.waitUntil(lambda: user.window.workspace.worker.is_idle)
-    gc.collect()
-    assert [copy() is not None for copy in copies] == [False] * 5 + [True] * 3
+
+    def only_the_newest_are_kept():
+        gc.collect()
+        assert [copy() is not None for copy in copies] == [False] * 5 + [True] * 3
+
+    # A panel holds what it last showed until it has caught up.
+    user.qtbot.waitUntil(only_the_newest_are_kept)
     user.document.history.setIndex(1)
     assert user.document.data.points.tolist() == POINTS
     assert user.window.isWindowModified()
