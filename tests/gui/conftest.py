@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 
 from gui.document import Document
+from gui.files import recovery
 from gui.worker import Worker
 
 
@@ -19,12 +20,15 @@ def qapp(qapp):
 
 
 @pytest.fixture(autouse=True)
-def private_settings(qapp, private_home):
+def private_settings(qapp, private_home, monkeypatch):
     for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
         QSettings.setPath(kind, QSettings.Scope.UserScope, str(private_home / "CONFIG"))
     # Only Linux follows the XDG variables.
     location = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
     QStandardPaths.setTestModeEnabled(private_home.name not in location)
+    if QStandardPaths.isTestModeEnabled():
+        # Qt's test folder is the same for all tests, which would find each other's work there.
+        monkeypatch.setattr(recovery, "recovery_folder", lambda: private_home / "recovery")
     yield
     QStandardPaths.setTestModeEnabled(False)
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
