@@ -1,3 +1,3 @@
 """Classification on numpy arrays. Nothing in this package imports Qt."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

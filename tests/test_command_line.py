@@ -26,6 +26,7 @@ from tests.engine.clouds import EVERY_MODEL, cloud
 DATA = cloud(90, 3)
 POINTS = DATA.points * [10, 0.1] + [50, 0]
 NAMES = ["-1", "a,b", "中"]
+RANKED = "--classes", '-1,"a,b",中'
 ROWS = [[*point, NAMES[label]] for point, label in zip(POINTS.tolist(), DATA.labels, strict=True)]
 
 
@@ -84,8 +85,14 @@ def test_logistic_coefficients_give_the_likelihood(fit):
     assert (report["classes"]["empty"], report["fitted_classes"]) == (0, NAMES)
 
 
+def test_the_ordinal_model_does_not_guess_the_order_of_words(run):
+    code, _, said = run("fit", "data.csv", "--algorithm", "ordinal")
+    assert code == 1
+    assert "--classes" in said
+
+
 def test_ordinal_coefficients_give_the_likelihood(fit):
-    report = fit("data.csv", "--algorithm", "ordinal")
+    report = fit("data.csv", "--algorithm", "ordinal", *RANKED)
     below = 1 / (1 + np.exp(POINTS @ np.transpose(report["coef"]) - report["thresholds"]))
     own = np.diff(below, prepend=0, append=1)[np.arange(90), DATA.labels]
     assert report["log_likelihood"] == pytest.approx(np.log(own).sum())
@@ -99,7 +106,7 @@ def test_fisher_directions_have_unit_variance_within_classes(fit):
 
 @pytest.mark.parametrize("settings", EVERY_MODEL, ids=lambda s: s.title)
 def test_predict_repeats_the_readable_reports_error(run, settings):
-    options = ["--algorithm", settings.algorithm, "--strategy", settings.strategy]
+    options = ["--algorithm", settings.algorithm, "--strategy", settings.strategy, *RANKED]
     report = run("fit", "data.csv", *options, "--cv", "--model", "model.json")[1]
     _, *rows = csv.reader(io.StringIO(run("predict", "model.json", "data.csv")[1]))
     wrong = sum(have[0] != want[2] for have, want in zip(rows, ROWS, strict=True))

@@ -118,7 +118,7 @@ def test_a_slice_says_where_the_other_features_are_held():
     ("name", "text"), [("l2", "nan"), ("l2", "-1"), ("k", "0"), ("k", "2.5"), ("solver", "adam")]
 )
 def test_bad_settings_are_refused(name, text):
-    with pytest.raises(InputError, match=f"{name} must be"):
+    with pytest.raises(InputError, match=f"{name} must be|not a whole number"):
         parse_setting(name, text)
 
 

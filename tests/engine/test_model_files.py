@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -122,7 +123,7 @@ def test_features_of_wildly_different_sizes_survive(tmp_path):
 
 
 def saved(tmp_path, **settings):
-    data = load_sample("iris")
+    data = replace(load_sample("iris"), order_known=True)
     model = train(data, Settings(scale="standard", **settings)).model
     export_model(model, tmp_path / "model.json")
     return data, model, json.loads((tmp_path / "model.json").read_text("utf-8"))
@@ -197,12 +198,15 @@ def test_a_full_disk_leaves_the_old_model_whole(tmp_path, monkeypatch, suffix):
     path.write_text("old")
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(InputError, match="No space"):
-        export_model(train(load_sample("iris"), Settings()).model, path)
+        export_model(train(replace(load_sample("iris"), order_known=True), Settings()).model, path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_the_python_module_refuses_bad_rows(tmp_path):
-    export_model(train(load_sample("iris"), Settings()).model, tmp_path / "iris.py")
+    export_model(
+        train(replace(load_sample("iris"), order_known=True), Settings()).model,
+        tmp_path / "iris.py",
+    )
     predict = runpy.run_path(str(tmp_path / "iris.py"))["predict"]
     assert list(predict([5.1, 3.5, 1.4, 0.2])) == ["setosa"]
     for rows in ([[1, 2]], [[1, 2, 3, np.nan]]):

@@ -1,5 +1,7 @@
 """The losses against finite differences, the solvers against each other, and their notices."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -165,7 +167,7 @@ def test_a_solver_ends_near_newtons_weights_or_says_so(name, algorithm, solver):
     cancer = load_breast_cancer()
     data = {
         "cancer": dataset(cancer.data[:, :10], cancer.target),
-        "iris": load_sample("iris"),
+        "iris": replace(load_sample("iris"), order_known=True),
         "few": cloud(16, 2),
     }[name]
     best, fit = (

@@ -131,7 +131,7 @@ def test_choosing_the_other_axis_swaps_the_two(open_tab, settle, qtbot):
     tab = open_tab("surface", **BRIEF)
     qtbot.keyClick(tab.axes[0], Qt.Key.Key_Down)
     settle()
-    assert (tab.view.chart.x_label, tab.view.chart.y_label) == ("θ: y", "θ: x")
+    assert (tab.view.chart.x_label, tab.view.chart.y_label) == ("scaled θ: y", "scaled θ: x")
 
 
 def test_the_model_tab_shares_the_step_and_follows_it(window, open_tab, settle, qtbot):

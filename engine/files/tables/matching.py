@@ -47,14 +47,6 @@ class Addition:
     notices: tuple[Notice, ...]
 
 
-@dataclass(frozen=True)
-class _SetOrderKnown:
-    known: bool
-
-    def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
-        return replace(data, order_known=self.known), _SetOrderKnown(data.order_known)
-
-
 def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS) -> RowsToPredict:
     with open_table(Path(path), options) as raw:
         scan = Scan(raw, options, features, every_row=True)
@@ -94,10 +86,9 @@ def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
         new = [name for name in names if name not in data.class_names]
         order = [*data.class_names, *new]
         labels = np.array([order.index(name) for name in names])[codes]
-        edits = [SetClasses(styled(new, data.classes)), Append(points, labels)]
-        if new:
-            known = natural_order(order) == (order, True) if data.classes else known
-            edits.append(_SetOrderKnown(known or len(order) < 3))
+        known = natural_order(order) == (order, True) if data.classes else known
+        order_known = (known or len(order) < 3) if new else None
+        edits = [SetClasses(styled(new, data.classes), None, order_known), Append(points, labels)]
         if new and len(data):
             notices.append(Notice("classes-made", f"New classes: {listed(new)}."))
     columns = tuple(scan.names[index] for index in used if scan.layout.header)
