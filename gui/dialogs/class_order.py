@@ -32,7 +32,7 @@ class OrderDialog(QDialog):
         self.up = icon_button("arrow-up", "Move up", lambda: self._move(-1))
         self.down = icon_button("arrow-down", "Move down", lambda: self._move(1))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Use This Order", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        use = buttons.addButton("Use This Order", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         arrows = column(self.up, self.down, (label(), 1))
@@ -40,6 +40,8 @@ class OrderDialog(QDialog):
         layout.setContentsMargins(12, 12, 12, 12)
         layout.setSpacing(10)
         self.setLayout(layout)
+        use.setDefault(True)
+        self.list.setFocus()
 
     @property
     def order(self) -> list[int]:

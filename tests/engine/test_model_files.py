@@ -176,10 +176,10 @@ def test_a_wrong_model_file_is_refused_with_the_reason(tmp_path, algorithm, wher
         load_model(tmp_path / "model.json")
 
 
-@pytest.mark.parametrize("name", ["model-1-linear.json", "model-1-neighbours.json"])
-def test_version_1_files_still_predict(name):
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("model-*.json")), ids=lambda path: path.stem)
+def test_files_of_every_version_still_predict(path):
     flowers = np.array([[5.1, 3.5, 1.4, 0.2], [5.7, 2.8, 4.1, 1.3], [7.2, 3.6, 6.1, 2.5]])
-    assert from_json(FIXTURES / name, flowers)[0] == ["setosa", "versicolor", "virginica"]
+    assert from_json(path, flowers)[0] == ["setosa", "versicolor", "virginica"]
 
 
 def test_bad_paths_are_refused(tmp_path):
