@@ -3,24 +3,24 @@
 import os
 import sys
 
-from engine.commands.console import exit_code_of
-from engine.jobs import on_termination
+from engine.cli.console import exit_code_of
+from engine.core.jobs import on_termination
 
 
 def _run() -> int:
     # Each command imports only what it needs, where Ctrl+C is already handled.
-    from engine.commands.arguments import parse
+    from engine.cli.arguments import parse
 
     request = parse(sys.argv[1:])
     if request.command in ("fit", "predict"):
         on_termination(sys.exit)
     if request.command == "fit":
-        from engine.commands.fit import run_fit
+        from engine.cli.fit import run_fit
 
         run_fit(request, sys.stdout)
         return 0
     if request.command == "predict":
-        from engine.commands.predict import run_predict
+        from engine.cli.predict import run_predict
 
         model, table = request.files
         run_predict(model, table, request.table_options, sys.stdout)

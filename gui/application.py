@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from engine.algorithms import ALGORITHMS
+from engine.settings.registry import ALGORITHMS
 from gui.theme import apply_theme
 from gui.worker import Worker
 from resources import FOLDER

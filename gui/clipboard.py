@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.wording import counted, without_flags
 from engine.files.tables import OptionError
-from engine.wording import counted, without_flags
 from gui.document import Document, Source
 from gui.worker import Worker
 

@@ -11,16 +11,16 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
-from engine.arrays import Ints
+from engine.charts.scene import View
+from engine.core.arrays import Ints
+from engine.core.errors import InputError
 from engine.data.dataset import Dataset, empty_dataset
 from engine.data.edits import Batch, Edit, Move, Replace, SetClasses
+from engine.data.notices import Notice, Remedy
 from engine.data.styles import new_class
-from engine.errors import InputError
-from engine.models.model import Model
-from engine.notices import Notice, Remedy
-from engine.plane import BLANK_BOUNDS
-from engine.plots.scene import View
-from engine.settings import SPECS, Settings
+from engine.features.plane import BLANK_BOUNDS
+from engine.model.model import Model
+from engine.settings.settings import SPECS, Settings
 
 if TYPE_CHECKING:
     from engine.data.recipe import Recipe

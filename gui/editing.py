@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.data.edits import Relabel, Remove
-from engine.settings import SPECS, Settings
+from engine.settings.settings import SPECS, Settings
 from gui.canvas.canvas import Canvas
 from gui.document import NO_ROWS, Document
 

@@ -4,17 +4,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from engine.charts.chart import Display, Line, Scene
+from engine.charts.look import MOST_MARKERS
+from engine.charts.scene import View, probability_curves, view_around
+from engine.core.errors import InputError
+from engine.core.jobs import Cancelled, progress
 from engine.data.dataset import Dataset
-from engine.errors import InputError
-from engine.jobs import Cancelled, progress
-from engine.models.model import Model
-from engine.outcome import Outcome, trained, untrained
-from engine.plots.chart import Display, Line, Scene
-from engine.plots.look import MOST_MARKERS
-from engine.plots.scene import View, probability_curves, view_around
+from engine.model.model import Model
+from engine.pipeline.outcome import Outcome, trained, untrained
 from engine.regions.compute import Regions, compute_regions, is_slow
 from engine.regions.points import PointClasses
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.plot.picture import Picture, Surface, paint_picture
 
 _COARSENESS = 8

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.jobs import on_termination
 from engine.files.tables import TableOptions
-from engine.jobs import on_termination
-from engine.settings import Settings
+from engine.settings.settings import Settings
 
 # The shared libraries that Qt needs on Linux, and their Debian and Ubuntu packages.
 _QT_LIBRARIES = {

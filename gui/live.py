@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.jobs import Job
-from engine.outcome import Outcome, untrained, work_out
+from engine.core.jobs import Job
+from engine.pipeline.outcome import Outcome, compute_outcome, untrained
 from gui.document import Document
 from gui.frames import Frame, FrameMaker, Request
 from gui.plot.picture import Surface
@@ -51,7 +51,7 @@ class Live(QObject):
         document, known = self._document, self.outcome
         if self.is_current and known.model is not None:
             return lambda: known
-        return partial(work_out, document.data, document.settings, document.source.model)
+        return partial(compute_outcome, document.data, document.settings, document.source.model)
 
     def draw_for(self, surface: Surface | None) -> None:
         """The canvas calls this whenever its size, its theme or the document's view changes."""

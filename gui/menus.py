@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.settings import SPECS
+from engine.settings.settings import SPECS
 from gui import theme
 from gui.canvas.tools import TOOLS
 from gui.clipboard import copy_points, paste_points

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.arrays import Ints
+from engine.charts.chart import Layer
+from engine.core.arrays import Ints
 from engine.data.dataset import Dataset
-from engine.models.model import Model
-from engine.plane import Position
-from engine.plots.chart import Layer
+from engine.features.plane import Position
+from engine.model.model import Model
 
 
 @dataclass(frozen=True, eq=False)

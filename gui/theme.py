@@ -16,8 +16,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
+from engine.charts.look import DARK, LIGHT, Look
 from engine.data.styles import MARKERS, ClassStyle
-from engine.plots.look import DARK, LIGHT, Look
 
 THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
 _Role = QPalette.ColorRole

@@ -7,7 +7,7 @@ from PySide6.QtCore import Property, QByteArray, QEvent, QObject, QSettings, QSi
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui import theme
 from gui.actions import Actions
 from gui.canvas.canvas import Canvas

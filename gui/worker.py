@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
-from engine.errors import InputError
-from engine.jobs import Cancelled, Job
+from engine.core.errors import InputError
+from engine.core.jobs import Cancelled, Job
 
 T = TypeVar("T")
 Failed = Callable[[Exception], None]
@@ -27,7 +27,7 @@ _Ended = Callable[[_Task, object, Exception | None], None]
 
 
 class Worker(QObject):
-    """Work gets immutable inputs, touches no widget, and stops at `engine.jobs.checkpoint`.
+    """Work gets immutable inputs, touches no widget, and stops at `engine.core.jobs.checkpoint`.
 
     An error goes to the work's own `failed` callback or else to `refused`, if it is the input's
     fault. Any other error is also sent to `crashed`.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
 
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.document import Document
 from gui.live import Live
 from gui.stage import Stage

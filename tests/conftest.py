@@ -7,7 +7,7 @@ import pytest
 # As in the app. It has to be set before numpy is imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from gui.launch import check_system
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -9,13 +9,13 @@ from PIL.ImageQt import fromqpixmap
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from engine.charts.export import with_palette
+from engine.charts.scene import View
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
-from engine.plane import Bounds
-from engine.plots.export import with_palette
-from engine.plots.scene import View
-from engine.settings import Settings
+from engine.features.plane import Bounds
+from engine.files.samples import load_sample
+from engine.settings.settings import Settings
 from gui.document import Source
 from tests.driving import driven_window
 

@@ -15,12 +15,12 @@ from numpy.testing import assert_allclose
 
 import main
 from engine import __version__
-from engine.commands.arguments import as_options, option_for, parse
+from engine.cli.arguments import as_options, option_for, parse
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.files.project import Project, save_project
 from engine.files.tables import TableOptions
-from engine.settings import SPECS, Settings
+from engine.settings.settings import SPECS, Settings
 from tests.engine.clouds import EVERY_MODEL, cloud
 
 DATA = cloud(90, 3)
@@ -224,7 +224,7 @@ def test_an_interruption_is_one_line(run, monkeypatch, error, code, words):
     def interrupted(*_):
         raise error
 
-    monkeypatch.setattr("engine.commands.fit.train", interrupted)
+    monkeypatch.setattr("engine.cli.fit.train", interrupted)
     result = run("fit", "data.csv")
     assert result[0] == code
     assert words in result[2]

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Bools, Floats, Ints, blocks, gather
+from engine.core.arrays import Bools, Floats, Ints, blocks, gather
+from engine.core.errors import InputError
+from engine.core.limits import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_ROWS
 from engine.data.styles import ClassStyle, styled
-from engine.errors import InputError
-from engine.limits import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_ROWS
 
 
 @dataclass(frozen=True, eq=False)

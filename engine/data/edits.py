@@ -10,10 +10,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
+from engine.core.errors import InputError
 from engine.data.dataset import Dataset, checked_points, draw_tickets
 from engine.data.styles import ClassStyle
-from engine.errors import InputError
 
 
 class Edit(Protocol):

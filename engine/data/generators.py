@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
+from engine.core.limits import MAX_CLASSES, MAX_ROWS
 from engine.data import shapes
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.recipe import Recipe
 from engine.data.shapes import Drawn, Gaussians
 from engine.data.styles import styled
-from engine.errors import InputError
-from engine.jobs import checkpoint
-from engine.limits import MAX_CLASSES, MAX_ROWS
 
 DECIMALS = 6
 Draw = Callable[[Recipe, "np.random.Generator"], Drawn]

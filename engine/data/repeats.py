@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.core.arrays import Ints
 from engine.data.dataset import Dataset, row_hashes
 from engine.data.edits import Edit, Remove
-from engine.notices import Notice, Remedy
+from engine.data.notices import Notice, Remedy
 
 _LEAST_SHARE, _FEWEST = 0.05, 5
 

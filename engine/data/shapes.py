@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
+from engine.core.jobs import checkpoint
 from engine.data.recipe import Recipe
-from engine.jobs import checkpoint
 
 
 class Gaussians(NamedTuple):

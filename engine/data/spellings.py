@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.data.edits import Edit, merge_classes
+from engine.data.notices import Notice, Remedy
 from engine.data.styles import styled
-from engine.notices import Notice, Remedy
 
 _DIFFERENCES = "letter case or width, accents, spacing or punctuation"
 _ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")

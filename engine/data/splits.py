@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Bools, Ints
+from engine.core.arrays import Bools, Ints
+from engine.core.limits import MAX_CLASSES, MAX_ROWS
 from engine.data.dataset import Dataset, scramble
-from engine.limits import MAX_CLASSES, MAX_ROWS
 
 FOLDS = 5
 _CLASS_BITS, _ROW_BITS = MAX_CLASSES.bit_length(), MAX_ROWS.bit_length()

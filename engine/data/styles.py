@@ -6,8 +6,8 @@ import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine.errors import InputError
-from engine.limits import MAX_CLASSES
+from engine.core.errors import InputError
+from engine.core.limits import MAX_CLASSES
 
 # The first seven stay apart under the common colour blindnesses and have everyday names:
 # blue, orange, green, pink, yellow, sky blue and red.

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 
 Kind = Literal["table", "project", "model"]
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 
 
 def number_lines(table: Floats) -> list[str]:

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import blocks
+from engine.core.arrays import blocks
+from engine.core.atomic import atomic_write
+from engine.core.errors import InputError
+from engine.core.jobs import progress
 from engine.data.dataset import Dataset
-from engine.errors import InputError
-from engine.files.atomic import atomic_write
 from engine.files.numbers import number_lines
 from engine.files.tables.cells import escaped
 from engine.files.tables.writing import csv_line
-from engine.jobs import progress
-from engine.models.model import Model
+from engine.model.model import Model
 
 
 def prediction_header(model: Model) -> list[str]:

@@ -7,14 +7,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from engine.charts.scene import View
+from engine.core.limits import MOST_MODELS
 from engine.data.dataset import Dataset, draw_tickets
 from engine.data.generators import checked
 from engine.data.recipe import Recipe
 from engine.files.kinds import PROJECT_SUFFIX
 from engine.files.stored import Format, Head, Rows, StoredSettings, joined, require, upgraded
-from engine.limits import MOST_MODELS
-from engine.plots.scene import View
-from engine.settings import Settings
+from engine.settings.settings import Settings
 
 __all__ = ["PROJECT_SUFFIX", "Project", "load_project", "save_project"]
 

@@ -15,15 +15,15 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from engine.arrays import Floats, Ints, blocks
+from engine.core.arrays import Floats, Ints, blocks
+from engine.core.atomic import atomic_write
+from engine.core.errors import InputError
+from engine.core.jobs import progress
+from engine.core.limits import MAX_CLASSES, MAX_FEATURES, MAX_FILE_BYTES, MAX_ROWS
 from engine.data.dataset import checked_points
 from engine.data.styles import MARKERS, ClassStyle
-from engine.errors import InputError
-from engine.files.atomic import atomic_write
 from engine.files.kinds import file_kind, opened
-from engine.jobs import progress
-from engine.limits import MAX_CLASSES, MAX_FEATURES, MAX_FILE_BYTES, MAX_ROWS
-from engine.settings import Settings
+from engine.settings.settings import Settings
 
 # Written in full, the numbers of the largest table take several times its room.
 MAX_STORED_BYTES = 4 * MAX_FILE_BYTES

@@ -6,12 +6,12 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.charts.chart import Area, Chart, Layer, Line, Text
+from engine.core.arrays import Floats
+from engine.core.polygons import box, with_gaps
 from engine.data.styles import ClassStyle
+from engine.features.plane import Bounds
 from engine.insight.sheet import Sheet, as_cell, chance
-from engine.plane import Bounds
-from engine.plots.chart import Area, Chart, Layer, Line, Text
-from engine.polygons import box, with_gaps
 
 MOST_BARS = 6
 _MOST_ROWS = 16

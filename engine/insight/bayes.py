@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, blocks
+from engine.charts.chart import Line
+from engine.core.arrays import Floats, Ints, blocks
 from engine.data.dataset import Dataset
 from engine.data.generators import DECIMALS, gaussians, generate
 from engine.data.recipe import Recipe
 from engine.data.shapes import Gaussians
+from engine.features.plane import Bounds
 from engine.insight.bars import joined
-from engine.plane import Bounds
-from engine.plots.chart import Line
 from engine.regions.outlines import label_borders
 
 

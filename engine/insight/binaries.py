@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, blocks
+from engine.charts.chart import Chart, Display, Line, Scene
+from engine.core.arrays import Floats, Ints, blocks
+from engine.core.errors import InputError
 from engine.data.styles import ClassStyle
-from engine.errors import InputError
+from engine.features.plane import Bounds, Plane
 from engine.insight.bars import joined
 from engine.insight.sheet import percent
-from engine.models.model import REST
-from engine.models.strategies import Duel
-from engine.plane import Bounds, Plane
-from engine.plots.chart import Chart, Display, Line, Scene
+from engine.model.model import REST
+from engine.model.strategies import Duel
+from engine.pipeline.training import Fit
 from engine.regions.outlines import boundary_lines
-from engine.training import Fit
 
 NEEDS_THREE = "This needs points in three or more classes. Two classes take just one model."
 # Beyond this many points, accuracies are estimated from a sample of each class.

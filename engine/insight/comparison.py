@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.charts.chart import Area, Layer
+from engine.core.arrays import Bools, Floats
+from engine.core.limits import MOST_MODELS
+from engine.features.plane import Bounds, Plane
 from engine.insight.bars import joined
-from engine.limits import MOST_MODELS
-from engine.models.model import Model
-from engine.outcome import Outcome, work_out
-from engine.plane import Bounds, Plane
-from engine.plots.chart import Area, Layer
+from engine.model.model import Model
+from engine.pipeline.outcome import Outcome, compute_outcome
 from engine.regions.tracing import Grid, trace
-from engine.settings import SPECS, Settings
+from engine.settings.settings import SPECS, Settings
 
 _SAMPLES = 30_000
 # These are the same for all models, or their folds and their planes would differ.
 _SHARED = [name for name, spec in SPECS.items() if spec.group in ("data", "plane")]
 
 
-def on_same_footing(pinned: Settings, current: Settings) -> Settings:
+def with_shared_settings(pinned: Settings, current: Settings) -> Settings:
     return pinned.changed({name: getattr(current, name) for name in _SHARED})
 
 
@@ -65,11 +65,11 @@ def outcomes_for(
 ) -> list[Outcome]:
     """Each model on the current data and plane. Those already trained are not trained again."""
     found = []
-    for settings in (on_same_footing(model, current.settings) for model in models):
+    for settings in (with_shared_settings(model, current.settings) for model in models):
         known = (o for o in (*previous, current) if o.settings == settings)
         last = max(known, key=lambda outcome: outcome.data is current.data, default=None)
         if last is None or last.data is not current.data:
-            last = work_out(current.data, settings, previous=last)
+            last = compute_outcome(current.data, settings, previous=last)
         found.append(
             last if last.plane.same_as(current.plane) else replace(last, plane=current.plane)
         )

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.insight.stopwatch import Stopwatch
-from engine.insight.subject import Subject, footing_of
-from engine.loss_base import Loss
-from engine.models.likelihood import explain, maximise, steps
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.models.rules import Thresholds
-from engine.notices import Notice
-from engine.settings import SPECS, Settings
-from engine.training import algorithm_module
+from engine.core.arrays import Floats
+from engine.core.stopwatch import Stopwatch
+from engine.data.notices import Notice
+from engine.families.linear.classifier import Linear
+from engine.insight.subproblem import Subproblem, true_axes
+from engine.model.model import Model
+from engine.model.rules import Thresholds
+from engine.optimise.likelihood import explain, maximise, steps
+from engine.optimise.loss import Loss
+from engine.pipeline.training import algorithm_module
+from engine.settings.settings import SPECS, Settings
 
 SOLVER_TITLES = SPECS["solver"].choices
 MEASURES = {"iterations": "iterations", "passes": "passes over the data", "time": "milliseconds"}
@@ -80,11 +80,11 @@ def record(loss: Loss, settings: Settings, start: Floats, seconds: float = math.
 class Descent:
     """A logistic problem, with the runs from the latest start. Only the worker makes runs."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject, self.settings = subject, subject.problem.settings
-        self.footing = footing_of(subject)
+    def __init__(self, subproblem: Subproblem) -> None:
+        self.subproblem, self.settings = subproblem, subproblem.problem.settings
+        self.axes = true_axes(subproblem)
         self._module = algorithm_module(self.settings)
-        self.loss: Loss = self._module.loss_for(subject.problem)
+        self.loss: Loss = self._module.loss_for(subproblem.problem)
         self.is_ordinal = isinstance(self.classifier_at(self.loss.start()).rule, Thresholds)
         self._runs: tuple[Start, dict[str, Run]] = None, {}
 
@@ -93,7 +93,7 @@ class Descent:
         return classifier
 
     def model_at(self, theta: Floats) -> Model:
-        return self.subject.model_with(self.classifier_at(theta))
+        return self.subproblem.model_with(self.classifier_at(theta))
 
     def accepted(self, start: Start) -> Start:
         """The start, unless it was chosen for a model of another shape."""
@@ -122,13 +122,13 @@ class Descent:
     def optimum(self) -> tuple[Floats, bool]:
         """Where Newton's method with its line search ends, and whether that is a true optimum."""
         careful = replace(self.settings, solver="newton", line_search=True, iterations="auto")
-        theta, notices = maximise(self.loss, replace(self.subject.problem, settings=careful))
+        theta, notices = maximise(self.loss, replace(self.subproblem.problem, settings=careful))
         return theta, not notices
 
     @property
     def parameter_names(self) -> list[str]:
         """A name for each entry of θ."""
-        features, styles = self.subject.feature_names, self.subject.styles
+        features, styles = self.subproblem.feature_names, self.subproblem.styles
         if self.is_ordinal:
             return [f"threshold {number}" for number in range(1, len(styles))] + features
         if len(styles) == 2:
@@ -145,7 +145,7 @@ class Descent:
         """What θ multiplies, in words."""
         if self.settings.scale != "none":
             return "centred, scaled features"
-        is_own = not (self.subject.model.scale.centre.any() or self.subject.model.projection)
+        is_own = not (self.subproblem.model.scale.centre.any() or self.subproblem.model.projection)
         return "the data's own coordinates" if is_own else "unscaled features, from near their mean"
 
     @property

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.charts.chart import Area, Chart, Layer, Line, Text
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
+from engine.core.polygons import box
 from engine.data.styles import ClassStyle
-from engine.errors import InputError
-from engine.evaluation.scores import NO_FOLDS, accuracy, confusion, cross_validate, log_likelihood
+from engine.features.plane import Bounds
 from engine.insight.bars import short
 from engine.insight.sheet import NOTHING, Cell, Sheet, class_cell
-from engine.jobs import checkpoint
-from engine.plane import Bounds
-from engine.plots.chart import Area, Chart, Layer, Line, Text
-from engine.polygons import box
-from engine.training import Fit
+from engine.pipeline.evaluation import NO_FOLDS, accuracy, confusion, cross_validate, log_likelihood
+from engine.pipeline.training import Fit
 
 BASES = {"training": "Training points", "test": "Test points", "cv": "Cross-validation"}
 _CURVE_STEPS = 400

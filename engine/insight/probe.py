@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.arrays import Floats
+from engine.charts.chart import Chart, Layer
+from engine.core.arrays import Floats
 from engine.data.styles import ClassStyle
+from engine.features.plane import Plane, Position
 from engine.insight.bars import share_chart, short
 from engine.insight.sheet import Cell, Sheet, chance, class_cell
-from engine.models.base import Ambiguity
-from engine.models.model import Prediction
-from engine.models.rules import Scores
-from engine.plane import Plane, Position
-from engine.plots.chart import Chart, Layer
-from engine.training import Fit
+from engine.model.classifier import Ambiguity
+from engine.model.model import Prediction
+from engine.model.rules import Scores
+from engine.pipeline.training import Fit
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.charts.chart import Chart, Dots, Key, Layer, Line
+from engine.core.arrays import Floats
 from engine.data.styles import ClassStyle
 from engine.insight.descent import MEASURES, SOLVER_TITLES, Descent, Run
 from engine.insight.sheet import figure
-from engine.insight.subject import part_names
-from engine.models.model import Model
-from engine.plots.chart import Chart, Dots, Key, Layer, Line
+from engine.insight.subproblem import part_names
+from engine.model.model import Model
 
 # None of these is among the first classes' colours, and each shows on light and on dark.
 SOLVER_STYLES = {
@@ -104,17 +104,17 @@ class Race:
         return self.descent.model_at(self.theta(moment))
 
     def title(self, moment: int) -> str:
-        solver, subject = SOLVER_TITLES[self.descent.settings.solver], self.descent.subject
+        solver, subproblem = SOLVER_TITLES[self.descent.settings.solver], self.descent.subproblem
         text = f"{solver}, step {self.iteration(moment):,.0f} of {self.own.iterations[-1]:,.0f}"
-        if subject.part is None:
+        if subproblem.part is None:
             return text
-        return f"{text} for {part_names(subject.model)[subject.part]}"
+        return f"{text} for {part_names(subproblem.model)[subproblem.part]}"
 
     def boundaries(self, moment: int) -> tuple[Line, ...]:
         """Each solver's boundary, where it is one straight line that the regions do not show."""
         descent = self.descent
         is_straight = descent.loss.classes == 2 and descent.settings.degree == 1
-        is_hidden = len(self.runs) > 1 or descent.subject.part is not None
+        is_hidden = len(self.runs) > 1 or descent.subproblem.part is not None
         if not (is_straight and is_hidden):
             return ()
         lines: list[Line] = []
@@ -123,9 +123,7 @@ class Race:
             weights, bias = descent.loss.linear_part(theta)
             if descent.is_ordinal:
                 bias = -theta[:1] - weights @ descent.loss.centre
-            lines += descent.footing.level_line(
-                weights[0], bias[0], SOLVER_STYLES[solver].colour, 2.2
-            )
+            lines += descent.axes.level_line(weights[0], bias[0], SOLVER_STYLES[solver].colour, 2.2)
         return tuple(lines)
 
     @property

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, sample_rows
+from engine.charts.chart import Chart, Dots, Guide, Layer, Line, Text
+from engine.core.arrays import Floats, Ints, sample_rows
+from engine.core.special import sigmoid
 from engine.data.styles import ClassStyle
+from engine.families.linear.classifier import Linear
+from engine.features.plane import Bounds
 from engine.insight.descent import Descent
 from engine.insight.sheet import figure
-from engine.insight.subject import Subject
-from engine.models.coefficients import in_own_units
-from engine.models.linear import Linear
-from engine.models.rules import Thresholds
-from engine.plane import Bounds
-from engine.plots.chart import Chart, Dots, Guide, Layer, Line, Text
-from engine.special import sigmoid
+from engine.insight.subproblem import Subproblem
+from engine.model.coefficients import in_own_units
+from engine.model.rules import Thresholds
 
 MOST_POINTS = 1_000
 LARGEST_SHOWN_HESSIAN = 120
@@ -83,15 +83,15 @@ def link_formula(descent: Descent) -> str:
 
 def score_chart(descent: Descent, theta: Floats, index: int) -> Chart:
     """The sigmoid of class number `index` (of two, always the second), or the ordinal axis."""
-    subject, classifier = descent.subject, descent.classifier_at(theta)
-    problem = subject.problem
+    subproblem, classifier = descent.subproblem, descent.classifier_at(theta)
+    problem = subproblem.problem
     rows = sample_rows(len(problem.labels), MOST_POINTS)
     scores, labels = classifier.scores(problem.features[:, rows]).log_odds, problem.labels[rows]
     if isinstance(classifier.rule, Thresholds):
-        chart = _ordinal(subject, classifier, classifier.rule.thresholds, scores[0], labels)
+        chart = _ordinal(subproblem, classifier, classifier.rule.thresholds, scores[0], labels)
     else:
         index = 1 if problem.classes == 2 else min(index, problem.classes - 1)
-        chart = _sigmoid(subject.styles, index, log_odds(scores, index), labels)
+        chart = _sigmoid(subproblem.styles, index, log_odds(scores, index), labels)
     if len(rows) < len(problem.labels):
         return replace(chart, x_label=f"{chart.x_label} ({len(rows):,} of the points)")
     return chart
@@ -139,13 +139,13 @@ def _sigmoid(styles: tuple[ClassStyle, ...], index: int, z: Floats, labels: Ints
 
 
 def _ordinal(
-    subject: Subject, classifier: Linear, cuts: Floats, scores: Floats, labels: Ints
+    subproblem: Subproblem, classifier: Linear, cuts: Floats, scores: Floats, labels: Ints
 ) -> Chart:
     """Each class's probability along the score, with each point on its own class's curve."""
     # In the equation the score has no constant. Far from the origin that would lose its digits.
-    zero = float(in_own_units(subject.model, classifier.weights, classifier.bias).intercepts[0])
+    zero = float(in_own_units(subproblem.model, classifier.weights, classifier.bias).intercepts[0])
     is_near = abs(zero) < _FARTHEST_ZERO
-    cuts, scores, styles = cuts - zero * is_near, scores - zero * is_near, subject.styles
+    cuts, scores, styles = cuts - zero * is_near, scores - zero * is_near, subproblem.styles
     rule = Thresholds(cuts)
 
     def probabilities(values: Floats) -> Floats:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.charts.digits import tidied
 from engine.data.styles import ClassStyle
-from engine.plots.digits import tidied
 
 NOTHING = "–"
 

@@ -6,16 +6,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.errors import InputError
+from engine.charts.chart import Chart
+from engine.core.errors import InputError
+from engine.core.stopwatch import Stopwatch
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.binaries import NEEDS_THREE
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, duration
-from engine.insight.stopwatch import Stopwatch
-from engine.models.base import Ambiguity
-from engine.models.model import Model
-from engine.plots.chart import Chart
-from engine.settings import Settings
-from engine.training import Fit, train
+from engine.model.classifier import Ambiguity
+from engine.model.model import Model
+from engine.pipeline.training import Fit, train
+from engine.settings.settings import Settings
 
 T = TypeVar("T")
 Shares = Mapping[Ambiguity, float]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from engine.features.plane import Plane, Position
 from engine.insight.probe import Probe, Working
 from engine.insight.why_linear import discriminant, logistic, ordinal
 from engine.insight.why_votes import neighbours, one_vs_one, one_vs_rest
-from engine.plane import Plane, Position
-from engine.training import Fit
+from engine.pipeline.training import Fit
 
 _WORKINGS: dict[str, Callable[[Probe], Working]] = {
     "logistic": logistic,

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, blocks
-from engine.errors import InputError
+from engine.charts.chart import Chart, Dots, Guide, Layer, Line
+from engine.core.arrays import Floats, blocks
+from engine.core.errors import InputError
+from engine.core.special import sigmoid
+from engine.families.linear.classifier import Linear
+from engine.features.plane import Bounds
 from engine.insight.probe import Probe, Working
 from engine.insight.sheet import Cell, figure
-from engine.models.coefficients import in_own_units
-from engine.models.linear import Linear
-from engine.models.rules import Thresholds, is_row
-from engine.plane import Bounds
-from engine.plots.chart import Chart, Dots, Guide, Layer, Line
-from engine.special import sigmoid
+from engine.model.coefficients import in_own_units
+from engine.model.rules import Thresholds, is_row
 
 _MOST_TERMS = 5
 SCORE = Cell("Score", help="The intercept, plus each weight times its feature's value here.")

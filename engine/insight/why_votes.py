@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.charts.chart import Layer
+from engine.core.special import sigmoid
+from engine.core.wording import counted
+from engine.families.knn.neighbourhood import neighbourhood
 from engine.insight.bars import share_chart
-from engine.insight.neighbourhood import neighbourhood
 from engine.insight.probe import Probe, Working
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, class_cell, figure
 from engine.insight.why_linear import SCORE, linear_of, sums
-from engine.models.base import Ambiguity
-from engine.models.strategies import OneVsOne
-from engine.plots.chart import Layer
-from engine.special import sigmoid
-from engine.wording import counted
+from engine.model.classifier import Ambiguity
+from engine.model.strategies import OneVsOne
 
 MOST_LISTED = 200
 

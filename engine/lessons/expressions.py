@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.insight.sheet import NOTHING, figure, percent
 from engine.lessons.measures import Value, checked_measure
 

@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from engine.charts.chart import Display
+from engine.charts.scene import View, view_around
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
 from engine.data.edits import Edit
-from engine.errors import InputError
+from engine.features.plane import Bounds
 from engine.files.stored import require
-from engine.jobs import checkpoint
 from engine.lessons.expressions import Condition, names_in, parse_condition
 from engine.lessons.material import Material, class_index, make_material, solution_edits
 from engine.lessons.measures import known
 from engine.lessons.options import all_options
 from engine.lessons.schema import Position, SetupFields, SolutionFields, StepFields, read_fields
-from engine.outcome import untrained
-from engine.plane import Bounds
-from engine.plots.chart import Display
-from engine.plots.scene import View, view_around
-from engine.settings import SPECS, Settings
+from engine.pipeline.outcome import untrained
+from engine.settings.settings import SPECS, Settings
 
 CLASS_LIST = "classes"
 MAX_FORMULAS = 200
@@ -70,7 +70,7 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class LessonStep:
     """The task is done when all of `until` hold. `measures` are all that the step refers to."""
 
     title: str
@@ -90,7 +90,7 @@ class Step:
 class Lesson:
     path: Path
     title: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
 
 @contextmanager
@@ -144,7 +144,7 @@ def _passages(text: str) -> Iterator[Passage]:
 
 def _step(
     fields: StepFields, setup: SetupFields, materials: Mapping[str, Material], venue: Venue
-) -> Step:
+) -> LessonStep:
     def material(name: str) -> Material:
         return materials[known(name, materials, "data set")]
 
@@ -159,7 +159,7 @@ def _step(
     ready = _setup(setup, first, {first, last, *choices}, venue)
     until = tuple(map(parse_condition, fields.until))
     measures = (names_in(fields.watch) | names_in(fields.done)).union(*(c.names for c in until))
-    return Step(
+    return LessonStep(
         fields.title,
         tuple(_passages(fields.text)),
         " ".join(fields.task.split()),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.edits import (
     Append,
@@ -19,8 +19,8 @@ from engine.data.edits import (
 )
 from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
-from engine.data.samples import SAMPLES, load_sample
 from engine.data.styles import styled
+from engine.files.samples import SAMPLES, load_sample
 from engine.files.stored import matrix, require
 from engine.lessons.measures import known
 from engine.lessons.schema import MAX_POINTS, DataFields, Point, SolutionFields

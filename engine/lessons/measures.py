@@ -7,15 +7,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.core.arrays import Ints
+from engine.core.errors import InputError
 from engine.data.dataset import Dataset, row_hashes
-from engine.errors import InputError
-from engine.evaluation.scores import cross_validate, log_likelihood
+from engine.families.linear.classifier import Linear
 from engine.insight.probe import Probe
-from engine.models.linear import Linear
-from engine.outcome import Outcome
-from engine.settings import SPECS
-from engine.training import Fit
+from engine.pipeline.evaluation import cross_validate, log_likelihood
+from engine.pipeline.outcome import Outcome
+from engine.pipeline.training import Fit
+from engine.settings.settings import SPECS
 
 Value = float | str | bool | None
 _READING = "inspector."

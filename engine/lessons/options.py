@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from engine.evaluation.choose_k import LARGEST_K
+from engine.families.knn.choice import LARGEST_K
 from engine.files.stored import Record
 from engine.lessons.schema import Changes, Count, Number
-from engine.settings import Settings
+from engine.settings.settings import Settings
 
 _Start = Annotated[float, Meta(ge=-1e4, le=1e4)]
 

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.limits import MAX_CLASSES, MAX_FEATURES
 from engine.files.kinds import opened
 from engine.files.stored import Record, upgraded
-from engine.limits import MAX_CLASSES, MAX_FEATURES
 
 VERSION = 2
 MAX_LESSON_BYTES = 256 << 10

@@ -6,13 +6,14 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
-from engine.models.base import Ambiguity
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.plane import Plane
-from engine.regions import linear, nearest
+from engine.core.arrays import Floats, Ints
+from engine.families.knn import painter as nearest
+from engine.families.knn.fit import Neighbours
+from engine.families.linear.classifier import Linear
+from engine.features.plane import Plane
+from engine.model.classifier import Ambiguity
+from engine.model.model import Model
+from engine.regions import bounded as linear
 from engine.regions.field import Field, feature_field
 from engine.regions.painting import Painting, Target, paint_each_pixel
 from engine.regions.viewport import Viewport

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, blocks
-from engine.features import FARTHEST, Polynomial, Project
-from engine.models.model import Model
-from engine.plane import Plane
+from engine.core.arrays import Floats, blocks
+from engine.features.plane import Plane
+from engine.features.steps import FARTHEST, Polynomial, Project
+from engine.model.model import Model
 from engine.regions.tiles import Tiles
 from engine.regions.viewport import Viewport
 

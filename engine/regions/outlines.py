@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.models.model import Model, Prediction
-from engine.plane import Bounds, Plane
+from engine.core.arrays import Bools, Floats, Ints
+from engine.features.plane import Bounds, Plane
+from engine.model.model import Model, Prediction
 from engine.regions.compute import compute_regions
 from engine.regions.points import predict_points
 from engine.regions.tracing import Grid, Labeller, Ring, trace

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.arrays import Floats, blocks
-from engine.models.model import Model
-from engine.plane import Plane
+from engine.core.arrays import Floats, blocks
+from engine.features.plane import Plane
+from engine.model.model import Model
 from engine.regions.tiles import Raster, Tiles
 from engine.regions.viewport import Viewport
 

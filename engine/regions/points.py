@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, blocks
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.regions.changes import changes_between, match
+from engine.core.arrays import Floats, Ints, blocks
+from engine.families.knn.changes import changes_between, match
+from engine.families.knn.fit import Neighbours
+from engine.families.linear.classifier import Linear
+from engine.model.model import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints
-from engine.jobs import checkpoint
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.jobs import checkpoint
 
 Points = NDArray[np.complexfloating]
 
@@ -13,7 +13,7 @@ _TOLERANCE = 0.04
 _STRAIGHT = 0.015
 _SHORTEST_RUN = 0.7
 _FURTHEST_CORNER = 3.0
-# The sine of the slightest bend that counts as a corner.
+# The sine of the slightest curvature that counts as a corner.
 _LEAST_TURN = 0.2
 
 

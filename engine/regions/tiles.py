@@ -5,8 +5,8 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.models.base import Decision
+from engine.core.arrays import Bools, Floats, Ints
+from engine.model.classifier import Decision
 from engine.regions.viewport import Viewport
 
 # No tile larger than this is painted.

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, blocks
-from engine.jobs import checkpoint
-from engine.plane import Bounds
+from engine.core.arrays import Bools, Floats, Ints, blocks
+from engine.core.jobs import checkpoint
+from engine.features.plane import Bounds
 from engine.regions.polylines import Points, essential, sharpened
 
 # Gives the label of each view position (u, v).

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Floats, Ints
-from engine.plane import Bounds
+from engine.core.arrays import Floats, Ints
+from engine.features.plane import Bounds
 
 
 @dataclass(frozen=True)

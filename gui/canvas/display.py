@@ -6,12 +6,12 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 
-from engine.plane import BLANK_BOUNDS, Bounds
-from engine.plots.chart import Chart
-from engine.plots.look import FOCUS_VEIL, MOST_MARKERS, ring_radius
-from engine.plots.scene import focus_layers, scene_chart, scene_frame, view_around
-from engine.training import TooFewClasses
-from engine.wording import without_flags
+from engine.charts.chart import Chart
+from engine.charts.look import FOCUS_VEIL, MOST_MARKERS, ring_radius
+from engine.charts.scene import focus_layers, scene_chart, scene_frame, view_around
+from engine.core.wording import without_flags
+from engine.features.plane import BLANK_BOUNDS, Bounds
+from engine.pipeline.training import TooFewClasses
 from gui import theme
 from gui.canvas.points import Points
 from gui.plot.layers import pen

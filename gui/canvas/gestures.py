@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
-from engine.arrays import Ints
+from engine.core.arrays import Ints
+from engine.core.polygons import inside_polygon
 from engine.data.edits import Remove
-from engine.polygons import inside_polygon
 from gui import theme
 from gui.plot.layers import pen
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from engine.arrays import Floats, Ints
+from engine.charts.chart import Scene
+from engine.core.arrays import Floats, Ints
 from engine.data.edits import Append, Move, Remove
-from engine.plots.chart import Scene
 from gui.plot.mapping import Mapping
 from gui.theme import magnification
 from gui.workspace import Workspace

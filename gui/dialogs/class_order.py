@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidge
 
 from engine.data.dataset import Dataset
 from engine.data.edits import reorder_classes
-from engine.training import UnknownOrder
+from engine.pipeline.training import UnknownOrder
 from gui import theme
 from gui.widgets.controls import column, icon_button, row
 from gui.widgets.text import label

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.errors import InputError
-from engine.plots.export import FORMATS, PRESETS, ChartsOf, FigureOptions
-from engine.plots.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
+from engine.charts.export import FORMATS, PRESETS, ChartsOf, FigureOptions
+from engine.charts.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
+from engine.core.errors import InputError
 from gui.dialogs.figure_preview import FigurePreview
 from gui.files.figure_choices import UNITS, FigureChoices, remembered_choices
 from gui.widgets.number import NumberBox

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.plots.export import ChartsOf, FigureOptions, render_png
-from engine.plots.options import DPI_RANGE
+from engine.charts.export import ChartsOf, FigureOptions, render_png
+from engine.charts.options import DPI_RANGE
 from gui.worker import Channel, Worker
 
 _PAUSE_MS = 120

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from engine import __version__
-from engine.data.samples import SAMPLES
+from engine.files.samples import SAMPLES
 from gui.widgets.text import message_box
 
 if TYPE_CHECKING:

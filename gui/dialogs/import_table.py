@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QStyle, QVBoxLayout, QWidget
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.wording import counted, listed, without_flags
 from engine.files.tables import OptionError, Preview, TableOptions, preview_table
-from engine.wording import counted, listed, without_flags
 from gui.dialogs.import_choices import ImportChoices
 from gui.dialogs.table_preview import PreviewModel
 from gui.widgets.grid import GridView

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.errors import InputError
-from engine.models.model import Model
+from engine.core.errors import InputError
+from engine.model.model import Model
 from gui.document import Document
 from gui.files.prompts import path_to_write, warn
 from gui.files.saving import Saver

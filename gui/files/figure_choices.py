@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import msgspec
 from PySide6.QtCore import QSettings
 
-from engine.errors import InputError
-from engine.plots.export import FORMATS, FigureOptions
+from engine.charts.export import FORMATS, FigureOptions
+from engine.core.errors import InputError
 
 # How many of each make an inch. For pixels, that is the resolution.
 UNITS: dict[str, float | None] = {"in": 1.0, "cm": 2.54, "px": None}

@@ -9,10 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from engine.errors import InputError
-from engine.jobs import Job
-from engine.plots.chart import Chart
-from engine.plots.export import (
+from engine.charts.chart import Chart
+from engine.charts.export import (
     FORMATS,
     ChartsOf,
     check_animation_path,
@@ -21,6 +19,8 @@ from engine.plots.export import (
     export_figure,
     render_png,
 )
+from engine.core.errors import InputError
+from engine.core.jobs import Job
 from gui.dialogs.figure import FigureDialog
 from gui.document import Document
 from gui.files.exporting import export_file

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from engine.charts.scene import View
+from engine.core.errors import InputError
+from engine.core.jobs import Job
 from engine.data.dataset import empty_dataset
-from engine.errors import InputError
+from engine.features.plane import BLANK_BOUNDS
 from engine.files.kinds import PROJECT_SUFFIX, file_kind
 from engine.files.tables.options import GUESS, OptionError, TableOptions
-from engine.jobs import Job
 from engine.lessons.catalogue import LESSON_SUFFIX
-from engine.plane import BLANK_BOUNDS
-from engine.plots.scene import View
 from gui.document import Document, Edition, Origin
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from engine.errors import InputError
-from engine.files.atomic import check_writable
+from engine.core.atomic import check_writable
+from engine.core.errors import InputError
 from gui.files.recent import last_folder, remember_folder_of
 from gui.widgets.text import message_box
 

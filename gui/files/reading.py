@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.commands.inputs import read_input
+from engine.charts.scene import View
+from engine.cli.inputs import read_input
+from engine.core.errors import InputError
 from engine.data.dataset import Dataset, make_dataset
-from engine.errors import InputError
+from engine.features.projection import check_columns
 from engine.files.kinds import file_kind
 from engine.files.tables import OptionError, TableOptions, read_table
-from engine.plots.scene import View
-from engine.projection import check_columns
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.document import Source
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.files.kinds import PROJECT_SUFFIX
 from gui.document import Document, Origin
 from gui.files.saving import Saver, project_writer

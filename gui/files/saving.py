@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.wording import counted
 from engine.files.kinds import PROJECT_SUFFIX
-from engine.wording import counted
 from gui.document import Document, Origin, Summary
 from gui.files.prompts import Button, ask, path_to_write, warn
 from gui.files.recent import remember

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QToolButton
 
-from engine.insight.shadows import Shadows
-from engine.insight.turning import SNAPS, Turntable, turntable
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
+from engine.charts.chart import Chart
+from engine.families.lda.axis import SNAPS, TurnedAxis, turned_axis
+from engine.families.lda.projected_histograms import ProjectedHistograms
+from engine.pipeline.outcome import Outcome
 from gui import theme
 from gui.inspectors.linear import LinearInspector
 from gui.plot.chart_view import ChartView
@@ -26,14 +26,14 @@ _SNAP_HELP = {
 }
 
 
-class AxisInspector(LinearInspector[tuple[Turntable, Shadows]]):
+class AxisInspector(LinearInspector[tuple[TurnedAxis, ProjectedHistograms]]):
     """While `snap` names one of the angles, the axis follows it as the points change."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.angle = 0.0
         self.snap: str | None = None
-        self.shadows: Shadows | None = None
+        self.projected: ProjectedHistograms | None = None
         help = "The axis's angle. You can also drag the round handle on the canvas."
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(180)
@@ -63,17 +63,17 @@ class AxisInspector(LinearInspector[tuple[Turntable, Shadows]]):
         controls = row(self.parts, label("Angle"), (self.slider, 1), self.box, *snaps)
         self.lay_out(column(controls, (row((self.histograms, 1), (self.curve, 1)), 1)))
 
-    def work(self, outcome: Outcome) -> Callable[[], tuple[Turntable, Shadows]]:
-        subject, angle, snap = self.subject(outcome), self.angle, self.snap
+    def work(self, outcome: Outcome) -> Callable[[], tuple[TurnedAxis, ProjectedHistograms]]:
+        subproblem, angle, snap = self.subproblem(outcome), self.angle, self.snap
 
-        def first_look() -> tuple[Turntable, Shadows]:
-            table = turntable(subject())
-            return table, table.shadows(angle if snap is None else table.snaps[snap])
+        def first_look() -> tuple[TurnedAxis, ProjectedHistograms]:
+            table = turned_axis(subproblem())
+            return table, table.projected(angle if snap is None else table.snaps[snap])
 
         return first_look
 
-    def present(self, result: tuple[Turntable, Shadows]) -> None:
-        self.show_parts(result[0].subject)
+    def present(self, result: tuple[TurnedAxis, ProjectedHistograms]) -> None:
+        self.show_parts(result[0].subproblem)
         self.details.cancel()
         self._show_shadows(*result)
         self._show_axis()
@@ -90,18 +90,18 @@ class AxisInspector(LinearInspector[tuple[Turntable, Shadows]]):
         for snap, button in self.buttons.items():
             button.setChecked(snap == self.snap)
         self.curve.show_chart(table.curve(shown))
-        subject, handle = table.subject, table.handle(angle)
+        subproblem, handle = table.subproblem, table.handle(angle)
         self.annotate(
             Annotation(
-                table.layers(angle), subject.outcome.data, focus=subject.focus, handle=handle
+                table.layers(angle), subproblem.outcome.data, focus=subproblem.focus, handle=handle
             )
         )
         show = partial(self._show_shadows, table)
-        self.details.request(partial(table.shadows, angle), show, interrupt=False)
+        self.details.request(partial(table.projected, angle), show, interrupt=False)
 
-    def _show_shadows(self, table: Turntable, shadows: Shadows) -> None:
-        self.shadows = shadows
-        self.histograms.show_chart(table.histograms(shadows))
+    def _show_shadows(self, table: TurnedAxis, projected: ProjectedHistograms) -> None:
+        self.projected = projected
+        self.histograms.show_chart(table.histograms(projected))
 
     def _turn(self, angle: float) -> None:
         self.angle, self.snap = angle, None
@@ -113,9 +113,9 @@ class AxisInspector(LinearInspector[tuple[Turntable, Shadows]]):
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
-        assert self.shadows is not None
+        assert self.projected is not None
         table = self.result[0]
-        return table.histograms(self.shadows, legend=True), table.curve(self.angle % 180, True)
+        return table.histograms(self.projected, legend=True), table.curve(self.angle % 180, True)
 
     def configure(self, **options: object) -> None:
         """`angle`: in degrees. `snap`: "fisher", "principal" or "means". `part`: the binary model
@@ -133,12 +133,12 @@ class AxisInspector(LinearInspector[tuple[Turntable, Shadows]]):
         `error` of thresholds on the axis, and `part`. For each snap, such as Fisher's:
         `fisher_angle`, and `fisher_gap`, the degrees from the axis to it.
         """
-        if self.result is None or self.shadows is None:
+        if self.result is None or self.projected is None:
             return {}
         table = self.result[0]
         now, best = table.criterion([self.angle, table.snaps["fisher"]])
-        found = {"angle": self.angle % 180, "J": now, "best_J": best, "error": self.shadows.error}
-        found |= {"J_share": now / best if best else 1, "part": table.subject.part or 0}
+        found = {"angle": self.angle % 180, "J": now, "best_J": best, "error": self.projected.error}
+        found |= {"J_share": now / best if best else 1, "part": table.subproblem.part or 0}
         for snap, angle in table.snaps.items():
             found[f"{snap}_angle"] = angle
             found[f"{snap}_gap"] = abs((self.angle - angle + 90) % 180 - 90)

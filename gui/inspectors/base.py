@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedLayout, QWidget
 
-from engine.errors import InputError
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
-from engine.wording import without_flags
+from engine.charts.chart import Chart
+from engine.core.errors import InputError
+from engine.core.wording import without_flags
+from engine.pipeline.outcome import Outcome
 from gui.stage import Annotation
 from gui.widgets.text import label
 from gui.worker import Channel

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton
 
+from engine.charts.chart import Chart
+from engine.core.wording import counted
 from engine.data.styles import ClassStyle
+from engine.features.plane import Bounds, Plane
 from engine.insight.binaries import Binary, binaries, binary_chart, binary_scene, boundary, rows_of
-from engine.outcome import Outcome
-from engine.plane import Bounds, Plane
-from engine.plots.chart import Chart
+from engine.pipeline.outcome import Outcome
+from engine.pipeline.training import Fit
 from engine.regions.viewport import Viewport
-from engine.training import Fit
-from engine.wording import counted
 from gui import theme
 from gui.inspectors.gallery import Gallery
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QPushButton
 
-from engine.evaluation.choose_k import LARGEST_K
-from engine.insight.k_errors import MOST_K, KErrors, k_chart, k_errors
-from engine.insight.neighbourhood import Neighbourhood, neighbourhood
+from engine.charts.chart import Chart, Text
+from engine.core.limits import MAX_ROWS
+from engine.families.knn.choice import LARGEST_K
+from engine.families.knn.k_errors import MOST_K, KErrors, k_chart, k_errors
+from engine.families.knn.neighbourhood import Neighbourhood, neighbourhood
+from engine.features.plane import Plane
 from engine.insight.sheet import figure, percent
-from engine.limits import MAX_ROWS
-from engine.outcome import Outcome
-from engine.plane import Plane
-from engine.plots.chart import Chart, Text
-from engine.training import Fit
+from engine.pipeline.outcome import Outcome
+from engine.pipeline.training import Fit
 from gui.inspectors.linked import LinkedInspector, lay_out
 from gui.plot.chart_view import ChartView
 from gui.stage import Annotation

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QPushButton, QToolButton
 
-from engine.evaluation.scores import CrossValidation, cross_validate
+from engine.charts.chart import Chart, Key, Layer, Scene
+from engine.charts.scene import scene_chart
+from engine.core.limits import MOST_MODELS
+from engine.features.plane import Bounds
 from engine.insight.bayes import Bayes, bayes_for
 from engine.insight.comparison import (
     Disagreement,
@@ -15,18 +18,15 @@ from engine.insight.comparison import (
     disagreement,
     distinct,
     effective,
-    on_same_footing,
     outcomes_for,
     titles,
+    with_shared_settings,
 )
 from engine.insight.sheet import percent
-from engine.limits import MOST_MODELS
-from engine.outcome import Outcome
-from engine.plane import Bounds
-from engine.plots.chart import Chart, Key, Layer, Scene
-from engine.plots.scene import scene_chart
-from engine.settings import SPECS, Settings
-from engine.training import Fit
+from engine.pipeline.evaluation import CrossValidation, cross_validate
+from engine.pipeline.outcome import Outcome
+from engine.pipeline.training import Fit
+from engine.settings.settings import SPECS, Settings
 from gui import theme
 from gui.inspectors.compare_panel import ModelPanel
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
@@ -151,7 +151,7 @@ class Compare(LinkedInspector[_Result]):
     def _use(self, index: int) -> None:
         if self.result is not None:
             document = self.workspace.document
-            model = on_same_footing(self.result.outcomes[index].settings, document.settings)
+            model = with_shared_settings(self.result.outcomes[index].settings, document.settings)
             document.change_settings({name: getattr(model, name) for name in SPECS})
 
     def _look_at(self, bounds: Bounds | None) -> None:

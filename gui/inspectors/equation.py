@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
+from engine.charts.chart import Chart
+from engine.families.linear.classifier import Linear
 from engine.files.models.equation import equation_lines, equation_outline
 from engine.insight.race import Race
 from engine.insight.score_axis import (
@@ -19,11 +21,9 @@ from engine.insight.score_axis import (
     score_chart,
 )
 from engine.insight.sheet import figure
-from engine.insight.subject import subscripted
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
+from engine.insight.subproblem import subscripted
+from engine.model.model import Model
+from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.widgets.controls import Choice, column, row
@@ -86,7 +86,7 @@ def _caption(model: Model, index: int | None) -> str:
 
 def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
     descent, theta = race.descent, race.theta(moment)
-    model, part = descent.model_at(theta), descent.subject.part
+    model, part = descent.model_at(theta), descent.subproblem.part
     model = model if part is None else model.binary(part)
     plain, aliases = _typesettable(model)
     return Snapshot(
@@ -166,7 +166,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
 
     def present(self, result: tuple[Race, Snapshot]) -> None:
         race, snapshot = result
-        styles = race.descent.subject.styles
+        styles = race.descent.subproblem.styles
         has_choice = len(styles) > 2 and not race.descent.is_ordinal
         titles = {index: f"P({style.name})" for index, style in enumerate(styles) if has_choice}
         self.classes.offer(titles, min(self._index, len(styles) - 1))

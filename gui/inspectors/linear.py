@@ -9,8 +9,8 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLayout
 
 from engine.insight.descent import Descent, Start
-from engine.insight.subject import Subject, part_names, subject_of
-from engine.outcome import Outcome
+from engine.insight.subproblem import Subproblem, part_names, subproblem_of
+from engine.pipeline.outcome import Outcome
 from gui.inspectors.base import Inspector, Result
 from gui.widgets.controls import Choice
 from gui.worker import Channel
@@ -41,7 +41,7 @@ class Playhead(QObject):
         key = outcome, self.part
         if key not in self._known:
             self._known.clear()
-            self._known[key] = cache(lambda: Descent(subject_of(*key)))
+            self._known[key] = cache(lambda: Descent(subproblem_of(*key)))
         return self._known[key]
 
     def _follow_data(self) -> None:
@@ -69,12 +69,12 @@ class LinearInspector(Inspector[Result]):
         layout.setContentsMargins(4, 4, 4, 2)
         self.body.setLayout(layout)
 
-    def subject(self, outcome: Outcome) -> Callable[[], Subject]:
+    def subproblem(self, outcome: Outcome) -> Callable[[], Subproblem]:
         """For the worker to call."""
-        return partial(subject_of, outcome, self.playhead.part)
+        return partial(subproblem_of, outcome, self.playhead.part)
 
-    def show_parts(self, subject: Subject) -> None:
-        self.parts.offer(dict(enumerate(part_names(subject.model))), subject.part)
+    def show_parts(self, subproblem: Subproblem) -> None:
+        self.parts.offer(dict(enumerate(part_names(subproblem.model))), subproblem.part)
 
     def configure(self, **options: object) -> None:
         """`part`: the binary model under a strategy, counted from 0."""

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from engine.plane import BLANK_BOUNDS, Bounds
+from engine.features.plane import BLANK_BOUNDS, Bounds
 from gui.inspectors.base import Inspector, Result
 from gui.widgets.pace import Paced
 from gui.worker import Channel

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from engine.insight.fisher import ELLIPSES, Projection, project
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
+from engine.charts.chart import Chart
+from engine.families.lda.projection import ELLIPSES, Projection, project
+from engine.pipeline.outcome import Outcome
 from gui.inspectors.linear import LinearInspector
 from gui.plot.chart_view import ChartView
 from gui.stage import Annotation
@@ -52,12 +52,12 @@ class ProjectionInspector(LinearInspector[Projection]):
         self.ellipses.activated.connect(self._annotate)
 
     def work(self, outcome: Outcome) -> Callable[[], Projection]:
-        subject, index = self.subject(outcome), self._index
-        return lambda: project(subject(), index)
+        subproblem, index = self.subproblem(outcome), self._index
+        return lambda: project(subproblem(), index)
 
     def present(self, projection: Projection) -> None:
-        self.show_parts(projection.subject)
-        count, names = len(projection.fisher.directions), projection.subject.feature_names
+        self.show_parts(projection.subproblem)
+        count, names = len(projection.fisher.directions), projection.subproblem.feature_names
         self.directions.offer({i: f"Direction {i + 1}" for i in range(count)}, projection.index)
         self._halves.setStretch(1, 3 if len(names) <= 2 else 6)
         self.note.setText(projection.note)
@@ -71,8 +71,11 @@ class ProjectionInspector(LinearInspector[Projection]):
 
     def _annotate(self) -> None:
         if self.result is not None:
-            subject, layers = self.result.subject, self.result.layers(self.ellipses.currentData())
-            self.annotate(Annotation(layers, subject.outcome.data, focus=subject.focus))
+            subproblem, layers = (
+                self.result.subproblem,
+                self.result.layers(self.ellipses.currentData()),
+            )
+            self.annotate(Annotation(layers, subproblem.outcome.data, focus=subproblem.focus))
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
@@ -95,17 +98,17 @@ class ProjectionInspector(LinearInspector[Projection]):
         """
         if (projection := self.result) is None:
             return {}
-        fisher, shadows = projection.fisher, projection.shadows
+        fisher, projected = projection.fisher, projection.projected
         found = {
             "direction": projection.index,
             "directions": len(fisher.directions),
             "J": fisher.eigenvalues[projection.index],
             "share": fisher.shares[projection.index],
-            "error": shadows.error,
+            "error": projected.error,
             "ellipses": self.ellipses.currentIndex(),
             "singular": fisher.singular,
-            "part": projection.subject.part or 0,
+            "part": projection.subproblem.part or 0,
         }
-        if len(shadows.thresholds):
-            found["threshold"] = shadows.thresholds[0]
+        if len(projected.thresholds):
+            found["threshold"] = projected.thresholds[0]
         return {name: float(value) for name, value in found.items()}

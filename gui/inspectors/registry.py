@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.settings import Settings
+from engine.settings.settings import Settings
 
 
 @dataclass(frozen=True)

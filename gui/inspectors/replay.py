@@ -36,7 +36,7 @@ class Replay(LinearInspector[Result]):
 
     def show_race(self, race: Race) -> None:
         self.race = race
-        self.show_parts(race.descent.subject)
+        self.show_parts(race.descent.subproblem)
         self.usual_start.setHidden(race.has_usual_start)
         self.transport.set_run(race.last, race.moment_of(self.playhead.iteration))
         self._show(race)
@@ -49,7 +49,7 @@ class Replay(LinearInspector[Result]):
         self.transport.set_playing(False)
         if (
             self.race
-            and self.race.descent.subject.outcome.settings != self.workspace.document.settings
+            and self.race.descent.subproblem.outcome.settings != self.workspace.document.settings
         ):
             self.race = None
             self.annotate()
@@ -61,7 +61,7 @@ class Replay(LinearInspector[Result]):
             self._show(race)
 
     def _show(self, race: Race) -> None:
-        moment, data = self.transport.moment, race.descent.subject.outcome.data
+        moment, data = self.transport.moment, race.descent.subproblem.outcome.data
         # While points are dragged, the end of a failed run would flicker with the fitted model.
         is_dragged = self.workspace.document.in_gesture and moment == race.last
         model = None if is_dragged else race.stand_in(moment)
@@ -106,7 +106,7 @@ class Replay(LinearInspector[Result]):
             "at_end": moment == race.last,
             "playing": self.transport.is_playing,
             "own_start": not race.has_usual_start,
-            "part": race.descent.subject.part or 0,
+            "part": race.descent.subproblem.part or 0,
         }
         for solver, run in race.runs.items():
             found[f"{solver}_steps"] = run.iterations[-1]

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox, QPushButton
 
+from engine.charts.chart import Chart
+from engine.core.errors import InputError
+from engine.core.wording import counted
 from engine.data.dataset import Dataset
-from engine.errors import InputError
 from engine.insight.metrics import (
     BASES,
     Scorecard,
@@ -18,9 +20,7 @@ from engine.insight.metrics import (
     scorecard,
 )
 from engine.insight.sheet import figure, percent
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
-from engine.wording import counted
+from engine.pipeline.outcome import Outcome
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
 from gui.plot.chart_view import ChartView

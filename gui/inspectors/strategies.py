@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engine.charts.chart import Chart
 from engine.insight.sheet import chance
 from engine.insight.strategy_costs import (
     MEANINGS,
@@ -15,8 +16,7 @@ from engine.insight.strategy_costs import (
     shares_chart,
     variant_of,
 )
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
+from engine.pipeline.outcome import Outcome
 from engine.regions.compute import compute_regions
 from gui.inspectors.linked import LinkedInspector, lay_out
 from gui.plot.chart_view import ChartView

@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout
 
+from engine.charts.chart import Chart, Dots
 from engine.insight.descent import Descent
-from engine.insight.landscape import Landscape, describe, surface_chart, survey
+from engine.insight.loss_surface import LossSurface, describe, loss_surface, surface_chart
 from engine.insight.race import Race
+from engine.insight.race_results import verdict
 from engine.insight.sheet import figure
-from engine.insight.standings import verdict
-from engine.outcome import Outcome
-from engine.plots.chart import Chart, Dots
+from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.widgets.controls import Choice, column, described, icon_button, row
@@ -28,7 +28,7 @@ _MOST_LISTED = 400
 
 
 class Paths(NamedTuple):
-    landscape: Landscape
+    surface: LossSurface
     race: Race
 
 
@@ -79,15 +79,15 @@ class SurfaceInspector(Replay[Paths]):
         def paths() -> Paths:
             descent = descent_of()
             pair = _pair_in(descent, wanted)
-            is_known = known and known.race.descent is descent and known.landscape.pair == pair
-            landscape = known.landscape if known and is_known else survey(descent, pair)
-            first = start if spot is None else landscape.start_at(*spot)
-            return Paths(landscape, Race(descent, descent.runs(first, race=True)))
+            is_known = known and known.race.descent is descent and known.surface.pair == pair
+            surface = known.surface if known and is_known else loss_surface(descent, pair)
+            first = start if spot is None else surface.start_at(*spot)
+            return Paths(surface, Race(descent, descent.runs(first, race=True)))
 
         return paths
 
     def present(self, paths: Paths) -> None:
-        landscape, race = paths
+        surface, race = paths
         first = race.own.thetas[0]
         if self._spot is not None and self.is_settled:
             if race.has_usual_start and any(self._spot):
@@ -95,13 +95,13 @@ class SurfaceInspector(Replay[Paths]):
             self._spot = None
             self.playhead.start = None if race.has_usual_start else tuple(first.tolist())
         names = race.descent.parameter_names
-        listed = dict(enumerate(names[:_MOST_LISTED])) | {i: names[i] for i in landscape.pair}
-        for axis, start, index in zip(self.axes, self.starts, landscape.pair, strict=True):
+        listed = dict(enumerate(names[:_MOST_LISTED])) | {i: names[i] for i in surface.pair}
+        for axis, start, index in zip(self.axes, self.starts, surface.pair, strict=True):
             axis.offer(listed, index)
             with QSignalBlocker(start):
                 start.setValue(first[index])
         notice = verdict(race)
-        words = notice.text if notice.kind == "diverged" else describe(landscape)
+        words = notice.text if notice.kind == "diverged" else describe(surface)
         self.note.setText(f"Click to move the start, ○. {words}")
         self.show_race(race)
 
@@ -134,8 +134,8 @@ class SurfaceInspector(Replay[Paths]):
         """`start_x`, `start_y`, `optimum_x`, `optimum_y`, `lowest_loss`, and `Replay`'s."""
         if self.result is None:
             return {}
-        landscape, race = self.result
-        values = *race.own.thetas[0, list(landscape.pair)], *landscape.centre, landscape.lowest
+        surface, race = self.result
+        values = *race.own.thetas[0, list(surface.pair)], *surface.centre, surface.lowest
         names = "start_x", "start_y", "optimum_x", "optimum_y", "lowest_loss"
         return super().readings() | dict(zip(names, map(float, values), strict=True))
 
@@ -154,7 +154,7 @@ class SurfaceInspector(Replay[Paths]):
         """Choosing the other axis's parameter swaps the two."""
         pair = [axis.currentData() for axis in self.axes]
         if self.result is not None:
-            self.configure(pair=self.result.landscape.pair[::-1] if pair[0] == pair[1] else pair)
+            self.configure(pair=self.result.surface.pair[::-1] if pair[0] == pair[1] else pair)
 
     def _magnify(self, factor: float) -> None:
         self.configure(zoom=self._zoom * factor)

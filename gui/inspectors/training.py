@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QToolButton
 
+from engine.charts.chart import Chart
+from engine.insight.animation import Animation
 from engine.insight.descent import MEASURES
-from engine.insight.film import Film
 from engine.insight.race import Race
-from engine.insight.standings import standings, verdict
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
+from engine.insight.race_results import results_sheet, verdict
+from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.widgets.controls import Choice, column, described, row, text_button
@@ -30,14 +30,14 @@ class TrainingInspector(Replay[Race]):
             "Plot against iterations, passes over the data, or time. Iterations differ in cost.",
         )
         self.against.offer(_AGAINST, "iterations")
-        self.film = text_button("GIF…", "Export the run as an animated GIF", self._export)
+        self.animation = text_button("GIF…", "Export the run as an animated GIF", self._export)
         self.loss = ChartView(workspace.worker, "Loss at each step")
         self.norm = ChartView(workspace.worker, "Gradient norm at each step")
         self.weights = ChartView(workspace.worker, "Size of the weights at each step")
         self.table = Table("Where each solver stands")
         self.verdict = label(wrap=True)
         self.remedy = QToolButton()
-        controls = self.usual_start, self.parts, self.racing, self.against, self.film
+        controls = self.usual_start, self.parts, self.racing, self.against, self.animation
         self.lay_out(
             column(
                 row((self.transport, 1), *controls),
@@ -71,7 +71,7 @@ class TrainingInspector(Replay[Race]):
         for view, chart in zip((self.loss, self.norm), race.charts(moment, False), strict=True):
             view.show_chart(chart)
         if len(race.runs) > 1:
-            self.table.show_sheet(standings(race, moment))
+            self.table.show_sheet(results_sheet(race, moment))
         else:
             self.weights.show_chart(race.weight_chart(moment))
 
@@ -109,4 +109,4 @@ class TrainingInspector(Replay[Race]):
             document, window = self.workspace.document, self.window()
             exporter = window.findChild(FigureExporter)
             exporter = exporter or FigureExporter(document, self.workspace.worker, window)
-            exporter.export_animation(partial(Film, self.result, document.view), aspect=2)
+            exporter.export_animation(partial(Animation, self.result, document.view), aspect=2)

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy
 
+from engine.charts.chart import Chart
+from engine.core.errors import InputError
+from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
-from engine.errors import InputError
 from engine.insight.bars import sheet_chart, with_room_for
 from engine.insight.why import Explanation, explain
-from engine.outcome import Outcome
-from engine.plots.chart import Chart
-from engine.typed_numbers import typed_number
+from engine.pipeline.outcome import Outcome
 from gui import theme
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out

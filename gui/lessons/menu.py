@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
-from engine.jobs import Job
+from engine.core.jobs import Job
 from engine.lessons.catalogue import LESSON_SUFFIX, built_in_lessons
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember

@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.data.edits import Batch
+from engine.features.plane import Position
 from engine.lessons.expressions import Values, filled, shown
-from engine.lessons.lesson import Lesson, Step
+from engine.lessons.lesson import Lesson, LessonStep
 from engine.lessons.material import Material
 from engine.lessons.measures import Situation, measure
-from engine.plane import Position
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.canvas.tools import TOOLS
 from gui.document import Source
 from gui.inspectors.base import Inspector
@@ -66,7 +66,7 @@ class Player(QObject):
         self._paused: tuple[str, Position | None, float] = "", None, 0
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         return self.lesson.steps[self.index]
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtSvg import QSvgRenderer
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.lessons.lesson import Lesson, Venue, load_lesson
 from gui.canvas.tools import TOOLS
 from gui.inspectors.registry import TABS

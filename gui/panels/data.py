@@ -8,11 +8,11 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
 
+from engine.core.typed_numbers import typed_number
 from engine.data.dataset import Dataset
 from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
-from engine.data.samples import SAMPLES, load_sample
-from engine.typed_numbers import typed_number
+from engine.files.samples import SAMPLES, load_sample
 from gui.document import Edition, Origin, Source
 from gui.panels.settings_form import connect_sliding, form_layout
 from gui.widgets.number import NumberField, round_numbers

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
+from engine.core.wording import without_flags
+from engine.data.notices import Notice, Remedy
 from engine.data.spellings import spelling_notices
-from engine.notices import Notice, Remedy
-from engine.wording import without_flags
 from gui.dialogs.class_order import OrderQuestion
 from gui.widgets.card import Card
 from gui.widgets.pace import Paced

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QGuiApplication
 
+from engine.core.errors import InputError
+from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
 from engine.data.edits import Append, Batch, Move, Relabel, RenameColumns, SetClasses
 from engine.data.styles import ClassStyle, styled
-from engine.errors import InputError
-from engine.typed_numbers import typed_number
 from gui.document import Document
 from gui.theme import class_icon
 from gui.widgets.cells import LEFT, RIGHT, Index

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QPushButton, QVBoxLayout, QWidget
 
-from engine.wording import counted
+from engine.core.wording import counted
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.panels.points_view import PointsView
 from gui.widgets.pace import Paced

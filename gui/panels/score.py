@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.evaluation.scores import CrossValidation, accuracy, confusion, cross_validate
+from engine.pipeline.evaluation import CrossValidation, accuracy, confusion, cross_validate
 from gui.widgets.confusion import ConfusionView
 from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, bold_font, label, percent, tip

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
-from engine.models.base import Ambiguity
-from engine.plane import Position
-from engine.plots.chart import Scene
-from engine.plots.digits import number
-from engine.wording import counted
+from engine.charts.chart import Scene
+from engine.charts.digits import number
+from engine.core.wording import counted
+from engine.features.plane import Position
+from engine.model.classifier import Ambiguity
 from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, percent
 from gui.worker import Channel

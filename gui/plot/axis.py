@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QGraphicsItem
 
-from engine.plots.digits import number
-from engine.plots.look import Look
+from engine.charts.digits import number
+from engine.charts.look import Look
 
 
 def widest_number(low: float, high: float) -> int:

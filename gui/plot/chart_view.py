@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
 
-from engine.plots.chart import Chart, Scene
+from engine.charts.chart import Chart, Scene
 from engine.regions.compute import compute_regions
 from gui import theme
 from gui.plot.markers import draw_marks, radius_in

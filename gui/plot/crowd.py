@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtGui import QColor
 
-from engine.arrays import Ints, blocks
-from engine.plots.look import MOST_MARKERS, crowd_diameter
+from engine.charts.look import MOST_MARKERS, crowd_diameter
+from engine.core.arrays import Ints, blocks
 from engine.regions.viewport import Viewport
 from gui.plot.markers import Marks
 

@@ -10,10 +10,8 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from engine.arrays import Bools, Floats, Ints
-from engine.models.model import Model
-from engine.plots.chart import Display
-from engine.plots.look import (
+from engine.charts.chart import Display
+from engine.charts.look import (
     DEEPEST_VEIL,
     HATCH_OPACITY,
     HATCH_SPACING,
@@ -22,6 +20,8 @@ from engine.plots.look import (
     Look,
     veil,
 )
+from engine.core.arrays import Bools, Floats, Ints
+from engine.model.model import Model
 from engine.regions.compute import Regions
 
 # Shades are interpolated in seven bits, so that two of them add up within a byte.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QPainter
 
+from engine.charts.chart import Key
+from engine.charts.look import Look
 from engine.data.styles import MARKERS
-from engine.plots.chart import Key
-from engine.plots.look import Look
 from gui.plot.layers import pen
 from gui.plot.markers import draw_marker
 

@@ -8,8 +8,8 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from engine.plots.chart import Area, Dots, Guide, Layer, Line, Text
-from engine.plots.look import Look
+from engine.charts.chart import Area, Dots, Guide, Layer, Line, Text
+from engine.charts.look import Look
 from gui.plot.mapping import Mapping
 from gui.plot.markers import stamp, thinned
 from gui.theme import magnification

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 
-from engine.arrays import Floats
-from engine.limits import MAX_MAGNITUDE
-from engine.plane import Bounds
-from engine.plots.chart import Chart
+from engine.charts.chart import Chart
+from engine.core.arrays import Floats
+from engine.core.limits import MAX_MAGNITUDE
+from engine.features.plane import Bounds
 
 # Further out than this, Qt's painting overflows.
 _FAR = 1e7

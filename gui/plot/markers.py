@@ -9,9 +9,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from engine.arrays import Bools, Floats, Ints
-from engine.data.styles import ClassStyle
-from engine.plots.look import (
+from engine.charts.look import (
     MOST_MARKERS,
     RING_WIDTH,
     Look,
@@ -20,6 +18,8 @@ from engine.plots.look import (
     ring_radius,
     shrinkage,
 )
+from engine.core.arrays import Bools, Floats, Ints
+from engine.data.styles import ClassStyle
 from gui.plot.mapping import Mapping
 from gui.theme import magnification, marker_polygon
 

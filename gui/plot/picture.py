@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from engine.arrays import Ints
-from engine.jobs import checkpoint
-from engine.plots.chart import Scene
-from engine.plots.look import (
+from engine.charts.chart import Scene
+from engine.charts.look import (
     MOST_MARKERS,
     Look,
 )
+from engine.core.arrays import Ints
+from engine.core.jobs import checkpoint
 from engine.regions.compute import Regions
 from engine.regions.viewport import Viewport
 from gui.plot.crowd import draw_crowd

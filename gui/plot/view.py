@@ -15,8 +15,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from engine.plane import BLANK_BOUNDS, Bounds
-from engine.plots.chart import Chart
+from engine.charts.chart import Chart
+from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.regions.viewport import Viewport
 from gui import theme
 from gui.plot.axis import Axis, widest_number

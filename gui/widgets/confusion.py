@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from engine.arrays import Ints
+from engine.core.arrays import Ints
 from engine.data.styles import ClassStyle
 from gui import theme
 from gui.plot.markers import draw_marker

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.jobs import checkpoint
+from engine.core.jobs import checkpoint
 from gui import theme
 from gui.worker import Channel, Worker
 

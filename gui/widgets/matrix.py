@@ -13,7 +13,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from engine.insight.sheet import figure
 from gui.widgets.cells import CellView, Index
 from gui.widgets.text import tip

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.errors import InputError
-from engine.typed_numbers import typed_number
+from engine.core.errors import InputError
+from engine.core.typed_numbers import typed_number
 from gui.widgets.controls import UndoPassedOn, WheelPassedOn
 
 _ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from engine.jobs import Cancelled, Job
+from engine.core.jobs import Cancelled, Job
 from tests.benchmarks import jobs
 from tests.benchmarks.harness import Case, Result, peak_memory
 from tests.benchmarks.workloads import drawn, table

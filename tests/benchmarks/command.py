@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.commands.arguments import as_options
-from engine.training import train
+from engine.cli.arguments import as_options
+from engine.pipeline.training import train
 from tests.benchmarks.harness import ROOT, Case, Result
 from tests.benchmarks.jobs import exported
 from tests.benchmarks.workloads import drawn, table

@@ -12,8 +12,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.special import sigmoid
-from engine.training import train
+from engine.core.special import sigmoid
+from engine.pipeline.training import train
 from tests.benchmarks.harness import Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 

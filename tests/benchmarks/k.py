@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.data.splits import folds
-from engine.evaluation.choose_k import LARGEST_K, k_curve
+from engine.families.knn.choice import LARGEST_K, k_curve
 from tests.benchmarks.harness import Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 

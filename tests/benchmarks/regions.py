@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from engine.plane import Bounds, plane_for
+from engine.features.plane import Bounds, plane_for
+from engine.pipeline.training import train
 from engine.regions.compute import compute_regions
 from engine.regions.viewport import Viewport
-from engine.training import train
 from tests.benchmarks.harness import Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 

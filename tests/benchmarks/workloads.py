@@ -8,7 +8,7 @@ from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.settings import Settings
+from engine.settings.settings import Settings
 
 
 def _clouds(size, classes, features, seed):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.algorithms import ALGORITHMS
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.settings import SPECS, Settings
+from engine.settings.registry import ALGORITHMS
+from engine.settings.settings import SPECS, Settings
 
 SCALES = list(SPECS["scale"].choices)
 EVERY_MODEL = [

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from engine.core.jobs import Cancelled, Job
 from engine.data.edits import Append
-from engine.jobs import Cancelled, Job
-from engine.training import TooFewClasses, train
+from engine.pipeline.training import TooFewClasses, train
 from tests.engine.clouds import EVERY_MODEL, cloud, dataset, probes
 
 pytestmark = pytest.mark.parametrize("settings", EVERY_MODEL, ids=lambda s: s.title)

@@ -5,14 +5,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 
+from engine.core.errors import InputError
 from engine.data import edits
 from engine.data.splits import folds, held_out
 from engine.data.styles import styled
-from engine.errors import InputError
-from engine.features import summarise
-from engine.plane import plane_for
-from engine.settings import Settings, parse_setting
-from engine.training import train
+from engine.features.plane import plane_for
+from engine.features.steps import summarise
+from engine.pipeline.training import train
+from engine.settings.settings import Settings, parse_setting
 from tests.engine.clouds import cloud, dataset
 
 DATA = cloud(40, 4)

@@ -10,17 +10,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from engine.core.errors import InputError
 from engine.data.dataset import draw_tickets
 from engine.data.edits import delete_class, reorder_classes
 from engine.data.generators import GENERATORS, generate
-from engine.errors import InputError
-from engine.evaluation.scores import cross_validate
+from engine.families.knn.neighbourhood import neighbourhood
 from engine.insight.metrics import scorecard
-from engine.insight.neighbourhood import neighbourhood
-from engine.models.coefficients import in_own_units
-from engine.outcome import work_out
-from engine.settings import Settings
-from engine.training import UnknownOrder, train
+from engine.model.coefficients import in_own_units
+from engine.pipeline.evaluation import cross_validate
+from engine.pipeline.outcome import compute_outcome
+from engine.pipeline.training import UnknownOrder, train
+from engine.settings.settings import Settings
 from tests.engine.clouds import SCALES, cloud, dataset, kinds, probes
 
 TABLE = Settings().for_new_table()
@@ -141,7 +141,7 @@ def test_mean_rates_count_a_class_that_is_never_predicted():
 
 def test_a_tied_vote_is_titled_with_the_winners_own_votes():
     data = dataset([[0, 0], [2, 0], [0, 3]], [0, 1, 2])
-    outcome = work_out(data, Settings(algorithm="knn", k=3))
+    outcome = compute_outcome(data, Settings(algorithm="knn", k=3))
     assert neighbourhood(outcome.fit, outcome.plane, (0, 0)).chart.title == "A wins, 1 of 3"
 
 

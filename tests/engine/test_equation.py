@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 import ziamath
 
+from engine.core.errors import InputError
 from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
 from engine.data.styles import styled
-from engine.errors import InputError
 from engine.files.models.equation import equation_latex, equation_lines, equation_text
-from engine.settings import Settings
-from engine.training import train
+from engine.files.samples import load_sample
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 
 BLOBS = generate(Recipe("blobs", 90, 1.0, 3))
 

@@ -15,14 +15,9 @@ import pytest
 from matplotlib.colors import to_rgb
 from PIL import Image, ImageSequence
 
-from engine.data.dataset import make_dataset
-from engine.data.styles import styled
-from engine.errors import InputError
-from engine.jobs import Cancelled, Job
-from engine.plane import Bounds
-from engine.plots import look
-from engine.plots.chart import Area, Chart, Display, Dots, Guide, Line, Text
-from engine.plots.export import (
+from engine.charts import look
+from engine.charts.chart import Area, Chart, Display, Dots, Guide, Line, Text
+from engine.charts.export import (
     MAX_FRAMES,
     FigureOptions,
     check_figure_path,
@@ -30,11 +25,16 @@ from engine.plots.export import (
     export_figure,
     render_png,
 )
-from engine.plots.figure.fonts import fonts_for
-from engine.plots.options import MAX_VECTOR_POINTS
-from engine.plots.scene import View, chart_of_fit
-from engine.settings import Settings
-from engine.training import train
+from engine.charts.figure.fonts import fonts_for
+from engine.charts.options import MAX_VECTOR_POINTS
+from engine.charts.scene import View, chart_of_fit
+from engine.core.errors import InputError
+from engine.core.jobs import Cancelled, Job
+from engine.data.dataset import make_dataset
+from engine.data.styles import styled
+from engine.features.plane import Bounds
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 
 SMALL = FigureOptions(4, 3, 80)
 NAMES = ["x<y & z", "$a_$", '_a "山"']
@@ -43,7 +43,7 @@ STEPS = np.arange(1.0, 9.0)
 
 @pytest.fixture(autouse=True)
 def coarse_vectors(monkeypatch):
-    monkeypatch.setattr("engine.plots.figure.page._VECTOR_PIXELS", 100_000)
+    monkeypatch.setattr("engine.charts.figure.page._VECTOR_PIXELS", 100_000)
 
 
 def picture(names=NAMES, count=60, features=("time <s>", "$m$"), view=None, **settings):
@@ -68,7 +68,7 @@ def pixels(png):
 
 
 def test_importing_the_export_loads_no_drawing_library():
-    code = "import sys, engine.plots.export; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, engine.charts.export; sys.exit('matplotlib' in sys.modules)"
     assert (
         subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2]).returncode == 0
     )

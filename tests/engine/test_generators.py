@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris, load_wine
 
+from engine.core.errors import InputError
 from engine.data.generators import GENERATORS, gaussians, generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
-from engine.errors import InputError
-from engine.settings import Settings
-from engine.training import train
+from engine.files.samples import load_sample
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 
 
 def accuracy(name, **settings):

@@ -6,26 +6,26 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
+from engine.charts.chart import Dots, Guide, Scene
+from engine.charts.scene import View
+from engine.core.jobs import Cancelled, Job
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.insight import descent as descents
+from engine.insight.animation import Animation
 from engine.insight.descent import Descent, record
-from engine.insight.film import Film
-from engine.insight.landscape import survey
+from engine.insight.loss_surface import loss_surface
 from engine.insight.race import Race
+from engine.insight.race_results import results_sheet, verdict
 from engine.insight.score_axis import derivatives, score_chart
-from engine.insight.standings import standings, verdict
-from engine.insight.subject import part_names, subject_of
-from engine.jobs import Cancelled, Job
-from engine.outcome import work_out
-from engine.plots.chart import Dots, Guide, Scene
-from engine.plots.scene import View
-from engine.settings import Settings
+from engine.insight.subproblem import part_names, subproblem_of
+from engine.pipeline.outcome import compute_outcome
+from engine.settings.settings import Settings
 
 
 def descent_of(name="correlated", classes=2, size=80, part=0, noise=0.7, **settings):
     data = generate(Recipe(name, size, noise, classes))
-    return Descent(subject_of(work_out(data, Settings(**settings)), part))
+    return Descent(subproblem_of(compute_outcome(data, Settings(**settings)), part))
 
 
 def race_of(descent, start=None, race=False, measure="iterations"):
@@ -34,7 +34,7 @@ def race_of(descent, start=None, race=False, measure="iterations"):
 
 def textbook(descent, theta):
     """The binomial loss, gradient and Hessian, from the raw points."""
-    data, l2 = descent.subject.outcome.data, descent.settings.l2
+    data, l2 = descent.subproblem.outcome.data, descent.settings.l2
     centred, y, m = data.points - data.points.mean(0), data.labels, len(data)
     x = np.column_stack([np.ones(m), centred / np.sqrt(centred.var(0).mean())])
     h, d = expit(x @ theta), np.diag([0.0, 1, 1])
@@ -66,7 +66,7 @@ def test_derivatives_on_show_give_newtons_next_step():
 def test_racers_share_a_start_and_reach_the_optimum_of_scikit_learn():
     descent = descent_of(l2=1.0)
     race = race_of(descent, (0.0, -3.0, 3.0), race=True, measure="time")
-    problem = descent.subject.problem
+    problem = descent.subproblem.problem
     reference = LogisticRegression(C=1, tol=1e-10).fit(problem.features.T, problem.labels)
     best = textbook(descent, np.r_[reference.intercept_, reference.coef_[0]])[0]
     assert len(race.runs) == 4
@@ -75,7 +75,7 @@ def test_racers_share_a_start_and_reach_the_optimum_of_scikit_learn():
         assert run.losses[-1] == pytest.approx(best, rel=2e-3)
         assert (np.diff(run.measures["time"]) > 0).all()
         assert (race.index(run, 0), race.index(run, race.last)) == (0, len(run.losses) - 1)
-    assert [row[2].text for row in standings(race, race.last).rows] == ["converged"] * 4
+    assert [row[2].text for row in results_sheet(race, race.last).rows] == ["converged"] * 4
     assert race.iteration(race.moment_of(2)) == 2
 
 
@@ -89,7 +89,7 @@ def test_a_long_run_keeps_few_steps_but_its_first_and_last():
 def test_a_slow_rival_times_out_but_the_chosen_solver_ends(monkeypatch):
     monkeypatch.setattr(descents, "RIVAL_SECONDS", 0.0)
     race = race_of(descent_of(), race=True)
-    states = [row[2].text for row in standings(race, race.last).rows]
+    states = [row[2].text for row in results_sheet(race, race.last).rows]
     assert states == ["converged", "timed out", "timed out", "timed out"]
 
 
@@ -120,7 +120,7 @@ def test_divergence_is_explained_and_its_remedy_works(settings, start, words):
 @pytest.mark.parametrize("algorithm", ["logistic", "ordinal"])
 def test_the_model_of_each_step_has_that_steps_loss(algorithm):
     descent = descent_of("blobs", 3, algorithm=algorithm, l2=0, degree=2, noise=1)
-    run, data = race_of(descent).own, descent.subject.outcome.data
+    run, data = race_of(descent).own, descent.subproblem.outcome.data
     for theta, loss in zip(run.thetas[:4], run.losses, strict=False):
         probabilities = descent.model_at(theta).predict(data.points).probabilities
         assert log_loss(data.labels, probabilities) == pytest.approx(loss)
@@ -129,10 +129,12 @@ def test_the_model_of_each_step_has_that_steps_loss(algorithm):
 
 def test_under_a_strategy_one_binary_model_trains_and_the_others_stay():
     descent = descent_of("blobs", 3, part=1, strategy="ovo", test_share=0.2)
-    subject, race = descent.subject, race_of(descent)
-    fitted, outcome = subject.model.classifier.weights, subject.outcome
-    assert part_names(subject.model)[1] == "A vs C"
-    assert set(subject.focus) == set(np.flatnonzero((outcome.data.labels != 1) & ~outcome.is_test))
+    subproblem, race = descent.subproblem, race_of(descent)
+    fitted, outcome = subproblem.model.classifier.weights, subproblem.outcome
+    assert part_names(subproblem.model)[1] == "A vs C"
+    assert set(subproblem.focus) == set(
+        np.flatnonzero((outcome.data.labels != 1) & ~outcome.is_test)
+    )
     assert race.stand_in(0).classifier.weights == pytest.approx(fitted * [[1], [0], [1]])
     assert descent.model_at(race.theta(race.last)).classifier.weights == pytest.approx(fitted, 1e-4)
 
@@ -149,14 +151,14 @@ def test_a_racers_line_is_where_its_model_is_undecided(algorithm):
 @pytest.mark.parametrize(("size", "error"), [(80, 0.03), (20_000, 0.08)])
 def test_contours_lie_where_the_loss_has_their_level(size, error):
     descent = descent_of(size=size)
-    landscape = survey(descent, (1, 2))
-    assert bool(landscape.sampled) == (size > 80)
-    assert textbook(descent, landscape.optimum)[1] == pytest.approx(np.zeros(3), abs=1e-7)
-    for level, ring in zip(landscape.levels, landscape.rings, strict=True):
+    surface = loss_surface(descent, (1, 2))
+    assert bool(surface.sampled) == (size > 80)
+    assert textbook(descent, surface.optimum)[1] == pytest.approx(np.zeros(3), abs=1e-7)
+    for level, ring in zip(surface.levels, surface.rings, strict=True):
         for x, y in ring.T[::18]:
-            if np.hypot(x, y) < 20 * landscape.reach:
-                rise = textbook(descent, np.array(landscape.start_at(x, y)))[0] - landscape.lowest
-                assert rise == pytest.approx(level - landscape.lowest, rel=error)
+            if np.hypot(x, y) < 20 * surface.reach:
+                rise = textbook(descent, np.array(surface.start_at(x, y)))[0] - surface.lowest
+                assert rise == pytest.approx(level - surface.lowest, rel=error)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +166,7 @@ def test_contours_lie_where_the_loss_has_their_level(size, error):
 )
 def test_points_sit_at_their_predicted_probabilities(algorithm, classes):
     descent = descent_of("bands", classes, algorithm=algorithm)
-    data, model = descent.subject.outcome.data, descent.subject.model
+    data, model = descent.subproblem.outcome.data, descent.subproblem.model
     chart = score_chart(descent, descent.optimum()[0], 1)
     probabilities = model.predict(data.points).probabilities
     dots = [layer for layer in chart.layers if isinstance(layer, Dots)]
@@ -181,9 +183,9 @@ def test_points_sit_at_their_predicted_probabilities(algorithm, classes):
 
 def test_a_film_runs_from_the_start_to_the_end():
     race = race_of(descent_of(solver="batch", step=0.1, iterations=300))
-    film = Film(race, View())
-    frames = list(film)
-    assert len(frames) == len(film) <= 48
+    animation = Animation(race, View())
+    frames = list(animation)
+    assert len(frames) == len(animation) <= 48
     assert [frames[0][0].title, frames[-1][0].title] == [
         "Batch gradient, step 0 of 300",
         "Batch gradient, step 300 of 300",

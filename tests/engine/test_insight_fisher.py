@@ -6,25 +6,25 @@ from scipy.linalg import eigh
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from engine.charts.chart import Dots, Line
+from engine.core.errors import InputError
 from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
 from engine.data.styles import styled
-from engine.errors import InputError
-from engine.insight.fisher import project
-from engine.insight.shadows import cast
-from engine.insight.subject import subject_of
-from engine.insight.turning import heading, turntable
-from engine.outcome import work_out
-from engine.plots.chart import Dots, Line
-from engine.settings import Settings
+from engine.families.lda.axis import heading, turned_axis
+from engine.families.lda.projected_histograms import projected_histograms
+from engine.families.lda.projection import project
+from engine.files.samples import load_sample
+from engine.insight.subproblem import subproblem_of
+from engine.pipeline.outcome import compute_outcome
+from engine.settings.settings import Settings
 
 TILTED = generate(Recipe("correlated", 120, 0.5))
 
 
-def subject(data, **settings):
-    return subject_of(work_out(data, Settings(algorithm="lda", **settings)))
+def subproblem(data, **settings):
+    return subproblem_of(compute_outcome(data, Settings(algorithm="lda", **settings)))
 
 
 def groups(data):
@@ -43,7 +43,7 @@ def degrees(vector):
 @pytest.mark.parametrize("scale", ["none", "common", "standard"])
 def test_scatter_and_eigenvalues_are_in_the_datas_own_units(scale):
     iris = load_sample("iris")
-    projection, (within, between) = project(subject(iris, scale=scale)), scatters(iris)
+    projection, (within, between) = project(subproblem(iris, scale=scale)), scatters(iris)
     reference = LinearDiscriminantAnalysis().fit(iris.points, iris.labels)
     assert np.array(projection.scatters) == pytest.approx(np.array([within, between]))
     assert projection.fisher.eigenvalues == pytest.approx(eigh(between, within)[0][:1:-1])
@@ -52,7 +52,7 @@ def test_scatter_and_eigenvalues_are_in_the_datas_own_units(scale):
 
 @pytest.mark.parametrize("kind", ["own", "pooled"])
 def test_ellipses_are_two_deviations_from_the_means(kind):
-    layers = project(subject(TILTED, scale="standard")).layers(kind)
+    layers = project(subproblem(TILTED, scale="standard")).layers(kind)
     rings = [layer for layer in layers if isinstance(layer, Line) and len(layer.x) > 2]
     (means,) = [layer for layer in layers if isinstance(layer, Dots)]
     for index, (ring, group) in enumerate(zip(rings, groups(TILTED), strict=True)):
@@ -63,7 +63,7 @@ def test_ellipses_are_two_deviations_from_the_means(kind):
 
 
 def test_the_axis_on_the_canvas_is_fishers():
-    axis = project(subject(TILTED)).layers("none")[0]
+    axis = project(subproblem(TILTED)).layers("none")[0]
     reference = LinearDiscriminantAnalysis().fit(TILTED.points, TILTED.labels)
     along = np.diff([axis.x, axis.y]).ravel()
     assert degrees(along) == pytest.approx(degrees(reference.coef_[0]))
@@ -72,12 +72,12 @@ def test_the_axis_on_the_canvas_is_fishers():
 @pytest.mark.parametrize("priors", ["frequency", "equal"])
 def test_with_two_classes_the_threshold_is_the_models_boundary(priors):
     data = generate(Recipe("imbalanced", 300, 0.8))
-    looked_into = subject(data, priors=priors)
+    looked_into = subproblem(data, priors=priors)
     projection = project(looked_into)
     values = projection.fisher.directions[0] @ looked_into.problem.features
-    (threshold,) = projection.shadows.thresholds
+    (threshold,) = projection.projected.thresholds
     assert np.array_equal(values > threshold, looked_into.outcome.predicted == 1)
-    assert projection.shadows.error == looked_into.outcome.wrong.mean() > 0
+    assert projection.projected.error == looked_into.outcome.wrong.mean() > 0
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -86,20 +86,20 @@ def test_histograms_and_thresholds_along_any_axis(seed):
     labels = random.choice(5, 300, p=[0.5, 0.25, 0.15, 0.05, 0.05])
     values = random.normal(random.normal(size=5)[labels] * 2)
     data = make_dataset(values, labels, styled([None] * 5), ("x",))
-    shadows = cast(values, subject(data).problem)
+    projected = projected_histograms(values, subproblem(data).problem)
     means = np.array([group.mean() for group in groups(data)])
     variance = ((values - means[labels]) ** 2).sum() / (300 - 5)
     grid = np.linspace(-30, 30, 3001)
     posterior = np.log(data.counts) - (grid[:, None] - means) ** 2 / (2 * variance)
     assert np.array_equal(
-        shadows.winners[np.searchsorted(shadows.thresholds, grid)], posterior.argmax(1)
+        projected.winners[np.searchsorted(projected.thresholds, grid)], posterior.argmax(1)
     )
-    for counts, group in zip(shadows.counts, groups(data), strict=True):
-        assert np.array_equal(counts, np.histogram(group, shadows.edges)[0])
+    for counts, group in zip(projected.counts, groups(data), strict=True):
+        assert np.array_equal(counts, np.histogram(group, projected.edges)[0])
 
 
 def test_criterion_at_any_angle_and_the_three_snaps():
-    table, (first, second) = turntable(subject(TILTED)), groups(TILTED)
+    table, (first, second) = turned_axis(subproblem(TILTED)), groups(TILTED)
     for angle in (0, 37, 90, 161):
         a, b = first @ heading(angle), second @ heading(angle)
         between = len(a) * len(b) / len(TILTED) * (a.mean() - b.mean()) ** 2
@@ -130,8 +130,8 @@ def test_criterion_at_any_angle_and_the_three_snaps():
 )
 def test_degenerate_points_give_finite_pictures(points):
     data = make_dataset(points, np.arange(len(points)) % 2, styled([None, None]))
-    projection, table = project(subject(data)), turntable(subject(data))
-    charts = projection.histograms(), table.histograms(table.shadows(90)), table.curve(90)
+    projection, table = project(subproblem(data)), turned_axis(subproblem(data))
+    charts = projection.histograms(), table.histograms(table.projected(90)), table.curve(90)
     for chart in (*charts, projection.shares()):
         assert np.isfinite(chart.bounds).all()
         assert min(chart.bounds.width, chart.bounds.height) > 0
@@ -142,4 +142,4 @@ def test_degenerate_points_give_finite_pictures(points):
 def test_turning_says_that_it_needs_two_features():
     data = make_dataset([0, 1, 2, 3], [0, 0, 1, 1], styled([None, None]), ("x",))
     with pytest.raises(InputError, match="two features"):
-        turntable(subject(data))
+        turned_axis(subproblem(data))

@@ -14,32 +14,32 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_va
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
+from engine.core.errors import InputError
+from engine.core.jobs import Cancelled, Job, checkpoint
 from engine.data.dataset import make_dataset
 from engine.data.generators import gaussians, generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
 from engine.data.styles import styled
-from engine.errors import InputError
+from engine.families.knn.k_errors import k_errors
+from engine.families.knn.neighbourhood import ball, neighbourhood
+from engine.features.plane import Bounds
 from engine.insight import binaries as gallery
 from engine.insight.bayes import bayes_for, bayes_labels
 from engine.insight.comparison import disagreement, distinct, outcomes_for, titles
-from engine.insight.k_errors import k_errors
 from engine.insight.metrics import roc, score_sheet, scorecard
-from engine.insight.neighbourhood import ball, neighbourhood
 from engine.insight.sheet import as_cell, chance, figure
 from engine.insight.strategy_costs import costs, timed
 from engine.insight.why import explain
-from engine.jobs import Cancelled, Job, checkpoint
-from engine.outcome import work_out
-from engine.plane import Bounds
-from engine.settings import Settings
+from engine.pipeline.outcome import compute_outcome
+from engine.settings.settings import Settings
 
 HERE = (0.3, 0.2)
 
 
 def fitted(classes=3, data=None, name="blobs", **settings):
     data = generate(Recipe(name, 40 * classes, 0.9, classes)) if data is None else data
-    return work_out(data, Settings(**settings))
+    return compute_outcome(data, Settings(**settings))
 
 
 def texts(sheet, header):

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.core.errors import InputError
 from engine.data.edits import Batch
-from engine.errors import InputError
 from engine.lessons.expressions import filled, parse_condition
 from engine.lessons.lesson import Venue, load_lesson
 from engine.lessons.measures import MEASURES, Situation, measure
 from engine.lessons.options import OPTIONS
-from engine.outcome import work_out
-from engine.settings import Settings
+from engine.pipeline.outcome import compute_outcome
+from engine.settings.settings import Settings
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
@@ -36,7 +36,7 @@ def load(tmp_path):
 
 
 def situation(data, settings, start=None, probe=None):
-    return Situation(work_out(data, settings), start or data, "noisy", probe, "", {})
+    return Situation(compute_outcome(data, settings), start or data, "noisy", probe, "", {})
 
 
 def test_the_manuals_example_is_done_by_its_solution_and_not_before(load):

@@ -10,15 +10,15 @@ import onnx
 import onnxruntime
 import pytest
 
+from engine.core.errors import InputError
 from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
 from engine.data.styles import styled
-from engine.errors import InputError
 from engine.files.models import MODEL_FORMATS, check_model_path, export_model, load_model
-from engine.settings import Settings
-from engine.training import train
+from engine.files.samples import load_sample
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 from tests.engine.clouds import SCALES
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"

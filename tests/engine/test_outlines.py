@@ -7,11 +7,11 @@ from scipy.spatial import Voronoi
 
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.plane import Bounds, plane_for
+from engine.features.plane import Bounds, plane_for
+from engine.pipeline.training import train
 from engine.regions.outlines import Outliner, boundary_lines, label_borders
 from engine.regions.tracing import Grid, trace
-from engine.settings import Settings
-from engine.training import train
+from engine.settings.settings import Settings
 
 VIEW = Bounds(-4, 4, -3, 3)
 GRID = Grid(VIEW, 81, 61)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from engine.polygons import inside_polygon
+from engine.core.polygons import inside_polygon
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -4,15 +4,15 @@ import io
 import numpy as np
 import pytest
 
-from engine.commands.predict import run_predict
+from engine.cli.predict import run_predict
+from engine.core.errors import InputError
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.errors import InputError
 from engine.files.models import export_model
 from engine.files.predictions import export_predictions
 from engine.files.tables import TableOptions
-from engine.settings import Settings
-from engine.training import train
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 
 NAMES = ["=1+1", 'a,"b"\nc']
 DATA = make_dataset([[0, 0.1], [1, 0], [4, 4], [5, 1e-7]], [0, 0, 1, 1], styled(NAMES), ["x", "@y"])

@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.charts.chart import Display
+from engine.charts.scene import View
+from engine.core.errors import InputError
+from engine.core.jobs import Cancelled, Job
 from engine.data.dataset import empty_dataset, make_dataset
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.errors import InputError
+from engine.features.plane import Bounds
 from engine.files.kinds import file_kind
 from engine.files.project import Project, load_project, save_project
-from engine.jobs import Cancelled, Job
-from engine.plane import Bounds
-from engine.plots.chart import Display
-from engine.plots.scene import View
-from engine.settings import SPECS, Settings
+from engine.settings.settings import SPECS, Settings
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 VERSION_1 = FIXTURES / "project-1.separatrix"

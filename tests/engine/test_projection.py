@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.projection import plane_directions
-from engine.settings import Settings
+from engine.features.projection import plane_directions
+from engine.settings.settings import Settings
 
 
 def test_fishers_plane_is_finite_where_a_variance_rounds_below_zero():

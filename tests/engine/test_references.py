@@ -15,12 +15,12 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from engine import loss_base, solvers
 from engine.data.splits import folds
-from engine.evaluation.choose_k import k_curve
-from engine.evaluation.scores import cross_validate
-from engine.models.base import Ambiguity
-from engine.models.coefficients import in_own_units
-from engine.settings import Settings
-from engine.training import train
+from engine.families.knn.choice import k_curve
+from engine.model.classifier import Ambiguity
+from engine.model.coefficients import in_own_units
+from engine.pipeline.evaluation import cross_validate
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 from tests.engine.clouds import cloud, dataset, probes
 
 DATA = cloud(200, 4, 3)

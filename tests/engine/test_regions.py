@@ -7,22 +7,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.core.jobs import Cancelled, Job
 from engine.data.dataset import make_dataset
 from engine.data.edits import Append, Move, Relabel, Remove
 from engine.data.styles import styled
-from engine.jobs import Cancelled, Job
-from engine.models.base import Ambiguity
-from engine.models.voting import FAR, kth_distances
-from engine.plane import Bounds, plane_for
-from engine.regions.changes import match
+from engine.families.knn.changes import match
+from engine.families.knn.voting import FAR, kth_distances
+from engine.features.plane import Bounds, plane_for
+from engine.model.classifier import Ambiguity
+from engine.pipeline.training import train
 from engine.regions.compute import compute_regions, is_slow
 from engine.regions.field import feature_field
 from engine.regions.painting import Target
 from engine.regions.points import predict_points
 from engine.regions.tiles import Tiles
 from engine.regions.viewport import Viewport
-from engine.settings import Settings
-from engine.training import train
+from engine.settings.settings import Settings
 
 METRICS = ["euclidean", "manhattan", "chebyshev"]
 STRATEGIES = [

@@ -8,15 +8,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer
 
-from engine.algebra import eigen, inverse_root
-from engine.data.samples import load_sample
-from engine.losses import Binomial, Multinomial, ProportionalOdds
-from engine.models.likelihood import steps
-from engine.models.linear import Linear
-from engine.models.rules import Thresholds
-from engine.quasi_newton import approach
-from engine.settings import Settings
-from engine.training import train
+from engine.core.algebra import eigen, inverse_root
+from engine.families.linear.classifier import Linear
+from engine.families.logistic.losses import Binomial, Multinomial, ProportionalOdds
+from engine.files.samples import load_sample
+from engine.model.rules import Thresholds
+from engine.optimise.likelihood import steps
+from engine.optimise.quasi_newton import approach
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 from tests.engine.clouds import SCALES, cloud, dataset, kinds, probes
 
 LOSSES = [(Binomial, 2), (Multinomial, 3), (ProportionalOdds, 4)]

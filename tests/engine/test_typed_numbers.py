@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine.errors import InputError
-from engine.settings import parse_setting
-from engine.typed_numbers import typed_number
+from engine.core.errors import InputError
+from engine.core.typed_numbers import typed_number
+from engine.settings.settings import parse_setting
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from engine.data.generators import generate
+from engine.families.lda.fit import analyse
 from engine.lessons.measures import Situation, measure
-from engine.models.base import Ambiguity
-from engine.models.lda import analyse
-from engine.outcome import work_out
+from engine.model.classifier import Ambiguity
+from engine.pipeline.outcome import compute_outcome
 
 approx = pytest.approx
 GRID = np.mgrid[-5:5:101j, -5:5:101j].reshape(2, -1).T
@@ -37,7 +37,9 @@ class Moment:
         return measure(name, self.situation)
 
     def refit(self, data=None, **changes):
-        outcome = work_out(data or self.data, self.situation.outcome.settings.changed(changes))
+        outcome = compute_outcome(
+            data or self.data, self.situation.outcome.settings.changed(changes)
+        )
         return Moment(Situation(outcome, self.data, "", None, "", {}), self.recipe)
 
     @property

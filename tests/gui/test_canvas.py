@@ -9,14 +9,14 @@ from PySide6.QtGui import QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.charts.chart import Display
+from engine.charts.look import LIGHT, REGION_OPACITY
 from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
 from engine.data.styles import styled
-from engine.plots.chart import Display
-from engine.plots.look import LIGHT, REGION_OPACITY
-from engine.settings import Settings
+from engine.files.samples import load_sample
+from engine.settings.settings import Settings
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 

@@ -10,14 +10,14 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from engine.charts.chart import Chart, Guide
+from engine.charts.export import PRESETS, FigureOptions
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.errors import InputError
-from engine.jobs import checkpoint
-from engine.plane import Bounds
-from engine.plots.chart import Chart, Guide
-from engine.plots.export import PRESETS, FigureOptions
-from engine.settings import Settings
+from engine.features.plane import Bounds
+from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureDialog
 from gui.files.figure_choices import FigureChoices, remembered_choices
 

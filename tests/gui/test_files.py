@@ -13,14 +13,14 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from engine.core.jobs import checkpoint
 from engine.data.edits import Append
-from engine.data.samples import load_sample
 from engine.files.models import export_model, load_model
 from engine.files.project import load_project
+from engine.files.samples import load_sample
 from engine.files.tables import TableOptions, read_table
-from engine.jobs import checkpoint
-from engine.settings import Settings
-from engine.training import train
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 from gui.dialogs.import_table import ImportDialog
 from gui.files import reading, recovery
 from gui.files.recovery_bar import RecoveryBar

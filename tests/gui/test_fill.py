@@ -3,21 +3,21 @@
 import numpy as np
 import pytest
 
+from engine.charts.chart import Display
+from engine.charts.look import DEEPEST_VEIL, LIGHT, REGION_OPACITY
 from engine.data.generators import Recipe, generate
-from engine.outcome import work_out
-from engine.plane import Bounds
-from engine.plots.chart import Display
-from engine.plots.look import DEEPEST_VEIL, LIGHT, REGION_OPACITY
+from engine.features.plane import Bounds
+from engine.pipeline.outcome import compute_outcome
 from engine.regions.compute import compute_regions
 from engine.regions.viewport import Viewport
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.plot.fill import fill_regions
 
 VIEW = Viewport(Bounds(-3, 3, -2, 2), 403, 301)
 
 
 def drawn(classes, display, **settings):
-    outcome = work_out(generate(Recipe("blobs", 300, 0.9, classes)), Settings(**settings))
+    outcome = compute_outcome(generate(Recipe("blobs", 300, 0.9, classes)), Settings(**settings))
     regions = compute_regions(outcome.model, outcome.plane, VIEW)
     image = fill_regions(regions, outcome.model, display, LIGHT, 1.0)
     packed = np.frombuffer(image.constBits(), np.uint32).astype(int)

@@ -12,15 +12,15 @@ from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.charts.chart import Key
+from engine.charts.export import FigureOptions, render_png, with_palette
 from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.data.samples import load_sample
+from engine.files.samples import load_sample
 from engine.insight.bars import short
-from engine.plots.chart import Key
-from engine.plots.export import FigureOptions, render_png, with_palette
-from engine.settings import Settings
-from engine.training import train
+from engine.pipeline.training import train
+from engine.settings.settings import Settings
 from gui.document import NO_ROWS, Source
 from gui.plot.header import Header
 from gui.stage import Annotation

@@ -7,14 +7,14 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox
 
+from engine.charts.export import FigureOptions, render_png
 from engine.data.dataset import make_dataset
 from engine.data.edits import Replace
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.models.base import Ambiguity
-from engine.plots.export import FigureOptions, render_png
-from engine.settings import Settings
+from engine.model.classifier import Ambiguity
+from engine.settings.settings import Settings
 from gui.document import Source
 
 LEFT = Qt.MouseButton.LeftButton

@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QMessageBox
 
+from engine.core.errors import InputError
 from engine.data.edits import Append
-from engine.errors import InputError
 from engine.files.project import load_project
 from engine.lessons.catalogue import built_in_lessons
 from gui.files import recovery

@@ -10,7 +10,7 @@ from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui import theme
 from gui.widgets.formula import Formula, broken, latex_to_svg
 
@@ -101,10 +101,10 @@ def test_a_race_shows_all_four_and_divergence_has_a_remedy(window, open_tab, set
 def test_the_run_is_exported_as_a_gif(open_tab, qtbot, tmp_path, monkeypatch):
     tab, path = open_tab("training", iterations=1), tmp_path / "run.gif"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(path), ""))
-    qtbot.mouseClick(tab.film, LEFT)
+    qtbot.mouseClick(tab.animation, LEFT)
     qtbot.waitUntil(path.exists, timeout=60_000)
-    with Image.open(path) as film:
-        assert film.n_frames == 2
+    with Image.open(path) as animation:
+        assert animation.n_frames == 2
 
 
 def test_a_click_on_the_surface_starts_every_solver_there(window, open_tab, settle, qtbot):
@@ -176,7 +176,7 @@ def test_projection_follows_the_direction_and_the_binary_model(window, open_tab,
 
 def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qtbot):
     tab, canvas = open_tab("axis", algorithm="lda"), window.canvas
-    level = tab.shadows
+    level = tab.projected
     handle = canvas.mapping.pixel(*window.workspace.stage.annotation.handle).toPoint()
     above = canvas.mapping.pixel(*TILTED.points.mean(0) + np.array([0, 3])).toPoint()
     qtbot.mousePress(canvas.viewport(), LEFT, pos=handle)
@@ -184,7 +184,7 @@ def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qt
     qtbot.mouseRelease(canvas.viewport(), LEFT, pos=above)
     assert tab.readings()["angle"] == pytest.approx(90, abs=1)
     assert window.workspace.document.data is TILTED
-    qtbot.waitUntil(lambda: not np.array_equal(tab.shadows.counts, level.counts))
+    qtbot.waitUntil(lambda: not np.array_equal(tab.projected.counts, level.counts))
     qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
     qtbot.keyClick(tab.slider, Qt.Key.Key_Right)
     assert tab.readings()["angle"] == 1

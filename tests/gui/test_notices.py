@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton
 
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.dialogs.class_order import OrderDialog
 from tests.engine.clouds import cloud, dataset
 

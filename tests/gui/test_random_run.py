@@ -24,13 +24,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.charts.chart import Chart
 from engine.data.dataset import Dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.plots.chart import Chart
+from engine.pipeline.training import Fit
 from engine.regions.compute import Regions
-from engine.settings import Settings
-from engine.training import Fit
+from engine.settings.settings import Settings
 from gui import theme
 from gui.canvas.tools import TOOLS
 from gui.plot.chart_view import ChartView

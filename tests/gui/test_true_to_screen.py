@@ -8,7 +8,7 @@ from engine.data.edits import delete_class, reorder_classes
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.files.models import load_model
-from engine.settings import Settings
+from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureDialog
 from gui.document import Source
 from gui.inspectors.registry import TABS

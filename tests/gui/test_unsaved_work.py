@@ -178,8 +178,8 @@ import sys, threading
 from pathlib import Path
 import main
 from engine.data.edits import Append
-from engine.files.atomic import atomic_write
-from engine.jobs import checkpoint
+from engine.core.atomic import atomic_write
+from engine.core.jobs import checkpoint
 from gui import application
 from gui.files import recovery
 
@@ -193,9 +193,9 @@ def get_busy(worker):
     worker.parent().workspace.document.edit(Append({POINTS}, 0), "Add Points")
     worker.chore("Exporting", write_for_ever, print)
 
-import engine.commands.fit
+import engine.cli.fit
 target, recovery.AUTOSAVE_MILLISECONDS = Path(sys.argv.pop()), 10**9
-application.warm_up, engine.commands.fit.run_fit = get_busy, write_for_ever
+application.warm_up, engine.cli.fit.run_fit = get_busy, write_for_ever
 main.main()
 """
 

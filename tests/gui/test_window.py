@@ -9,15 +9,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QPushButton, QWidget
 from sklearn.metrics import confusion_matrix
 
+from engine.charts.look import DARK
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
 from engine.data.dataset import make_dataset
 from engine.data.edits import Append
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.errors import InputError
-from engine.jobs import checkpoint
-from engine.plots.look import DARK
-from engine.settings import SPECS, Settings
+from engine.settings.settings import SPECS, Settings
 from gui import frames, launch, theme
 from gui.window import MainWindow
 

@@ -7,11 +7,11 @@ A model is feature steps (scale, project, polynomial), a scorer (linear, or neig
 import importlib
 from pathlib import Path
 
-from engine.errors import InputError
-from engine.files.atomic import check_writable
+from engine.core.atomic import check_writable
+from engine.core.errors import InputError
+from engine.core.jobs import progress
 from engine.files.models.json_file import load_model
-from engine.jobs import progress
-from engine.models.model import Model
+from engine.model.model import Model
 
 __all__ = ["MODEL_FORMATS", "check_model_path", "export_model", "load_model"]
 

@@ -8,15 +8,15 @@ from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.features import Scale
+from engine.core.arrays import Floats
+from engine.core.jobs import checkpoint
+from engine.families.knn.fit import Neighbours
+from engine.families.linear.classifier import Linear
+from engine.features.steps import Scale
 from engine.files.models.notation import LATEX, TEXT, Notation
-from engine.jobs import checkpoint
-from engine.models.coefficients import Coefficients, in_own_units
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.model import REST, Model
-from engine.models.rules import Thresholds
+from engine.model.coefficients import Coefficients, in_own_units
+from engine.model.model import REST, Model
+from engine.model.rules import Thresholds
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
+from engine.core.errors import InputError
+from engine.core.limits import MAX_POLYNOMIAL_CELLS
 from engine.data.dataset import checked_points
-from engine.errors import InputError
-from engine.features import Summary, Transform, transform
+from engine.families.knn.fit import Neighbours
+from engine.families.knn.training_points import steps_after_storage, training_points
+from engine.families.linear.classifier import Linear
+from engine.features.steps import Summary, Transform, transform
 from engine.files.models import json_parts as parts
-from engine.files.models.training_points import steps_after_storage, training_points
 from engine.files.stored import Format, Head, Record, Rows, joined, require
-from engine.limits import MAX_POLYNOMIAL_CELLS
-from engine.models.coefficients import Coefficients, in_own_units
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.model import Model
+from engine.model.coefficients import Coefficients, in_own_units
+from engine.model.model import Model
 
 _FORMAT = Format("model", 2)
 _STEP_ORDERS = [

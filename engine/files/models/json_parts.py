@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta
 
-from engine import features
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from engine.data.dataset import checked_points
+from engine.families.knn import fit as knn
+from engine.families.linear import classifier as linear
+from engine.features import steps as features
 from engine.files.stored import Record, Rows, matrix, require
-from engine.models import knn, linear, rules, strategies
+from engine.model import rules, strategies
 
 # Unscaled features of very different sizes do get huge weights. Scores must still be finite.
 _Weight = Annotated[float, Meta(ge=-1e270, le=1e270)]

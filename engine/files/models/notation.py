@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.wording import raised
+from engine.core.wording import raised
 
 # ziamath knows no escapes inside \text, so these are written between two of them, as mathematics.
 _LATEX_SYMBOLS = {

@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
-from engine.errors import InputError
-from engine.features import FARTHEST, Polynomial, Project, Scale
-from engine.files.atomic import atomic_write
-from engine.files.models import onnx_neighbours, onnx_rules
+from engine.core.atomic import atomic_write
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
+from engine.families.knn import onnx_part as onnx_neighbours
+from engine.families.knn.fit import Neighbours
+from engine.families.linear.classifier import Linear
+from engine.features.steps import FARTHEST, Polynomial, Project, Scale
+from engine.files.models import onnx_rules
 from engine.files.models.onnx_graph import Graph, Value
 from engine.files.models.onnx_rules import Answer, Scores
-from engine.jobs import checkpoint
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.models.rules import Softmax, Thresholds
-from engine.models.strategies import OneVsOne, OneVsRest
+from engine.model.model import Model
+from engine.model.rules import Softmax, Thresholds
+from engine.model.strategies import OneVsOne, OneVsRest
 
 _OPSET = 18
 # An ONNX file is one protobuf message, which holds at most 2 GiB.

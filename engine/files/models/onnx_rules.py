@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.files.models.onnx_graph import Value
-from engine.models.rules import Softmax, Thresholds
-from engine.models.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
+from engine.model.rules import Softmax, Thresholds
+from engine.model.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
 
 # Stands in for infinity, which runtimes treat unevenly.
 FAR = 1e300

@@ -11,22 +11,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, blocks
-from engine.errors import InputError
-from engine.features import FARTHEST, Polynomial, Project, Scale
-from engine.files.atomic import atomic_write
+from engine.core.arrays import Floats, blocks
+from engine.core.atomic import atomic_write
+from engine.core.errors import InputError
+from engine.core.jobs import progress
+from engine.families.knn.fit import Neighbours
+from engine.families.knn.search import ORDERS
+from engine.families.knn.training_points import training_points
+from engine.families.knn.voting import TIE
+from engine.families.linear.classifier import Linear
+from engine.features.steps import FARTHEST, Polynomial, Project, Scale
 from engine.files.models import python_parts as text
 from engine.files.models.equation import equation_outline
-from engine.files.models.training_points import training_points
 from engine.files.numbers import number_lines
-from engine.jobs import progress
-from engine.models.knn import Neighbours
-from engine.models.linear import Linear
-from engine.models.model import Model
-from engine.models.neighbours import ORDERS
-from engine.models.rules import Softmax, Thresholds
-from engine.models.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
-from engine.models.voting import TIE
+from engine.model.model import Model
+from engine.model.rules import Softmax, Thresholds
+from engine.model.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
 
 _NUMBERS_PER_BATCH = 1 << 22
 

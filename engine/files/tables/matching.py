@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 import engine.files.tables.vocabulary as vocabulary
-from engine.arrays import Floats, blocks
+from engine.core.arrays import Floats, blocks
+from engine.core.errors import InputError
+from engine.core.wording import counted, listed
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.edits import Append, Batch, Edit, SetClasses
+from engine.data.notices import Notice
 from engine.data.styles import styled
-from engine.errors import InputError
 from engine.files.tables.formats.opening import open_table, text_table
 from engine.files.tables.meaning.classes import label_names
 from engine.files.tables.meaning.order import natural_order
@@ -22,8 +24,6 @@ from engine.files.tables.reading import Table, read_text
 from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
 from engine.files.tables.writing import table_text
-from engine.notices import Notice
-from engine.wording import counted, listed
 
 
 @dataclass(frozen=True)

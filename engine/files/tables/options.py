@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.errors import InputError
-from engine.wording import listed, quoted
+from engine.core.errors import InputError
+from engine.core.wording import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from engine.core.errors import InputError
+from engine.core.wording import listed, quoted
 from engine.data.dataset import Dataset, make_dataset
+from engine.data.notices import Notice
 from engine.data.styles import styled
-from engine.errors import InputError
 from engine.files.tables.cells import is_word
 from engine.files.tables.formats.opening import open_table, text_table
 from engine.files.tables.formats.raw import RawTable
@@ -14,8 +16,6 @@ from engine.files.tables.meaning.roles import Roles
 from engine.files.tables.meaning.selection import Selection
 from engine.files.tables.options import GUESS, TableOptions
 from engine.files.tables.structure.scan import Scan
-from engine.notices import Notice
-from engine.wording import listed, quoted
 
 _PREVIEW_CELLS = 200_000
 

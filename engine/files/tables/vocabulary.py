@@ -21,7 +21,7 @@ COVARIATES = _set(
 IDS = _set("id uid uuid idx rowid rownames rowname rownum rownumber 编号 序号")
 # These name an id only if no value repeats.
 SERIALS = _set(
-    "index row rows no nr num number n obs observation case sample subject patient participant "
+    "index row rows no nr num number n obs observation case sample subproblem patient participant "
     "record serial key code item instance unnamed pid"
 )
 # These may run 1, 2, 3 and still be measurements.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from engine.arrays import blocks
+from engine.core.arrays import blocks
+from engine.core.atomic import atomic_write
+from engine.core.jobs import progress
 from engine.data.dataset import Dataset
-from engine.files.atomic import atomic_write
 from engine.files.tables.cells import escaped
-from engine.jobs import progress
 
 # Spreadsheets need the byte-order mark to know that the text is UTF-8.
 _BOM = "\ufeff"

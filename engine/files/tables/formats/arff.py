@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.files.tables.formats.raw import Declared, RawTable, Row, in_chunks
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

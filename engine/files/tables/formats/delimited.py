@@ -12,11 +12,11 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
 from engine.files.tables.cells import COMMENT_MARKS, is_number
 from engine.files.tables.formats.raw import Chunk, RawTable, Row
 from engine.files.tables.writing import is_our_own
-from engine.jobs import checkpoint
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\s]*', re.IGNORECASE)
 _LIBSVM = re.compile(r"[-+\d.]+(?: +\d+:[-+\d.eE]+){2,}\s*")

@@ -8,15 +8,15 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint, progress
+from engine.core.limits import MAX_FILE_BYTES, MAX_ROWS
+from engine.core.wording import quoted
 from engine.files.kinds import opened
 from engine.files.tables.formats.arff import arff_rows, is_arff
 from engine.files.tables.formats.delimited import delimited_rows
 from engine.files.tables.formats.raw import TOO_MANY_ROWS, RawTable
 from engine.files.tables.options import OptionError, TableOptions
-from engine.jobs import checkpoint, progress
-from engine.limits import MAX_FILE_BYTES, MAX_ROWS
-from engine.wording import quoted
 
 _RUN_CHARACTERS = 1 << 17
 # Each run costs a little for every column, so a wide table gets longer runs.

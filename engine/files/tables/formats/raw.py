@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from engine.limits import MAX_ROWS
+from engine.core.limits import MAX_ROWS
 
 Row = list[str]
 # A few milliseconds' worth of rows, and the line of the file on which each starts.

@@ -14,13 +14,13 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import python_calamine as calamine
 
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.jobs import progress
+from engine.core.limits import MAX_UNPACKED_WORKBOOK_BYTES
+from engine.core.wording import quoted
 from engine.files.tables.cells import is_number
 from engine.files.tables.formats.raw import RawTable, Row, Stored, in_chunks
 from engine.files.tables.options import OptionError, resolve
-from engine.jobs import progress
-from engine.limits import MAX_UNPACKED_WORKBOOK_BYTES
-from engine.wording import quoted
 
 # A merged cell's first row and column, and its last row, all from 0.
 _Merge = tuple[int, int, int]

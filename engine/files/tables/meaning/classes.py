@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.core.limits import MAX_CLASSES
+from engine.core.wording import listed, quoted
 from engine.files.tables.cells import NO_LABEL, parse_number, tidied
 from engine.files.tables.meaning.order import natural_order
 from engine.files.tables.options import OptionError
 from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
-from engine.limits import MAX_CLASSES
-from engine.wording import listed, quoted
 
 # How pandas and numpy write a whole number that was held as a float. 1,000 may be a thousand.
 _WHOLE_FLOAT = re.compile(

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import engine.files.tables.vocabulary as vocabulary
-from engine.errors import InputError
+from engine.core.errors import InputError
+from engine.core.limits import MAX_CLASSES, MAX_FEATURES
+from engine.core.wording import quoted
 from engine.files.tables.cells import is_number
 from engine.files.tables.meaning.classes import check_label
 from engine.files.tables.options import OptionError, TableOptions, resolve
 from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
-from engine.limits import MAX_CLASSES, MAX_FEATURES
-from engine.wording import quoted
 
 _ROWS_TO_JUDGE_WIDTH = 10
 _CONVINCING = 1.0

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, blocks
-from engine.errors import InputError
+from engine.core.arrays import Bools, Floats, Ints, blocks
+from engine.core.errors import InputError
+from engine.core.wording import MOST_LISTED, counted, joined, listed, quoted
+from engine.data.notices import Notice
 from engine.files.tables.cells import is_number
 from engine.files.tables.meaning.classes import class_order, label_names
 from engine.files.tables.options import OptionError
 from engine.files.tables.structure.columns import Column
 from engine.files.tables.structure.scan import Scan
-from engine.notices import Notice
-from engine.wording import MOST_LISTED, counted, joined, listed, quoted
 
 _MOST_EXPLAINED = 3
 _TOTAL = re.compile(r"\b(?:sub)?total$", re.IGNORECASE)

@@ -8,10 +8,10 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.limits import MAX_MAGNITUDE
 from engine.files.tables.cells import NO_LABEL, NO_NUMBER, parse_number, tidied
 from engine.files.tables.formats.raw import Stored
-from engine.limits import MAX_MAGNITUDE
 
 MOST_TEXTS = 1000
 

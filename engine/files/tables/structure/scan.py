@@ -6,8 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.errors import InputError
+from engine.core.arrays import Ints
+from engine.core.errors import InputError
+from engine.core.jobs import checkpoint
+from engine.core.limits import MAX_ROWS
 from engine.files.tables.cells import is_number, is_word, parse_number, tidied, unescaped
 from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
 from engine.files.tables.formats.raw import TOO_MANY_ROWS, Chunk, Declared, RawTable, Row, in_chunks
@@ -15,8 +17,6 @@ from engine.files.tables.options import OptionError, TableOptions
 from engine.files.tables.structure.columns import Column
 from engine.files.tables.structure.header import Layout, find_layout, is_comment
 from engine.files.tables.vocabulary import TOTALS, words
-from engine.jobs import checkpoint
-from engine.limits import MAX_ROWS
 
 _TOP_ROWS = 2000
 _TOP_CELLS = 100_000

@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine.commands.inputs import read_test
+from engine.cli.inputs import read_test
+from engine.core.errors import InputError
 from engine.data.spellings import spelling_notices
-from engine.errors import InputError
 from engine.files.tables import TableOptions, pasted_rows, pasted_table, read_text
 
 

@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pytest
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.files.tables import TableOptions, preview_table, read_table, read_text
 
 POINTS = [[1.5, 2.5], [2.5, -3.5], [3.25, 1.5], [4.5, 0.5]]

@@ -7,7 +7,7 @@ import pytest
 import sklearn.datasets
 import statsmodels.datasets
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.files.tables import TableOptions, read_rows, read_table, read_text
 
 

@@ -18,10 +18,13 @@ from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import CoveredTableCell, Table, TableCell, TableRow
 from odf.text import P
 
+from engine.core.atomic import check_writable
+from engine.core.errors import InputError
+from engine.core.jobs import Cancelled, Job
+from engine.core.limits import MAX_FILE_BYTES, MAX_ROWS
+from engine.core.wording import without_flags
 from engine.data.dataset import empty_dataset
 from engine.data.spellings import spelling_notices
-from engine.errors import InputError
-from engine.files.atomic import check_writable
 from engine.files.tables import (
     OptionError,
     TableOptions,
@@ -31,9 +34,6 @@ from engine.files.tables import (
     read_table,
     read_text,
 )
-from engine.jobs import Cancelled, Job
-from engine.limits import MAX_FILE_BYTES, MAX_ROWS
-from engine.wording import without_flags
 
 TABLE = "x,y,class\n1.5,2,a\n2.5,3,b\n3.5,4,a\n"
 

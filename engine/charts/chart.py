@@ -1,0 +1,161 @@
+"""A chart as plain data: layers, labels and a legend. All text in it is literal, never markup."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats
+from engine.data.dataset import Dataset
+from engine.features.plane import Bounds, Plane
+from engine.model.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A NaN breaks the line. A layer with a `label` gets a legend entry."""
+
+    x: Floats
+    y: Floats
+    colour: str = "ink"
+    width: float = 1.5
+    dashed: bool = False
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    x: Floats
+    y: Floats
+    colour: str = "ink"
+    marker: str = "circle"
+    radius: float = 4.0
+    hollow: bool = False
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """A filled polygon."""
+
+    x: Floats
+    y: Floats
+    colour: str = "faint"
+    opacity: float = 0.35
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A dashed line right across the chart, at one x or one y."""
+
+    axis: Literal["x", "y"]
+    position: float
+    colour: str = "faint"
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Text:
+    """`anchor` is the spot of the text that sits on (x, y), from (0, 0) top left to (1, 1)."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = "ink"
+    anchor: tuple[float, float] = (0.5, 0.5)
+
+
+@dataclass(frozen=True)
+class Display:
+    """Which parts of a scene are drawn."""
+
+    regions: bool = True
+    boundaries: bool = True
+    shading: bool = True
+    hatching: bool = True
+    rings: bool = True
+    legend: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A model's regions on a plane, under the data's points.
+
+    Test points are hollow, and `wrong` points get a ring. Without a model there are just points.
+    """
+
+    plane: Plane
+    data: Dataset
+    model: Model | None = None
+    is_test: Bools | None = None
+    wrong: Bools | None = None
+    display: Display = Display()
+
+    @cached_property
+    def positions(self) -> Floats:
+        return self.plane.positions(self.data.points)
+
+
+Layer = Line | Dots | Area | Guide | Text | Scene
+
+
+@dataclass(frozen=True)
+class Key:
+    """A legend entry. `symbol` is a marker, "ring", "line", "dashed", "area" or a hatch pattern."""
+
+    label: str
+    colour: str
+    symbol: str
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Without `bounds` the view fits the layers; a chart with a scene must give them.
+
+    With `log_y`, layers and bounds still hold plain values. `keys` are legend entries beyond
+    those of labelled layers. With `decades_x`, each x is the base-ten logarithm of the value that
+    the axis shows. With `shares_y`, only heights from 0 to 1 are numbered.
+    """
+
+    layers: tuple[Layer, ...]
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    bounds: Bounds | None = None
+    equal_axes: bool = False
+    log_y: bool = False
+    show_axes: bool = True
+    keys: tuple[Key, ...] = ()
+    caption: str = ""
+    decades_x: bool = False
+    shares_y: bool = False
+
+    def coordinates(self) -> tuple[Floats, Floats]:
+        """Every x and every y that a view around the layers must hold."""
+        values: dict[str, list[Floats | float]] = {"x": [np.empty(0)], "y": [np.empty(0)]}
+        for layer in self.layers:
+            match layer:
+                case Line() | Dots() | Area() | Text():
+                    values["x"].append(layer.x)
+                    values["y"].append(layer.y)
+                case Guide():
+                    values[layer.axis].append(layer.position)
+        return np.hstack(values["x"]), np.hstack(values["y"])
+
+    @property
+    def legend(self) -> tuple[Key, ...]:
+        keys = list(self.keys)
+        for layer in self.layers:
+            match layer:
+                case Line(label=label) if label:
+                    keys.append(Key(label, layer.colour, "dashed" if layer.dashed else "line"))
+                case Dots(label=label) if label:
+                    keys.append(Key(label, layer.colour, layer.marker, layer.hollow))
+                case Area(label=label) if label:
+                    keys.append(Key(label, layer.colour, "area"))
+                case Guide(label=label) if label:
+                    keys.append(Key(label, layer.colour, "dashed"))
+        return tuple(keys)

@@ -1,0 +1,1 @@
+"""Drawing charts with matplotlib. Slow to import, so `engine.charts.export` loads it late."""

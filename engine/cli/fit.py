@@ -1,0 +1,87 @@
+"""The `fit` command: read, train, export and report."""
+
+import json
+from dataclasses import replace
+from typing import TextIO
+
+from engine.cli.arguments import Request, as_options
+from engine.cli.console import complain
+from engine.cli.inputs import Input, read_input, read_test
+from engine.cli.readable import readable
+from engine.cli.report import build_report
+from engine.core.errors import InputError
+from engine.features.projection import check_columns
+from engine.pipeline.training import Fit, train
+from engine.settings.settings import SPECS, Settings
+
+
+def run_fit(request: Request, out: TextIO) -> None:
+    _check_outputs(request)
+    source = read_input(request.files[0], request.table_options)
+    settings = source.settings.changed(request.overrides)
+    # Fewer features can also leave a project's own choice of columns behind.
+    is_cut = request.table_options.features and len(source.data.features) > 2
+    saved = {name: getattr(settings, name) for name in SPECS if is_cut and settings.applies(name)}
+    check_columns(request.overrides, source.data.features)
+    for name, value in saved.items():
+        check_columns({name: value}, source.data.features)
+    test = None
+    if request.test:
+        options = replace(request.table_options, sheet=request.test_sheet)
+        test = read_test(request.test, source.data, options)
+    fit = train(source.data, settings)
+    report, notices = build_report(fit, source, test, request.cv)
+    _export(request, fit, source)
+    _mention_idle_options(request, settings, len(source.data.features))
+    print(
+        json.dumps(report, allow_nan=False) if request.json else readable(report, notices), file=out
+    )
+
+
+def _check_outputs(request: Request) -> None:
+    inputs = [path for path in (*request.files, request.test) if path]
+    if request.models:
+        from engine.files.models import check_model_path
+
+        for path in request.models:
+            check_model_path(path)
+    if request.plots:
+        from engine.charts.export import check_figure_path
+
+        for path in request.plots:
+            check_figure_path(path)
+    for path in (*request.models, *request.plots):
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise InputError(f"Cannot write {path}: it is the file being read.")
+
+
+def _export(request: Request, fit: Fit, source: Input) -> None:
+    if request.models:
+        from engine.files.models import export_model
+
+        for path in request.models:
+            export_model(fit.model, path)
+    if request.plots:
+        from engine.charts.export import export_figure
+        from engine.charts.scene import chart_of_fit
+
+        # A saved view is a place on the saved plane, and means nothing on another.
+        same_plane = len(fit.data.features) <= 2 or all(
+            getattr(fit.model.settings, name) == getattr(source.settings, name)
+            for name in ("plane", "x_feature", "y_feature", "scale")
+        )
+        chart = chart_of_fit(fit, source.view if same_plane else None)
+        for path in request.plots:
+            export_figure([chart], path)
+
+
+def _mention_idle_options(request: Request, settings: Settings, width: int) -> None:
+    defaults = Settings()
+    idle = {
+        name: value
+        for name, value in request.overrides.items()
+        if value != getattr(defaults, name)
+        and (not settings.applies(name) or (SPECS[name].group == "plane" and width <= 2))
+    }
+    if idle:
+        complain(f"With the other settings, this has no effect: {as_options(idle)}.")

@@ -1,0 +1,98 @@
+"""What `fit` trains and tests on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.core.errors import InputError
+from engine.core.wording import listed
+from engine.data.dataset import Dataset
+from engine.data.edits import SetClasses
+from engine.data.notices import Notice
+from engine.data.spellings import respelt
+from engine.data.styles import styled
+from engine.files.kinds import file_kind
+from engine.files.tables import Table, TableOptions, read_table
+from engine.files.tables.options import find_name, resolve
+from engine.settings.settings import Settings
+
+if TYPE_CHECKING:
+    from engine.charts.scene import View
+
+
+@dataclass(frozen=True)
+class Input:
+    """`settings` are those saved with a project, or the defaults for a table."""
+
+    data: Dataset
+    settings: Settings
+    view: "View | None" = None
+    skipped_rows: int = 0
+    notices: tuple[Notice, ...] = ()
+
+
+def read_input(path: Path, options: TableOptions) -> Input:
+    kind = file_kind(path)
+    if kind == "model":
+        raise InputError(f"{path} is a model, which holds no data to fit. Use it with predict.")
+    if kind == "project":
+        return _read_project(path, options)
+    table = read_table(path, options)
+    return Input(table.data, Settings().for_new_table(), None, table.skipped_rows, table.notices)
+
+
+def _read_project(path: Path, options: TableOptions) -> Input:
+    from engine.files.project import load_project
+
+    project = load_project(path)
+    data, view = project.data, project.view
+    columns = (*data.features, data.label_name)
+    if options.label and resolve(options.label, columns, "label") != len(data.features):
+        raise InputError(f"A project's label cannot be changed from {listed([data.label_name])}.")
+    if options.features:
+        data, view = _with_features(data, options.features), None
+    if options.classes:
+        data = _with_classes(data, options.classes)
+    return Input(data, project.settings, view)
+
+
+def _with_features(data: Dataset, names: Sequence[str]) -> Dataset:
+    chosen = [resolve(name, data.features, "features", "feature") for name in names]
+    if len(set(chosen)) < len(chosen):
+        raise InputError("Each feature must be listed once.")
+    features = tuple(data.features[index] for index in chosen)
+    return replace(data, points=data.points[:, chosen], features=features)
+
+
+def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
+    names = data.class_names
+    if dropped := [
+        n for n, count in zip(names, data.counts, strict=True) if count and n not in order
+    ]:
+        raise InputError(
+            f"The project has points in {listed(dropped)}, which --classes leaves out."
+        )
+    if len(set(order)) < len(order):
+        raise InputError("Each class must be listed once.")
+    kept = [style for style in data.classes if style.name in order]
+    styles = {style.name: style for style in styled((n for n in order if n not in names), kept)}
+    sources = tuple(names.index(name) if name in names else None for name in order)
+    return SetClasses(tuple(styles[name] for name in order), sources, True).apply(data)[0]
+
+
+def read_test(path: Path, like: Dataset, options: TableOptions) -> Table:
+    """Read the columns that `like` has. The table may have classes of its own."""
+    options = replace(options, features=like.features, label=like.label_name, classes=None)
+    try:
+        if (kind := file_kind(path)) != "table":
+            raise InputError(f"It is a {kind}, not a table.")
+        table = read_table(path, options, like.class_names)
+        # A missing column named "2" must not be taken for the second one.
+        found = (*table.data.features, table.data.label_name)
+        if absent := [n for n in (*like.features, like.label_name) if find_name(n, found) is None]:
+            raise InputError(f"There is no column {listed(absent)}.")
+    except InputError as error:
+        raise InputError(f"In the test table: {error}") from error
+    data, matched = respelt(table.data, like.class_names)
+    return replace(table, data=data, notices=(*table.notices, *matched))

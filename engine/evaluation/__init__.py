@@ -1,1 +1,0 @@
-"""Scoring a model: metrics, cross-validation and the choice of k."""

@@ -1,0 +1,90 @@
+"""The k-NN error for every k at once, from one neighbour search per fold."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints, blocks
+from engine.core.jobs import progress
+from engine.data.dataset import Dataset
+from engine.data.splits import folds
+from engine.families.knn.fit import Neighbours
+from engine.families.knn.voting import TIE, Ballot, break_tie, leaders
+from engine.features.preparation import prepare
+from engine.features.steps import transform
+from engine.model.rules import first_true
+from engine.settings.settings import Settings
+
+LARGEST_K = 50
+
+
+@dataclass(frozen=True, eq=False)
+class KCurve:
+    """`fold_errors` has a row per fold and a column per k, from 1 up; `errors` pools the folds."""
+
+    fold_errors: Floats
+    errors: Floats
+
+    @property
+    def best(self) -> int:
+        """The smallest k with the lowest error."""
+        return int(self.errors.argmin()) + 1
+
+
+def k_curve(data: Dataset, settings: Settings, largest: int = LARGEST_K) -> KCurve | None:
+    """Cross-validate the native vote, or return None if no point can be left out."""
+    dealt = folds(data, settings.seed)
+    sizes = np.bincount(dealt[dealt >= 0])
+    if len(sizes) == 0:
+        return None
+    largest = min(largest, len(data) - int(sizes.max()))
+    mistakes = np.empty((len(sizes), largest))
+    for fold in range(len(sizes)):
+        progress("Choosing k", fold / len(sizes))
+        known, unseen = data.subset(dealt != fold), data.subset(dealt == fold)
+        mistakes[fold] = mistakes_by_k(known, unseen, settings, largest)
+    return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum())
+
+
+def mistakes_by_k(known: Dataset, asked: Dataset, settings: Settings, largest: int) -> Ints:
+    """How many of `asked` a vote among `known` gets wrong, for k = 1 to `largest`."""
+    prepared = prepare(known, replace(settings, algorithm="knn"))
+    problem = prepared.problem
+    model = Neighbours(
+        problem.features,
+        problem.labels,
+        problem.classes,
+        largest,
+        settings.metric,
+        settings.weighted,
+        None,
+    )
+    mistakes = np.zeros(largest, np.intp)
+    for batch, found in model.index.search(transform(prepared.steps, asked.points)):
+        for part in blocks(len(batch), found.rows.shape[1] * problem.classes):
+            ballot = model.ballot(found.distances[0][:, part], found.rows[0][:, part])
+            winners = prepared.present.take(_winners_by_k(ballot))
+            mistakes += (winners != asked.labels[batch[part]]).sum(1)
+    return mistakes
+
+
+def _winners_by_k(ballot: Ballot) -> Ints:
+    """The winner for each k and query, given candidates in order of distance."""
+    distances = ballot.distances
+    say = ballot.say(np.isfinite(distances))
+    say = say if ballot.copies is None else say * ballot.copies
+    is_class = ballot.labels[:, None] == np.arange(ballot.classes, dtype=np.uint8)[:, None]
+    votes = np.multiply(is_class, say[:, None], dtype=np.float32 if say.dtype == bool else float)
+    for rank in range(1, len(votes)):
+        votes[rank] += votes[rank - 1]
+    # Candidates tied with the k-th vote too, so a run of ties shares the count at its end.
+    tied_with_next = distances[1:] <= distances[:-1] * (1 + TIE)
+    for rank in np.flatnonzero(tied_with_next.any(1))[::-1]:
+        np.copyto(votes[rank], votes[rank + 1], where=tied_with_next[rank])
+    leading = leaders(votes[: ballot.k].transpose(1, 0, 2))
+    winners = first_true(leading)
+    ranks, queries = np.nonzero(leading.sum(0, dtype=np.uint8) > 1)
+    if len(ranks):
+        nearest = ballot.nearest_by_class(slice(None))
+        winners[ranks, queries] = break_tie(leading[:, ranks, queries], nearest[:, queries])
+    return winners

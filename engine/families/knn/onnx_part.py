@@ -1,0 +1,120 @@
+"""The k-NN vote as ONNX nodes.
+
+A contest is a vote among some classes, its sides: one among all the classes, or one for each
+pair. A loop takes one query at a time, so that memory does not grow with queries × points.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from engine.core.arrays import Ints
+from engine.families.knn.fit import Neighbours
+from engine.families.knn.voting import TIE
+from engine.files.models.onnx_graph import Value
+from engine.files.models.onnx_rules import FAR, Answer, Scores
+from engine.model.strategies import OneVsOne, OneVsRest
+
+_NORMS = {
+    "euclidean": lambda offsets: (offsets * offsets).sum().op("Sqrt"),
+    "manhattan": lambda offsets: offsets.op("Abs").sum(),
+    "chebyshev": lambda offsets: offsets.op("Abs").max(),
+}
+
+
+class Tally(NamedTuple):
+    """Each side's votes and the distance to its nearest point, along the last axis."""
+
+    votes: Value
+    nearest: Value
+
+    def winner(self) -> Value:
+        most = self.votes.max()
+        nearest = (self.votes >= most - most * TIE).where(self.nearest, FAR)
+        return (_with_ties(nearest.min()) >= nearest).first_true()
+
+    def shares(self) -> Value:
+        return self.votes / self.votes.sum()
+
+
+def _with_ties(distance: Value) -> Value:
+    # Not one product: onnxruntime drops a factor that is 1 in single precision.
+    return distance + distance * TIE
+
+
+def _members(model: Neighbours) -> Ints:
+    """Each class's training rows, padded with the row one past the last."""
+    counts = np.bincount(model.labels)
+    members = np.full((model.classes, counts.max()), len(model.labels))
+    members[np.arange(counts.max()) < counts[:, None]] = np.argsort(model.labels, kind="stable")
+    return members
+
+
+def _tally_one(model: Neighbours, query: Value, contests: Ints) -> Tally:
+    members, (count, sides) = _members(model), contests.shape
+    to_all = _NORMS[model.metric](query - model.features.T).reshaped(-1).beside([FAR])
+    distances = to_all.columns(members).op("Gather", contests, axis=0)
+    k = min(model.k, sides * members.shape[1])
+    nearest_k, _ = query.graph.node("TopK", [distances.reshaped(count, 1, -1), [k]], 2, largest=0)
+    # A pair may have fewer than k points, and the padding must not vote.
+    say = (_with_ties(nearest_k.max()).op("Min", FAR / 2) >= distances).as_numbers()
+    if model.weighted:
+        say = say * (distances > 0.0).where(nearest_k.min() / distances, 1.0)
+    return Tally(say.sum(), distances.min())
+
+
+def _tally(model: Neighbours, features: Value, contests: Ints) -> Tally:
+    """`contests` has a row of classes for each. The result has a row per query and contest."""
+    graph, body = features.graph, features.graph.inner()
+    row, going = body.new_value("row"), body.new_value("going")
+    one = _tally_one(model, body.op("Gather", features, row, axis=0), contests)
+    still_going, describe = going.op("Identity"), helper.make_tensor_value_info
+    loop = helper.make_graph(
+        body.nodes,
+        "one_query",
+        [describe(row.name, TensorProto.INT64, []), describe(going.name, TensorProto.BOOL, [])],
+        [
+            describe(still_going.name, TensorProto.BOOL, []),
+            *(describe(value.name, TensorProto.DOUBLE, [*contests.shape, 1]) for value in one),
+        ],
+    )
+    results = graph.node("Loop", [features.op("Shape").columns(0), True], 2, body=loop)
+    return Tally(*(result.reshaped(-1, contests.shape[1]) for result in results))
+
+
+def _among_all(model: Neighbours, features: Value) -> Tally:
+    return _tally(model, features, np.arange(model.classes)[None])
+
+
+def _log_odds(share: Value, rest: Value) -> Value:
+    return (share / rest).op("Log").clipped(FAR)
+
+
+def vote(model: Neighbours, features: Value) -> Answer:
+    tally = _among_all(model, features)
+    return Answer(tally.winner(), tally.shares())
+
+
+def rest_scores(model: Neighbours, rule: OneVsRest, features: Value) -> Scores:
+    tally = _among_all(model, features)
+    shares, won = tally.shares(), tally.winner().marks(model.classes)
+    against_rest = Tally(
+        won.where(0.0, tally.votes).sum().beside(won.where(tally.votes, 0.0).sum()),
+        won.where(FAR, tally.nearest).min().beside(won.where(tally.nearest, FAR).min()),
+    )
+    models = np.arange(len(rule.duels))
+    return Scores(
+        _log_odds(shares, 1.0 - shares).columns(models),
+        (shares + won.as_numbers() * (4 * TIE)).columns(models),
+        (won & (against_rest.winner() > 0)).columns(models),
+        TIE,
+    )
+
+
+def pair_scores(model: Neighbours, rule: OneVsOne, features: Value) -> Scores:
+    tally = _tally(model, features, np.array(rule.duels)[:, ::-1])
+    shares, duels = tally.shares().reshaped(-1, len(rule.duels), 2), len(rule.duels)
+    rest, share = shares.columns(0), shares.columns(1)
+    says_yes = (tally.winner() > 0).reshaped(-1, duels)
+    return Scores(_log_odds(share, rest), share - rest, says_yes, TIE)

@@ -1,0 +1,215 @@
+"""Finding the training points near a query."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints, allocate, blocks
+from engine.core.jobs import awaited, started
+from engine.data.dataset import row_hashes
+from engine.families.knn.voting import TIE, kth_distances
+
+if TYPE_CHECKING:
+    from scipy.spatial import cKDTree
+
+ORDERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
+# With more features than this, a k-d tree visits nearly every point anyway.
+_WIDEST_TREE = 10
+
+
+def norm(offsets: Floats, metric: str) -> Floats:
+    """The length of each vector along the first axis."""
+    if metric == "euclidean":
+        squares = np.einsum("f...,f...->...", offsets, offsets)
+        lengths: Floats = np.sqrt(squares)
+    else:
+        lengths = np.linalg.norm(offsets, ORDERS[metric], axis=0)
+    return lengths
+
+
+class Candidates(NamedTuple):
+    """Training `rows` and their `distances`, as groups × candidates × queries.
+
+    A list that runs out is padded with an infinitely far row, one past the last.
+    """
+
+    distances: Floats
+    rows: Ints
+
+
+def thin_duplicates(features: Floats, labels: Ints, k: int) -> tuple[Ints, Floats | None]:
+    """Keep at most k + 1 equal points of a class, the first standing in for all those dropped.
+
+    Equal points vote together, so a heap of them would otherwise have to be listed in full.
+    Returns the rows kept, and how many points each stands for if that is ever more than one.
+    """
+    keys = row_hashes(features.T) + labels.astype(np.uint64)
+    ordered = np.sort(keys)
+    if not (ordered[k + 1 :] == ordered[: -k - 1]).any():
+        return np.arange(len(labels)), None
+    order = np.argsort(keys)
+    _, starts, counts = np.unique(ordered, return_index=True, return_counts=True)
+    rank = np.arange(len(keys)) - np.repeat(starts, counts)
+    copies = np.ones(len(keys))
+    copies[starts] += np.maximum(counts - k - 1, 0)
+    return order[rank <= k], copies[rank <= k]
+
+
+@dataclass(eq=False)
+class _Group:
+    """Some of the training points, searched together."""
+
+    rows: Ints
+    features: Floats
+    metric: str
+    _measured: int = 0
+
+    @cached_property
+    def _tree(self) -> "Future[cKDTree[None, None]]":
+        from scipy.spatial import cKDTree
+
+        return started(lambda: cKDTree(self.features.T, balanced_tree=False))
+
+    @cached_property
+    def _centred(self) -> tuple[Floats, Floats, Floats]:
+        centre = np.median(self.features[:, :1000], axis=1, keepdims=True)
+        centred, half_squares = np.empty(self.features.T.shape), np.empty(len(self.rows))
+        for block in blocks(len(self.rows), len(centre)):
+            centred[block] = (self.features[:, block] - centre).T
+            half_squares[block] = np.einsum("nf,nf->n", centred[block], centred[block]) / 2
+        return centre, centred, half_squares
+
+    def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+        """The `count` nearest, in order; there must be that many."""
+        width, total = self.features.shape
+        planted = "_tree" in self.__dict__
+        if width <= _WIDEST_TREE and not planted and queries.shape[1] < 1000 < total:
+            nearby = self._around(queries, count)
+            if len(nearby) < total // 4:
+                part = _Group(self.rows[nearby], self.features.take(nearby, 1), self.metric)
+                return part.nearest(queries, count)
+        distances = np.empty((count, queries.shape[1]))
+        found = np.empty(distances.shape, np.intp)
+        # Until the queries add up, measuring every distance is quicker than planting the tree.
+        few = queries.shape[1] <= 12 or queries.shape[1] * total < 50_000
+        self._measured += queries.shape[1] * total
+        few &= self._measured < 1_000_000
+        use_tree = width <= _WIDEST_TREE and (planted or not few or total > 200_000)
+        cost = count * width**2 // 2 if use_tree else min(total * (1 + width // 32) // 8, 4096)
+        for block in blocks(queries.shape[1], cost):
+            search = self._ask_tree if use_tree else self._measure_all
+            near, which = search(queries[:, block], count)
+            distances[:, block], found[:, block] = near.T, which.T
+        return distances, self.rows[found]
+
+    def _around(self, queries: Floats, count: int) -> Ints:
+        """Points that include the `count` nearest to each query: few, if the queries huddle."""
+        first = queries[:, :1]
+        distances = np.empty(len(self.rows))
+        for block in blocks(len(distances), len(first)):
+            distances[block] = norm(self.features[:, block] - first, self.metric)
+        limit = np.partition(distances, count - 1)[count - 1]
+        limit += 2 * norm(queries - first, self.metric).max()
+        return np.flatnonzero(distances <= limit * (1 + TIE))
+
+    def _ask_tree(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+        workers = -1 if queries.size * count > 20_000 else 1
+        tree = awaited(self._tree)
+        near, which = tree.query(queries.T, count, p=ORDERS[self.metric], workers=workers)
+        return np.reshape(near, (-1, count)), np.reshape(which, (-1, count))
+
+    def _measure_all(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+        which = np.argpartition(self._ranks(queries), count - 1, axis=1)[:, :count]
+        near = np.empty(which.shape)
+        for block in blocks(len(which), count * len(queries)):
+            offsets = self.features.take(which[block], 1)
+            offsets -= queries[:, block, None]
+            near[block] = norm(offsets, self.metric)
+        order = near.argsort(1)
+        return np.take_along_axis(near, order, 1), np.take_along_axis(which, order, 1)
+
+    def _ranks(self, queries: Floats) -> Floats:
+        """A queries × points table that sorts as the distances do."""
+        if len(queries) <= _WIDEST_TREE:
+            return norm(self.features[:, None, :] - queries[:, :, None], self.metric)
+        centre, centred, half_squares = self._centred
+        queries = queries - centre
+        # One matrix product ranks Euclidean distances, unless an outlier would swamp its digits.
+        if self.metric == "euclidean" and half_squares.max() < 1e4 * np.median(half_squares[:1000]):
+            ranks: Floats = half_squares - queries.T @ centred.T
+            return ranks
+        from scipy.spatial.distance import cdist
+
+        if self.metric == "chebyshev":
+            return cdist(queries.T, centred, "chebyshev")
+        return cdist(queries.T, centred, "cityblock" if self.metric == "manhattan" else "euclidean")
+
+
+class Index:
+    """Searches all the points as one group, or each class as a group of its own."""
+
+    def __init__(self, features: Floats, labels: Ints, k: int, metric: str, groups: int) -> None:
+        self.k, self.metric, self.group_count = k, metric, groups
+        self.source_rows, copies = thin_duplicates(features, labels, k)
+        if copies is not None:
+            features, labels = features.take(self.source_rows, 1), labels[self.source_rows]
+        self.padding = len(labels)
+        self.features = allocate(len(features), self.padding + 1)
+        for block in blocks(self.padding, len(features)):
+            self.features[:, block] = features[:, block]
+        self.features[:, -1] = np.inf
+        self.labels = np.append(labels, 0).astype(np.uint8)
+        self.copies = None if copies is None else np.append(copies, 0)
+        if groups == 1:
+            self._groups = [_Group(np.arange(len(labels)), features, metric)]
+        else:
+            members = [np.flatnonzero(labels == group) for group in range(groups)]
+            self._groups = [_Group(rows, features.take(rows, 1), metric) for rows in members]
+
+    @property
+    def has_trees(self) -> bool:
+        return len(self.features) <= _WIDEST_TREE
+
+    @property
+    def members(self) -> list[Ints]:
+        return [group.rows for group in self._groups]
+
+    def measure(self, rows: Ints, queries: Floats) -> Floats:
+        """The distances to training `rows` from queries, which broadcast against them."""
+        offsets = self.features.take(rows, 1)
+        offsets -= queries
+        return norm(offsets, self.metric)
+
+    def horizon(self, distances: Floats) -> Floats:
+        """Beyond this distance nobody votes, group by group."""
+        return kth_distances(distances, self.k)[0] * (1 + 4 * TIE)
+
+    def search(self, queries: Floats) -> Iterator[tuple[Ints, Candidates]]:
+        """Yield batches of queries with everyone who votes. Lists grow until they are complete."""
+        pending, count = np.arange(queries.shape[1]), self.k + 1
+        sizes = np.array([[len(group.rows)] for group in self._groups])
+        while len(pending):
+            count, unfinished = min(count, int(sizes.max())), []
+            for block in blocks(len(pending), count * len(sizes) // 2):
+                batch = pending[block]
+                found = self._nearest(queries.take(batch, 1), count)
+                limit = found.distances[:, min(self.k, count) - 1] * (1 + 4 * TIE)
+                done = ((found.distances[:, -1] > limit) | (sizes <= count)).all(0)
+                unfinished.append(batch[~done])
+                if done.all():
+                    yield batch, found
+                elif done.any():
+                    yield batch[done], Candidates(*(part.compress(done, 2) for part in found))
+            pending, count = np.concatenate(unfinished), count * 3
+
+    def _nearest(self, queries: Floats, count: int) -> Candidates:
+        shape = (len(self._groups), count, queries.shape[1])
+        found = Candidates(np.full(shape, np.inf), np.full(shape, self.padding))
+        for group, distances, rows in zip(self._groups, *found, strict=True):
+            have = min(count, len(group.rows))
+            distances[:have], rows[:have] = group.nearest(queries, have)
+        return found

@@ -1,0 +1,104 @@
+"""Who votes somewhere in a tile, who votes everywhere in it, and whether that fixes the winner."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.jobs import checkpoint
+from engine.families.knn.lists import count
+from engine.families.knn.search import norm
+from engine.families.knn.space import Sight, Space
+from engine.families.knn.voting import FAR, TIE, Ballot, kth_distances
+from engine.model.rules import is_row
+
+
+class VoteBounds:
+    """Candidates (`rows`) for some tiles, one tile to a column. They must include every voter.
+
+    A tile is a box in the space, which reaches `spread` to either side of its `middle`.
+    """
+
+    def __init__(self, space: Space, rows: Ints, middle: Floats, spread: Floats) -> None:
+        self.rows, self._space, self._spread, metric = rows, space, spread[:, None], space.metric
+        self._offsets, self._keys, self._base = space.measure(rows, middle)
+        self.distances: Floats = metric.length(self._keys)
+        self.edge = kth, _ = kth_distances(self.distances, space.index.k)
+        self._radius = norm(spread, space.index.metric)
+        self._inner = self.distances <= kth
+        centroid = (self._offsets * self._inner).sum(1, keepdims=True) / count(self._inner)
+        self._low, self._high = self._key_range(centroid)
+        # Keys closer than the margin may be tied, or may have swapped places by rounding.
+        farthest = self._radius + (kth if kth.max() < FAR else _most(self.distances, self._inner))
+        leeway = 2 * space.blur + 4 * TIE * farthest
+        self._margin = metric.key(farthest + leeway) - metric.key(farthest)
+        self.reach: Floats = kth + 2 * (self._radius + leeway)
+
+    def _key_range(self, anchor: Floats) -> tuple[Floats, Floats]:
+        # One list can hold millions of points.
+        checkpoint()
+        sight = Sight(self._offsets, self._keys, self._base, self._spread)
+        return self._space.metric.key_range(sight, anchor)
+
+    @cached_property
+    def maybe(self) -> Bools:
+        """Those who may vote: all but those whom k others beat all over the tile."""
+        checkpoint()
+        marks: Bools = self._low <= _most(self._high, self._inner) + self._margin
+        index, length = self._space.index, len(marks)
+        if length > 2 * index.k + 24 and count(marks).max() > 0.7 * length:
+            # A crowd far from the anchor stays whole. Anchored at one of its own, it thins out.
+            anchor = self._offsets[:, length // 3, None]
+            low, high = self._key_range(anchor)
+            rounding = TIE * self._space.metric.key(norm(anchor[:, 0], index.metric))
+            marks &= low <= kth_distances(high, index.k)[0] + self._margin + rounding
+        return marks
+
+    @cached_property
+    def surely(self) -> Bools:
+        """Those who vote everywhere: they always beat all but the k nearest to the middle."""
+        kth, following = self.edge
+        outer = self.distances >= following
+        surely: Bools = self._high < _least(self._low, outer) - self._margin
+        if (kth == following).any():
+            # Points on the same spot as the k-th cannot push one another out.
+            last = (self.distances == kth).argmax(0)
+            spot = self._offsets[:, last, np.arange(len(last))]
+            same_spot = (self._offsets == spot[:, None]).all(0) & (self.distances == kth)
+            surely |= same_spot & (
+                self._high < _least(self._low, outer & ~same_spot) - self._margin
+            )
+        return surely
+
+    def holds(self, ballot: Ballot) -> Bools:
+        """Where the winner of this vote in the middle of a tile wins all over it."""
+        winner = is_row(ballot.winner, ballot.classes)
+        if ballot.weighted:
+            shift = self._radius + self._space.blur + 1e-150
+            least = (ballot.tally(self.surely / (self.distances + shift)) * winner).max(0)
+            most = ballot.tally(self.maybe / np.maximum(self.distances - shift, 1e-150)) * ~winner
+            clear: Bools = most.max(0) * (1 + 4 * TIE) <= least
+            return clear
+        most = ballot.tally(self.maybe) * ~winner
+        # At least k points vote, and those who are not rivals are the winner's.
+        floor = np.where(self.edge[0] < FAR, ballot.k - most.sum(0), 0)
+        least = np.maximum((ballot.tally(self.surely) * winner).max(0), floor)
+        strongest = most.max(0)
+        holds: Bools = strongest < least
+        level = np.flatnonzero(strongest == least)
+        if len(level):
+            labels = ballot.labels[:, level]
+            own = _least(self._high[:, level], labels == ballot.winner[level])
+            draws_level = most[labels, level] == least[level]
+            holds[level] = own + self._margin[level] < _least(self._low[:, level], draws_level)
+        return holds
+
+
+def _most(values: Floats, marks: Bools) -> Floats:
+    most: Floats = np.where(marks, values, -np.inf).max(0)
+    return most
+
+
+def _least(values: Floats, marks: Bools) -> Floats:
+    least: Floats = np.where(marks, values, np.inf).min(0)
+    return least

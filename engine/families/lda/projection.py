@@ -1,0 +1,149 @@
+"""Inside LDA: the scatter matrices, Fisher's directions, and how they lie on the canvas."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.charts.chart import Chart, Dots, Layer, Line, Text
+from engine.core.arrays import Floats
+from engine.core.jobs import checkpoint
+from engine.families.lda.fit import Fisher, analyse
+from engine.families.lda.projected_histograms import (
+    ProjectedHistograms,
+    histogram_chart,
+    projected_histograms,
+)
+from engine.insight.bars import MOST_BARS, Bar, bar_chart
+from engine.insight.sheet import figure, percent
+from engine.insight.subproblem import Subproblem, TrueAxes, subscripted, true_axes
+
+ELLIPSES = {"own": "Own ellipses", "pooled": "Pooled ellipse", "none": "No ellipses"}
+_DEVIATIONS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """The classes as the canvas shows them, in true axes. One entry per class."""
+
+    axes: TrueAxes
+    means: Floats
+    covariances: Floats
+    pooled: Floats
+
+
+def spread_of(subproblem: Subproblem, axes: TrueAxes) -> Spread:
+    offsets, labels = axes.offsets(subproblem.positions), subproblem.problem.labels
+    means, scatters = [], []
+    for label in range(subproblem.problem.classes):
+        checkpoint()
+        own = offsets[:, labels == label]
+        means.append(own.mean(1))
+        own -= means[-1][:, None]
+        scatters.append(own @ own.T)
+    freedom = np.bincount(labels) - 1
+    covariances = np.array(scatters) / np.maximum(freedom, 1)[:, None, None]
+    return Spread(axes, np.array(means), covariances, np.sum(scatters, 0) / max(freedom.sum(), 1))
+
+
+def ellipse(mean: Floats, covariance: Floats) -> Floats:
+    """The ring that is two standard deviations from the mean in every direction."""
+    variances, axes = np.linalg.eigh(covariance)
+    angles = np.linspace(0, 2 * np.pi, 73)
+    circle = np.stack([np.cos(angles), np.sin(angles)])
+    ring: Floats = mean[:, None] + _DEVIATIONS * (axes * np.sqrt(variances.clip(0))) @ circle
+    return ring
+
+
+def class_layers(subproblem: Subproblem, spread: Spread, ellipses: str) -> Iterator[Layer]:
+    """The means, and one of `ELLIPSES` around them."""
+    place = spread.axes.place
+    if ellipses != "none" and not subproblem.outcome.plane.is_line:
+        for style, mean, own in zip(
+            subproblem.styles, spread.means, spread.covariances, strict=True
+        ):
+            x, y = place(ellipse(mean, own if ellipses == "own" else spread.pooled))
+            yield Line(x, y, style.colour, 1.8)
+    x, y = place(spread.means.T)
+    yield Dots(x, y, "ink", "plus", 6.2)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """`projected` are those on direction number `index`, measured from the mean of the points."""
+
+    subproblem: Subproblem
+    fisher: Fisher
+    spread: Spread
+    index: int
+    projected: ProjectedHistograms
+
+    @property
+    def scatters(self) -> tuple[Floats, Floats]:
+        """S_W and S_B, in the data's own units if the model works on its columns."""
+        units = self.subproblem.units
+        scale = 1.0 if units is None else np.outer(units, units)
+        return self.fisher.within * scale, self.fisher.between * scale
+
+    @property
+    def heading(self) -> Floats | None:
+        """The way on the canvas that the projection rises fastest, if that is one straight way."""
+        subproblem, direction = self.subproblem, self.fisher.directions[self.index]
+        if subproblem.problem.settings.degree > 1 or subproblem.outcome.plane.is_line:
+            return None
+        slope = self.spread.axes.slope(direction)
+        steepness = np.hypot(*slope)
+        return slope / steepness if steepness > 1e-6 * np.abs(direction).max() else None
+
+    def layers(self, ellipses: str) -> tuple[Layer, ...]:
+        """What the canvas shows."""
+        marks = tuple(class_layers(self.subproblem, self.spread, ellipses))
+        if (heading := self.heading) is None:
+            return marks
+        axes = self.spread.axes
+        x, y = axes.place(heading[:, None] * axes.reach_along(heading))[:, 0]
+        name = "Fisher's axis" + f" {self.index + 1}" * (len(self.fisher.directions) > 1)
+        return axes.line(np.zeros(2), heading, "accent", 2.0), *marks, Text(x, y, name)
+
+    @property
+    def note(self) -> str:
+        """What the picture leaves out or cannot show, if anything."""
+        if self.fisher.singular:
+            return "No spread within classes: J rests on a tiny ridge."
+        if self.subproblem.problem.settings.degree > 1:
+            return "Polynomial terms have no straight axis."
+        if len(self.fisher.directions) > 1:
+            return "Thresholds use this direction alone."
+        return ""
+
+    def histograms(self, legend: bool = False) -> Chart:
+        title = f"J = {figure(self.fisher.eigenvalues[self.index])}"
+        name = f"direction {self.index + 1}, in class deviations"
+        return histogram_chart(self.projected, self.subproblem.styles, title, name, legend)
+
+    def shares(self) -> Chart:
+        """A bar per direction: its eigenvalue's share of their sum."""
+        fisher, count = self.fisher, len(self.fisher.directions)
+        first = int(np.clip(self.index - MOST_BARS + 2, 0, max(0, count - MOST_BARS)))
+        bars = [
+            Bar(
+                subscripted("λ", index + 1),
+                fisher.shares[index],
+                percent(fisher.shares[index]),
+                "accent" if index == self.index else "faint",
+            )
+            for index in range(first, min(first + MOST_BARS, count))
+        ]
+        return bar_chart("Eigenvalue shares", bars, 1.0)
+
+
+def project(subproblem: Subproblem, index: int = 0) -> Projection:
+    """An `index` beyond the last direction means the last."""
+    problem = subproblem.problem
+    fisher = analyse(problem.features, problem.labels, problem.classes)
+    index = min(index, len(fisher.directions) - 1)
+    values = fisher.directions[index] @ problem.features
+    spread = spread_of(subproblem, true_axes(subproblem))
+    return Projection(
+        subproblem, fisher, spread, index, projected_histograms(values - values.mean(), problem)
+    )

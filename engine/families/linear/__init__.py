@@ -1,0 +1,1 @@
+"""What the families with linear scores share."""

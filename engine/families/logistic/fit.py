@@ -1,0 +1,31 @@
+"""Logistic regression: binomial for two classes, multinomial (softmax) for more."""
+
+from engine.core.arrays import Floats
+from engine.families.linear.classifier import Linear, fit_with_strategy, two_class
+from engine.families.logistic.losses import Binomial, Multinomial
+from engine.model.classifier import Fitted, Problem
+from engine.model.rules import Softmax
+from engine.optimise.likelihood import loss_of, maximise
+from engine.optimise.loss import Loss
+
+
+def loss_for(problem: Problem) -> Loss:
+    kind = Binomial if problem.classes == 2 else Multinomial
+    return loss_of(kind, problem)
+
+
+def classifier_at(loss: Loss, theta: Floats) -> Linear:
+    weights, bias = loss.linear_part(theta)
+    if loss.classes == 2:
+        return two_class(weights[0], bias[0], loss.feature_sizes)
+    return Linear(weights, bias, Softmax(), loss.feature_sizes)
+
+
+def _fit_native(problem: Problem) -> Fitted:
+    loss = loss_for(problem)
+    theta, notices = maximise(loss, problem)
+    return Fitted(classifier_at(loss, theta), notices, warm_start=(theta,))
+
+
+def fit(problem: Problem) -> Fitted:
+    return fit_with_strategy(_fit_native, problem)

@@ -1,0 +1,22 @@
+"""Ordinal logistic regression (proportional odds): one score, cut by increasing thresholds."""
+
+from engine.core.arrays import Floats
+from engine.families.linear.classifier import Linear
+from engine.families.logistic.losses import ProportionalOdds
+from engine.model.classifier import Fitted, Problem
+from engine.model.rules import Thresholds
+from engine.optimise.likelihood import loss_of, maximise
+
+
+def loss_for(problem: Problem) -> ProportionalOdds:
+    return loss_of(ProportionalOdds, problem)
+
+
+def classifier_at(loss: ProportionalOdds, theta: Floats) -> Linear:
+    return Linear(*loss.linear_part(theta), Thresholds(loss.thresholds(theta)), loss.feature_sizes)
+
+
+def fit(problem: Problem) -> Fitted:
+    loss = loss_for(problem)
+    theta, notices = maximise(loss, problem)
+    return Fitted(classifier_at(loss, theta), notices, warm_start=(theta,))

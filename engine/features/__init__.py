@@ -1,0 +1,1 @@
+"""From a table's columns to what a classifier sees, and the plane on show."""

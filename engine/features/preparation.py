@@ -1,0 +1,103 @@
+"""Fitting the feature steps (scale, project, expand) that come before any classifier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.errors import InputError
+from engine.data.dataset import Dataset
+from engine.features.projection import plane_directions
+from engine.features.steps import (
+    FARTHEST,
+    Project,
+    Scale,
+    Summary,
+    Transform,
+    polynomial,
+    summarise,
+    transform,
+)
+from engine.features.wild import Wild, summarise_tame
+from engine.model.classifier import Classifier, Problem
+from engine.model.model import Model
+from engine.settings.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    data: Dataset
+    summary: Summary
+    steps: tuple[Transform, ...]
+    present: Ints
+    problem: Problem
+    wild: list[Wild]
+
+    def model(self, classifier: Classifier) -> Model:
+        """Wrap a classifier that was trained on `problem`."""
+        data = self.data
+        return Model(
+            self.problem.settings,
+            data.features,
+            data.label_name,
+            data.classes,
+            self.present,
+            self.summary,
+            self.steps,
+            classifier,
+        )
+
+
+def is_reduced(settings: Settings, width: int) -> bool:
+    return settings.reduce and width > 2
+
+
+def in_own_coordinates(settings: Settings) -> bool:
+    """LDA gives one answer in any units, so it always takes those that round the least."""
+    return settings.scale == "none" and not settings.applies("priors")
+
+
+def _scale(data: Dataset, summary: Summary, settings: Settings) -> Scale:
+    reduced = is_reduced(settings, len(data.features))
+    # Distances between raw points need no centre, and are more exact without one.
+    if settings.applies("k") and settings.keeps_angles and not reduced and settings.degree == 1:
+        return summary.exact_scale()
+    if not in_own_coordinates(settings):
+        return summary.scale(each=not settings.keeps_angles)
+    # Fisher's plane and the principal one are measured from the mean.
+    from_mean = reduced and settings.plane != "columns"
+    origin = summary.mean if from_mean else summary.origin(settings.degree)
+    size = np.maximum(summary.high - origin, origin - summary.low)
+    is_tiny = (summary.deviation > 0) & (size < FARTHEST ** (-1 / settings.degree))
+    for feature in np.flatnonzero(is_tiny | (size >= FARTHEST)):
+        raise InputError(
+            f"The values of “{data.features[feature]}” are too "
+            f"{'small' if is_tiny[feature] else 'large'} to work with unscaled. "
+            "Standardise the features (--scale)."
+        )
+    return Scale(origin, np.ones_like(origin))
+
+
+def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Project:
+    """Collinear points spread along the second direction only by rounding: leave that out."""
+    flat = summarise(transform([Project(directions)], scaled.T).T)
+    rounding = 1e-13 * np.abs(directions) @ summarise(scaled.T).deviation
+    spread = 1.0 if in_own_coordinates(settings) else flat.common_spread
+    return Project(directions * (flat.deviation >= rounding)[:, None] / spread)
+
+
+def prepare(data: Dataset, settings: Settings) -> Prepared:
+    reduced = is_reduced(settings, len(data.features))
+    inputs = 2 if reduced else len(data.features)
+    expand = [polynomial(inputs, settings.degree, len(data))] if settings.degree > 1 else []
+    summary, wild = summarise_tame(data.points, settings.keeps_angles)
+    steps: list[Transform] = [_scale(data, summary, settings)]
+    if reduced:
+        scaled = transform(steps, data.points)
+        directions = plane_directions(scaled, data.labels, settings)[0]
+        steps.append(_projection(directions, scaled, settings))
+    steps += expand
+    present = np.flatnonzero(data.counts)
+    labels = (np.cumsum(data.counts > 0) - 1).astype(np.int8).take(data.labels)
+    problem = Problem(transform(steps, data.points), labels, len(present), settings, bool(wild))
+    return Prepared(data, summary, tuple(steps), present, problem, wild)

@@ -1,0 +1,189 @@
+"""Contours of the loss over two parameters, with the others held at the optimum.
+
+The loss is convex, so each contour is a convex ring around the optimum, which a ray from there
+crosses once. Rays follow a narrow valley far better than a grid does.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.charts.chart import Area, Chart, Dots, Key, Layer, Line
+from engine.core.arrays import Floats, sample_rows
+from engine.core.jobs import checkpoint
+from engine.features.plane import Bounds
+from engine.insight.descent import Descent, Start
+from engine.insight.race import Race, solver_key, trail
+from engine.optimise.loss import Loss
+
+_CONTOURS = 8, 18
+_FIRST_RAYS, _ROUNDS, _RAYS_PER_ROUND = 24, 7, 12
+_STRIDE = 1.3
+# In units of the first view's half height: how far the rays go, which is well out of sight.
+_FARTHEST = 60
+_NUMBERS_PER_VISIT = 20_000
+_FEWEST_POINTS = 1_000
+
+Height = Callable[[Floats], float]
+
+
+@dataclass(frozen=True, eq=False)
+class LossSurface:
+    """`rings[k]` is a row of x above a row of y, where the loss is `levels[k]`.
+
+    `sampled` is the number of points that they were estimated from, or 0 if from all. Unless it
+    `has_optimum`, `optimum` is only where Newton's method stopped.
+    """
+
+    pair: tuple[int, int]
+    optimum: Floats
+    has_optimum: bool
+    lowest: float
+    levels: Floats
+    rings: Floats
+    reach: float
+    sampled: int
+
+    @property
+    def centre(self) -> Floats:
+        return self.optimum[list(self.pair)]
+
+    def start_at(self, x: float, y: float) -> Start:
+        """The parameters that this spot of the surface stands for."""
+        theta = self.optimum.copy()
+        theta[list(self.pair)] = x, y
+        return tuple(theta.tolist())
+
+    def bounds(self, zoom: float = 1.0) -> Bounds:
+        """Around the optimum and zero, where solvers start."""
+        (x, y), reach = self.centre / 2, self.reach / zoom
+        if zoom > 1:
+            x, y = self.centre * (1 - 0.5 / zoom**2)
+        return Bounds(x - reach, x + reach, y - reach, y + reach)
+
+
+def _height(loss: Loss, optimum: Floats, pair: tuple[int, int]) -> tuple[Height, int]:
+    """The loss above that at the optimum, by offset from there.
+
+    Big data is sampled, and the sample's loss tilted to have the true slope at the optimum.
+    """
+    rows = sample_rows(loss.count, max(_FEWEST_POINTS, _NUMBERS_PER_VISIT // loss.size))
+    chosen, base = list(pair), loss.batch_loss(optimum, rows)
+    tilt = (loss.evaluate(optimum).gradient - loss.batch_gradient(optimum, rows))[chosen]
+
+    def height(offset: Floats) -> float:
+        theta = optimum.copy()
+        theta[chosen] += offset
+        return loss.batch_loss(theta, rows) - base + float(tilt @ offset)
+
+    return height, len(rows) * (len(rows) < loss.count)
+
+
+def _crossings(height: Height, angle: float, rises: Floats, first: float, far: float) -> Floats:
+    """How far along a ray the loss has risen by each of `rises`."""
+    checkpoint()
+    direction = np.array([np.cos(angle), np.sin(angle)])
+    known = {first: height(first * direction)}
+    while known[radius := min(known)] > rises[0] and radius > 1e-9 * far:
+        known[radius / _STRIDE] = height(radius / _STRIDE * direction)
+    while known[radius := max(known)] < rises[-1] and radius < far:
+        known[radius * _STRIDE] = height(radius * _STRIDE * direction)
+    radii, heights = np.array(sorted(known.items())).T
+    # The rise goes as r² near the optimum and as r far from it: nearly straight in logarithms.
+    logs = np.log(np.maximum.accumulate(heights.clip(1e-6 * rises[0], 1e6 * rises[-1])))
+    crossings: Floats = np.exp(np.interp(np.log(rises), logs, np.log(radii)))
+    return crossings
+
+
+def _rings(rays: dict[float, Floats]) -> tuple[Floats, Floats]:
+    """The rays' angles in order, and each ring's corners as complex offsets."""
+    angles = np.array(sorted(rays))
+    return angles, np.array([rays[angle] for angle in angles]).T * np.exp(1j * angles)
+
+
+def _roughness(corners: Floats, reach: float) -> Floats:
+    """For each gap between rays, about how far from the truth a straight edge across it can be."""
+    edges = np.roll(corners, -1, 1) - corners
+    turns = np.abs(np.angle(edges * np.roll(edges, 1, 1).conj()))
+    nearness = np.minimum(1, 2 * reach / np.abs(corners)) ** 2
+    worst: Floats = (np.abs(edges) * (turns + np.roll(turns, -1, 1)) * nearness).max(0)
+    return worst
+
+
+def _rises(height: Height, reach: float) -> Floats:
+    """Doubling, from a small ring around the optimum to one that is out of sight."""
+    ways = [np.array([np.cos(turn), np.sin(turn)]) for turn in np.arange(8) * np.pi / 4]
+    top = max([1e-6, *filter(np.isfinite, (height(5 * reach * way) for way in ways))])
+    least = max(1e-12, min(top, *(height(reach / 5 * way) for way in ways)))
+    count = np.clip(np.log2(top / least) + 2, *_CONTOURS)
+    return top * 0.5 ** np.arange(int(count))[::-1]
+
+
+def loss_surface(descent: Descent, pair: tuple[int, int]) -> LossSurface:
+    loss, (optimum, exists) = descent.loss, descent.optimum()
+    centre = optimum[list(pair)]
+    height, sampled = _height(loss, optimum, pair)
+    reach = max(0.9 * float(np.abs(centre).max()), 2.0)
+    rises = _rises(height, reach)
+    rays: dict[float, Floats] = {}
+    angles: Floats = np.linspace(0, 2 * np.pi, _FIRST_RAYS, endpoint=False)
+    for _ in range(_ROUNDS + 1):
+        for angle in angles:
+            rays[angle] = _crossings(height, angle, rises, reach, _FARTHEST * reach)
+        angles, offsets = _rings(rays)
+        middles = angles + np.diff(angles, append=2 * np.pi) / 2
+        angles = middles[np.argsort(-_roughness(offsets, reach))[:_RAYS_PER_ROUND]]
+    closed = np.hstack([offsets, offsets[:, :1]])
+    rings = np.stack([closed.real, closed.imag], 1) + centre[:, None]
+    lowest = loss.evaluate(optimum).value
+    return LossSurface(pair, optimum, exists, lowest, lowest + rises, rings, reach, sampled)
+
+
+def _contours(surface: LossSurface) -> Iterator[Layer]:
+    for x, y in surface.rings:
+        yield Area(x, y, "#3d8bd1", 0.04)
+    for x, y in surface.rings:
+        yield Line(x, y, "faint", 0.7)
+
+
+def surface_chart(surface: LossSurface, race: Race, moment: int, zoom: float = 1.0) -> Chart:
+    across, up = surface.pair
+    names, layers = race.descent.parameter_names, list(_contours(surface))
+    # The chosen solver's path goes on top.
+    for run in sorted(race.runs.values(), key=lambda run: run is race.own):
+        # The far ends of a diverged path are brought in along their own directions.
+        path = run.thetas[:, [across, up]]
+        path = path / np.maximum(1, np.abs(path).max(1, keepdims=True) / (1e3 * surface.reach))
+        layers += trail(run, path[:, 0], path[:, 1], race.index(run, moment), 1.5)
+    start, (x, y) = race.own.thetas[:1], surface.centre[:, None]
+    layers += [
+        Dots(start[:, across], start[:, up], "ink", "circle", 5, hollow=True),
+        Dots(x, y, "ink", "plus", 3.2),
+    ]
+    keys = (
+        *map(solver_key, race.runs.values()),
+        Key("optimum" if surface.has_optimum else "Newton's end", "ink", "plus"),
+    )
+    return Chart(
+        tuple(layers),
+        x_label=f"{race.descent.symbol}: {names[across]}",
+        y_label=f"{race.descent.symbol}: {names[up]}",
+        bounds=surface.bounds(zoom),
+        equal_axes=True,
+        keys=keys,
+        caption=describe(surface),
+    )
+
+
+def describe(surface: LossSurface) -> str:
+    others = len(surface.optimum) - 2
+    text = "Each contour doubles the loss above the lowest."
+    if not surface.has_optimum:
+        text = "There is no optimum: the loss keeps falling beyond the cross."
+    if others:
+        held = "The other parameter is" if others == 1 else f"The other {others:,} parameters are"
+        text += f" {held} held as at the cross."
+    if surface.sampled:
+        text += f" Contours are estimated from {surface.sampled:,} points."
+    return text

@@ -1,0 +1,68 @@
+"""In words and as a table: how far each solver has come, and how its run ends."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core.wording import counted
+from engine.data.notices import Notice
+from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
+from engine.insight.race import SOLVER_STYLES, Race, unsafe_setting
+from engine.insight.sheet import Cell, Sheet, figure
+from engine.optimise.likelihood import points_per_step
+
+_ENDINGS = {
+    "converged": Cell("converged", help="It reached the optimum, to within its tolerance."),
+    "stopped": Cell("stopped", help="It ran out of iterations, or there is no optimum to reach."),
+    "diverged": Cell("diverged", help="Its steps overshoot, so the loss rises."),
+    "running": Cell(
+        "timed out", help=f"A rival gets {RIVAL_SECONDS} seconds. Choose it to see more."
+    ),
+}
+_HEADERS = {"iterations": "Steps", "passes": "Passes", "time": "ms"}
+
+
+def results_sheet(race: Race, moment: int) -> Sheet:
+    """A row per solver, with its loss until it ends. The chosen one stands out."""
+    rows = []
+    for solver, run in race.runs.items():
+        index, style = race.index(run, moment), SOLVER_STYLES[solver]
+        loss = f"loss {figure(run.losses[index], 4)}"
+        ending = _ENDINGS[run.status]
+        ending = replace(ending, help=f"{ending.help} It ends with {loss}.")
+        rows.append(
+            (
+                Cell(style.name, style, SOLVER_TITLES[solver] + unsafe_setting(run)),
+                figure(run.measures[race.measure][index]),
+                ending if index == len(run.losses) - 1 else loss,
+            )
+        )
+    own = list(race.runs).index(race.descent.settings.solver)
+    return Sheet(("Solver", _HEADERS[race.measure], "State"), rows, strong=(own,))
+
+
+def verdict(race: Race) -> Notice:
+    """How the chosen solver's run ends, and why."""
+    own, settings = race.own, race.own.settings
+    if not own.notices:
+        steps, passes = int(own.iterations[-1]), own.measures["passes"][-1]
+        text = (
+            f"{SOLVER_TITLES[settings.solver]} converges in {counted(steps, 'step')}, "
+            f"for {figure(passes)} passes over the data."
+        )
+        for solver, run in race.runs.items():
+            if run.status == "diverged":
+                text += f" {SOLVER_TITLES[solver]}{unsafe_setting(run)}, overshoots and diverges."
+        return Notice("converged", text)
+    notice = own.notices[0]
+    if notice.kind != "diverged":
+        return notice
+    lowest = np.minimum.accumulate(own.losses)
+    worst = int((own.losses - lowest).argmax())
+    text = notice.text
+    if worst:
+        text += f" At worst it went from {figure(lowest[worst])} to {figure(own.losses[worst])}."
+    if settings.applies("loss_total") and settings.loss_total == "sum":
+        count = points_per_step(settings, race.descent.loss.count)
+        text += f" Summing makes the step {count:,} times as long."
+    return replace(notice, text=text)

@@ -1,0 +1,1 @@
+"""What a classifier is, and how its scores become a class."""

@@ -1,1 +1,0 @@
-"""The classifiers, and the rules that turn their scores into classes."""

@@ -1,0 +1,1 @@
+"""A loss to minimise, and the solvers."""

@@ -1,0 +1,1 @@
+"""From data and settings to a trained model and its scores."""

@@ -1,0 +1,109 @@
+"""Everything that follows from data and settings, short of pixels: what the views show."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from engine.charts.chart import Display, Scene
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.errors import InputError
+from engine.data.dataset import Dataset
+from engine.data.splits import held_out
+from engine.features.plane import Bounds, Plane, plane_for, plane_of_model
+from engine.model.model import Model
+from engine.pipeline.training import Fit, train
+from engine.regions.points import PointClasses, predict_points
+from engine.settings.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Without a `model`, `refusal` says why. A model that was opened from a file has no `fit`."""
+
+    data: Dataset
+    settings: Settings
+    plane: Plane
+    is_test: Bools
+    model: Model | None = None
+    fit: Fit | None = None
+    classified: PointClasses | None = None
+    refusal: InputError | None = None
+
+    @cached_property
+    def positions(self) -> Floats:
+        """Where the points appear, as a row of u above a row of v."""
+        return self.plane.positions(self.data.points)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """A view of all the points."""
+        return self.plane.bounds_around(self.positions)
+
+    @property
+    def predicted(self) -> Ints | None:
+        """The model's class for each point."""
+        return None if self.classified is None else self.classified.labels
+
+    @cached_property
+    def wrong(self) -> Bools | None:
+        return None if self.classified is None else self.classified.labels != self.data.labels
+
+    def accuracy(self, on_test: bool = False) -> float | None:
+        """On the training or the test points. None without a model, or without such points."""
+        rows = self.is_test == on_test
+        return None if self.wrong is None or not rows.any() else 1 - float(self.wrong[rows].mean())
+
+    def scene(self, display: Display = Display()) -> Scene:
+        return Scene(self.plane, self.data, self.model, self.is_test, self.wrong, display)
+
+    def with_classes(self, previous: PointClasses | None = None) -> "Outcome":
+        """Classify the points, unless that is done. `previous` only makes it quicker."""
+        if self.fit is None or self.classified is not None:
+            return self
+        return replace(self, classified=predict_points(self.fit.model, self.data.points, previous))
+
+    def showing(self, model: Model) -> "Outcome":
+        """The same points under another model of them, such as one step of a solver."""
+        return replace(self, model=model, classified=predict_points(model, self.data.points, None))
+
+
+def untrained(data: Dataset, settings: Settings, refusal: InputError | None = None) -> Outcome:
+    is_test = held_out(data, settings.test_share, settings.seed)
+    plane = plane_for(data.subset(~is_test) if is_test.any() else data, settings)
+    return Outcome(data, settings, plane, is_test, refusal=refusal)
+
+
+def outcome_of(fit: Fit) -> Outcome:
+    settings = fit.model.settings
+    plane = plane_for(fit.training, settings)
+    return Outcome(fit.data, settings, plane, fit.is_test, fit.model, fit)
+
+
+def trained(
+    data: Dataset, settings: Settings, opened: Model | None = None, previous: Fit | None = None
+) -> Outcome:
+    """The model and its plane, with the points yet to be classified."""
+    if opened is not None:
+        model = replace(opened, classes=data.classes) if _same_classes(opened, data) else opened
+        plane = plane_of_model(model, settings)
+        return replace(untrained(data, settings), plane=plane, model=model)
+    try:
+        fit = train(data, settings, previous)
+    except InputError as refusal:
+        return untrained(data, settings, refusal)
+    return outcome_of(fit)
+
+
+def compute_outcome(
+    data: Dataset,
+    settings: Settings,
+    opened: Model | None = None,
+    previous: Outcome | None = None,
+) -> Outcome:
+    """Train and classify the points. A `previous` outcome only makes it quicker."""
+    fit, classified = (previous.fit, previous.classified) if previous else (None, None)
+    return trained(data, settings, opened, fit).with_classes(classified)
+
+
+def _same_classes(model: Model, data: Dataset) -> bool:
+    """True also after a class was recoloured, which the picture should follow."""
+    return tuple(style.name for style in model.classes) == data.class_names

@@ -1,0 +1,159 @@
+"""From a data set and settings to a fitted model."""
+
+import importlib
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from types import ModuleType
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats
+from engine.core.errors import InputError
+from engine.core.jobs import progress
+from engine.core.wording import joined, listed
+from engine.data.dataset import Dataset
+from engine.data.notices import Notice, Remedy
+from engine.data.repeats import repeat_notices
+from engine.data.splits import held_out
+from engine.families.knn.choice import k_curve
+from engine.features.preparation import Prepared, in_own_coordinates, prepare
+from engine.features.steps import Scale, Summary
+from engine.features.wild import wild_notices
+from engine.model.classifier import Fitted
+from engine.model.model import Model
+from engine.settings.registry import ALGORITHMS
+from engine.settings.settings import Settings
+
+_UNEVEN_SPREADS = 20
+_FEW_POINTS = 100
+
+
+class TooFewClasses(InputError):
+    """The only kind of data that cannot be fitted."""
+
+
+class UnknownOrder(InputError):
+    """A model that ranks the classes has not been told how."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model with what it was trained on. `is_test` marks the rows of `data` that it never saw."""
+
+    model: Model
+    data: Dataset
+    is_test: Bools
+    training: Dataset
+    notices: tuple[Notice, ...]
+    facts: Mapping[str, Floats | float]
+    seconds: float
+    warm_start: tuple[Floats | None, ...]
+
+
+def algorithm_module(settings: Settings) -> ModuleType:
+    return importlib.import_module(ALGORITHMS[settings.algorithm].module)
+
+
+def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit:
+    """Fit a model. A `previous` fit to similar data makes it quicker, and changes nothing else."""
+    started = time.perf_counter()
+    _require_two_classes(data)
+    if settings.algorithm == "ordinal":
+        _require_order(data)
+    progress("Training")
+    is_test = held_out(data, settings.test_share, settings.seed)
+    training = data.subset(~is_test) if is_test.any() else data
+    prepared = prepare(_in_fixed_order(training, settings), settings)
+    problem = prepared.problem
+    notices = [
+        *wild_notices(data, prepared.wild),
+        *_uneven_scales(data, prepared.summary, settings),
+        *_moved_origins(prepared),
+        *(repeat_notices(data) if settings.applies("k") else ()),
+    ]
+    if previous is not None and previous.model.settings.title == settings.title:
+        problem = replace(problem, warm_start=previous.warm_start)
+    if settings.applies("k") and settings.k == "cv":
+        curve = k_curve(training, settings)
+        problem = replace(problem, settings=replace(settings, k=curve.best if curve else 1))
+        if curve is None:
+            text = "No class has two points, so k cannot be cross-validated: k = 1 is used."
+            notices.append(Notice("no-folds", text))
+    fitted: Fitted = algorithm_module(settings).fit(problem)
+    return Fit(
+        prepared.model(fitted.classifier),
+        data,
+        is_test,
+        training,
+        (*fitted.notices, *notices),
+        fitted.facts,
+        time.perf_counter() - started,
+        fitted.warm_start,
+    )
+
+
+def _in_fixed_order(data: Dataset, settings: Settings) -> Dataset:
+    """A few points can leave a fit so loosely determined that rounding, and so row order, shows.
+
+    Neighbours are known by their rows, and a stochastic run must match its replay.
+    """
+    is_stochastic = settings.applies("batch_size")
+    if len(data) > _FEW_POINTS or settings.applies("k") or is_stochastic:
+        return data
+    return data.subset(np.lexsort((*data.points.T, data.labels)))
+
+
+def _require_two_classes(data: Dataset) -> None:
+    present = np.flatnonzero(data.counts)
+    if len(present) == 0:
+        raise TooFewClasses("There are no points to train on.")
+    if len(present) == 1:
+        name = data.classes[present[0]].name
+        raise TooFewClasses(
+            f"Every point is in class “{name}”. A model needs at least two classes."
+        )
+
+
+def _require_order(data: Dataset) -> None:
+    names = [data.classes[index].name for index in np.flatnonzero(data.counts)]
+    if len(names) > 2 and not data.order_known:
+        raise UnknownOrder(
+            f"This model ranks the classes, and nothing says how {listed(names)} are ranked. "
+            "Give their order, from lowest to highest (--classes)."
+        )
+
+
+def _moved_origins(prepared: Prepared) -> tuple[Notice, ...]:
+    """Say so where an origin other than zero changes the answer."""
+    settings, scale = prepared.problem.settings, prepared.steps[0]
+    assert isinstance(scale, Scale)
+    matters = settings.degree > 1 or (settings.applies("solver") and settings.solver != "newton")
+    moved = np.flatnonzero(scale.centre)
+    if not (in_own_coordinates(settings) and matters and len(moved)) or settings.reduce:
+        return ()
+    names = [f"“{prepared.data.features[i]}” from {scale.centre[i]:.12g}" for i in moved]
+    text = (
+        "So far from zero, the data's own coordinates would lose their digits. "
+        f"The model measures {joined(names, len(names))}."
+    )
+    return (Notice("moved-origin", text, Remedy("Standardise features", {"scale": "standard"})),)
+
+
+def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple[Notice, ...]:
+    """LDA and unpenalised Newton do not care about units; distances, penalties and steps do."""
+    cares = settings.applies("k") or (
+        settings.applies("l2") and (settings.l2 > 0 or settings.solver != "newton")
+    )
+    spreads = np.where(summary.deviation > 0, summary.deviation, np.nan)
+    # A few clicks in a row are thin by chance, not by their units.
+    if not settings.keeps_angles or not cares or len(data) < 10 or np.isnan(spreads).all():
+        return ()
+    wide, narrow = np.nanargmax(spreads), np.nanargmin(spreads)
+    if spreads[wide] / _UNEVEN_SPREADS < spreads[narrow]:
+        return ()
+    text = (
+        f"“{data.features[wide]}” has a spread of {spreads[wide]:.3g} and "
+        f"“{data.features[narrow]}” only {spreads[narrow]:.3g}, so the model all but ignores it."
+    )
+    return (Notice("uneven-scales", text, Remedy("Standardise features", {"scale": "standard"})),)

@@ -1,1 +1,0 @@
-"""Drawing charts with matplotlib. Slow to import, so `engine.plots.export` loads it late."""

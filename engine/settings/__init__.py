@@ -1,0 +1,1 @@
+"""What the user can choose: each setting and each family of models, declared once."""
