@@ -39,7 +39,7 @@ class LessonPanel(QWidget):
         self.show_classes = icon_button("shape-outline", "Show the class list", self._show_classes)
         self.show_classes.setCheckable(True)
         self.back, self.next = QPushButton("&Back"), QPushButton()
-        self.steps = Choice("LessonStep", "Go to any step. Those that are done have a tick.", 8)
+        self.steps = Choice("Step", "Go to any step. Those that are done have a tick.", 8)
         described(self.back, "Back", "The step before (Page Up)")
         described(self.next, "Next", "The next step (Page Down)")
         top = row((self.title, 1), self.show_classes, self.leave)
