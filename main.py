@@ -25,7 +25,7 @@ def _run() -> int:
         model, table = request.files
         run_predict(model, table, request.table_options, sys.stdout)
         return 0
-    from gui.launch import launch
+    from gui.shell.launch import launch
 
     return launch(next(iter(request.files), None), request.table_options, request.overrides)
 

@@ -8,7 +8,7 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from engine.core.errors import InputError
-from gui.launch import check_system
+from gui.shell.launch import check_system
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from gui.application import configure
-from gui.window import MainWindow
+from gui.shell.application import configure
+from gui.shell.window import MainWindow
 
 
 class Driver:
@@ -18,7 +18,7 @@ class Driver:
 
     def __init__(self, window):
         self.window, self.canvas, self.stall = window, window.canvas, 0.0
-        self.document, self.live = window.workspace.document, window.workspace.live
+        self.document, self.scheduler = window.workspace.document, window.workspace.scheduler
 
     def wait(self, done):
         loop, timer, last = (

@@ -16,7 +16,7 @@ from engine.data.recipe import Recipe
 from engine.features.plane import Bounds
 from engine.files.samples import load_sample
 from engine.settings.settings import Settings
-from gui.document import Source
+from gui.state.document import Provenance
 from tests.driving import driven_window
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
@@ -45,7 +45,7 @@ def _save(driver, name):
 
 
 def _generate(driver, recipe, settings):
-    driver.load(generate(recipe), Settings(**settings), view=_VIEW, source=Source(recipe))
+    driver.load(generate(recipe), Settings(**settings), view=_VIEW, source=Provenance(recipe))
 
 
 def _film_a_drag(driver):
@@ -76,7 +76,7 @@ def main():
     FOLDER.mkdir(exist_ok=True)
     with driven_window() as driver:
         _film_a_drag(driver)
-        driver.window.workspace.stage.set_hover(None)
+        driver.window.workspace.overlays.set_hover(None)
         driver.load(load_sample("penguins"), Settings(algorithm="lda", scale="standard"))
         _save(driver, "penguins")
         for name, (recipe, settings, tab, options) in _STILLS.items():

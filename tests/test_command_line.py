@@ -208,7 +208,7 @@ def test_every_setting_has_an_option(run):
 def test_the_window_gets_only_what_was_given(run, monkeypatch):
     calls = []
     window = types.SimpleNamespace(launch=lambda *given: calls.append(given) or 7)
-    monkeypatch.setitem(sys.modules, "gui.launch", window)
+    monkeypatch.setitem(sys.modules, "gui.shell.launch", window)
     assert run()[0] == run("data.csv", "--no-scale", "--k", "cv", "--label", "3")[0] == 7
     assert calls == [
         (None, TableOptions(), {}),

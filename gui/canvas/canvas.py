@@ -5,12 +5,12 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
-from gui import theme
 from gui.canvas.display import CanvasDisplay
 from gui.canvas.gestures import Gesture, Pan, RemoveOrPan, TurnHandle
 from gui.canvas.tools import TOOLS, Brush, Tool
+from gui.core import theme
 from gui.plot.layers import pen
-from gui.workspace import Workspace
+from gui.state.workspace import Workspace
 
 _Button = Qt.MouseButton
 _Key = Qt.Key
@@ -76,7 +76,10 @@ class Canvas(CanvasDisplay):
     def _gesture_for(self, button: _Button, at: QPointF, shift: bool) -> Gesture:
         if button != _Button.LeftButton:
             return (RemoveOrPan if button == _Button.RightButton else Pan)(self, at)
-        gesture, handle = self.tool.start(self, at, shift), self.workspace.stage.annotation.handle
+        gesture, handle = (
+            self.tool.start(self, at, shift),
+            self.workspace.overlays.annotation.handle,
+        )
         if handle and QLineF(at, self.mapping.pixel(*handle)).length() < _HANDLE_RADIUS:
             return TurnHandle(self, at, gesture)
         return gesture
@@ -111,7 +114,7 @@ class Canvas(CanvasDisplay):
         self._cursor = at if at is not None and self.mapping.area.contains(at) else None
         self._by_keyboard = by_keyboard
         position = None if self._cursor is None else self.mapping.position(self._cursor)
-        self.workspace.stage.set_hover(position)
+        self.workspace.overlays.set_hover(position)
         if was_drawn or by_keyboard:
             self.refresh()
 

@@ -12,14 +12,14 @@ from engine.charts.scene import focus_layers, scene_chart, scene_frame, view_aro
 from engine.core.wording import without_flags
 from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.pipeline.training import TooFewClasses
-from gui import theme
 from gui.canvas.points import Points
+from gui.core import theme
 from gui.plot.layers import pen
 from gui.plot.markers import Marks, draw_marks, radius_in, stamp
 from gui.plot.picture import marks_of
 from gui.plot.view import PlotView
-from gui.stage import Annotation
-from gui.workspace import Workspace
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 
 # A frame usually arrives within this time; waiting for it saves painting twice.
 _POINTS_ALONE_AFTER_MS = 30
@@ -36,7 +36,7 @@ class CanvasDisplay(PlotView):
         self.workspace, self.points = workspace, Points(workspace)
         self.is_stale = False
         self._keeps_axes = False
-        document, live, stage = workspace.document, workspace.live, workspace.stage
+        document, scheduler, overlays = workspace.document, workspace.scheduler, workspace.overlays
         self._impatience = QTimer(self, singleShot=True, interval=_POINTS_ALONE_AFTER_MS)
         self._impatience.timeout.connect(self.refresh)
         self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER_MS)
@@ -45,9 +45,9 @@ class CanvasDisplay(PlotView):
         document.view_changed.connect(self._view_changed)
         document.selection_changed.connect(self.refresh)
         document.active_class_changed.connect(self.refresh)
-        live.frame_changed.connect(self._frame_arrived)
-        stage.annotation_changed.connect(self._describe)
-        stage.probe_changed.connect(self.refresh)
+        scheduler.frame_changed.connect(self._frame_arrived)
+        overlays.annotation_changed.connect(self._describe)
+        overlays.probe_changed.connect(self.refresh)
         self.navigated.connect(self._navigate)
         self.surface_changed.connect(self._ask_for_frame)
         self._view_changed()
@@ -62,17 +62,20 @@ class CanvasDisplay(PlotView):
 
     def toggle_equal_axes(self) -> None:
         document, view = self.workspace.document, self.workspace.document.view
-        if self.workspace.live.frame.scene.plane.is_line:
+        if self.workspace.scheduler.frame.scene.plane.is_line:
             document.message.emit("With one feature, the upright axis is a probability.")
         else:
             document.set_view(replace(view, equal_axes=not view.equal_axes))
 
     def figure(self) -> Callable[[], Sequence[Chart]]:
         """A function for the worker, which gives the picture of the document as it is now."""
-        view, annotation = self.workspace.document.view, self.workspace.stage.annotation
-        live, bounds = self.workspace.live, self.mapping.bounds
-        current = live.current_outcome()
-        has_lapsed = not live.is_current or annotation.data not in (None, live.outcome.data)
+        view, annotation = self.workspace.document.view, self.workspace.overlays.annotation
+        scheduler, bounds = self.workspace.scheduler, self.mapping.bounds
+        current = scheduler.current_outcome()
+        has_lapsed = not scheduler.is_current or annotation.data not in (
+            None,
+            scheduler.outcome.data,
+        )
         if has_lapsed or annotation.follows_mouse:
             annotation = Annotation()
 
@@ -90,7 +93,7 @@ class CanvasDisplay(PlotView):
 
     def _navigate(self, bounds: Bounds) -> None:
         document = self.workspace.document
-        if self.workspace.live.frame.scene.plane.is_line:
+        if self.workspace.scheduler.frame.scene.plane.is_line:
             bounds = bounds._replace(bottom=self.mapping.bounds.bottom, top=self.mapping.bounds.top)
         if document.view.bounds is not None:
             document.set_view(replace(document.view, bounds=bounds))
@@ -100,7 +103,7 @@ class CanvasDisplay(PlotView):
         self._ask_for_frame()
 
     def _ask_for_frame(self) -> None:
-        self.workspace.live.draw_for(self.surface)
+        self.workspace.scheduler.draw_for(self.target)
 
     def _await_frame(self) -> None:
         for timer in (self._impatience, self._staleness):
@@ -108,31 +111,31 @@ class CanvasDisplay(PlotView):
                 timer.start()
 
     def _go_stale(self) -> None:
-        self.is_stale = self.workspace.live.busy
+        self.is_stale = self.workspace.scheduler.busy
         self.refresh()
 
     def _frame_arrived(self) -> None:
-        document, live = self.workspace.document, self.workspace.live
+        document, scheduler = self.workspace.document, self.workspace.scheduler
         answers_edit = self._impatience.isActive()
         self._impatience.stop()
         self._staleness.stop()
         self.is_stale = False
-        if not live.is_current:
+        if not scheduler.is_current:
             self._staleness.start()
-        if (view := live.frame.fitted_view) is not None:
+        if (view := scheduler.frame.fitted_view) is not None:
             if self._keeps_axes:
                 view = replace(view, equal_axes=document.view.equal_axes)
             self._keeps_axes = False
-            self.workspace.stage.set_probe(None)
+            self.workspace.overlays.set_probe(None)
             document.set_view(view)
         self._describe()
-        if answers_edit and live.frame.final and not document.in_gesture:
+        if answers_edit and scheduler.frame.final and not document.in_gesture:
             # Qt would wait for its next turn to paint. In a drag, the next fit comes first.
             self.viewport().repaint(self.mapping.area.toAlignedRect())
 
     def _describe(self) -> None:
-        view, frame = self.workspace.document.view, self.workspace.live.frame
-        annotation, scene = self.workspace.stage.annotation, frame.scene
+        view, frame = self.workspace.document.view, self.workspace.scheduler.frame
+        annotation, scene = self.workspace.overlays.annotation, frame.scene
         title = annotation.title if annotation.data in (None, scene.data) else ""
         if frame.picture is not None and frame.picture.marks is None:
             scene, title = replace(scene, wrong=None, is_test=None), title or _CROWD_TITLE
@@ -143,7 +146,10 @@ class CanvasDisplay(PlotView):
 
     def draw_plot(self, painter: QPainter) -> None:
         document, look = self.workspace.document, theme.look()
-        picture, annotation = self.workspace.live.frame.picture, self.workspace.stage.annotation
+        picture, annotation = (
+            self.workspace.scheduler.frame.picture,
+            self.workspace.overlays.annotation,
+        )
         if picture is not None:
             self.draw_picture(painter, picture)
             if self.is_stale:
@@ -169,22 +175,22 @@ class CanvasDisplay(PlotView):
         stamp(painter, x, y, "halo", "accent", ring_radius(radius) * 1.15, False, theme.look())
 
     def _draw_pins(self, painter: QPainter) -> None:
-        stage, look, size = self.workspace.stage, theme.look(), 7 * theme.magnification()
+        overlays, look, size = self.workspace.overlays, theme.look(), 7 * theme.magnification()
         painter.setPen(pen("accent", 2.2, False, look))
         painter.setBrush(QColor(look.background))
-        if stage.annotation.handle is not None:
-            painter.drawEllipse(self.mapping.pixel(*stage.annotation.handle), size, size)
-        if stage.probe is not None:
-            at = self.mapping.pixel(*stage.probe)
+        if overlays.annotation.handle is not None:
+            painter.drawEllipse(self.mapping.pixel(*overlays.annotation.handle), size, size)
+        if overlays.probe is not None:
+            at = self.mapping.pixel(*overlays.probe)
             painter.drawEllipse(at, size, size)
             painter.setBrush(QColor(look.accent))
             painter.drawEllipse(at, size / 4, size / 4)
 
     def hint(self) -> str:
         """What to do next, when there is no model to show."""
-        document, outcome = self.workspace.document, self.workspace.live.outcome
+        document, outcome = self.workspace.document, self.workspace.scheduler.outcome
         data, refusal = document.data, outcome.refusal
-        if refusal is None or not self.workspace.live.is_current:
+        if refusal is None or not self.workspace.scheduler.is_current:
             return ""
         if not isinstance(refusal, TooFewClasses) or len(data.features) > 2:
             return without_flags(str(refusal))

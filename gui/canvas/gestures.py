@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 from engine.core.arrays import Ints
 from engine.core.polygons import inside_polygon
 from engine.data.edits import Remove
-from gui import theme
+from gui.core import theme
 from gui.plot.layers import pen
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ class Probe(Gesture):
 
     def move(self, to: QPointF) -> None:
         position = self.canvas.mapping.position(self.canvas.kept_inside(to))
-        self.canvas.workspace.stage.set_probe(position)
+        self.canvas.workspace.overlays.set_probe(position)
 
 
 class TurnHandle(Gesture):
@@ -198,7 +198,7 @@ class TurnHandle(Gesture):
         self._instead = instead
 
     def move(self, to: QPointF) -> None:
-        self.canvas.workspace.stage.handle_moved.emit(*self.canvas.mapping.position(to))
+        self.canvas.workspace.overlays.handle_moved.emit(*self.canvas.mapping.position(to))
 
     def finish(self) -> None:
         if not self.has_moved:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF
 from engine.charts.chart import Scene
 from engine.core.arrays import Floats, Ints
 from engine.data.edits import Append, Move, Remove
+from gui.core.theme import magnification
 from gui.plot.mapping import Mapping
-from gui.theme import magnification
-from gui.workspace import Workspace
+from gui.state.workspace import Workspace
 
 _GRAB_RADIUS = 9
 
@@ -20,13 +20,13 @@ class Points:
     """The document may be ahead of the last frame; its points are shown without waiting."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._document, self._live = workspace.document, workspace.live
+        self._document, self._scheduler = workspace.document, workspace.scheduler
         self._ahead: tuple[Scene, Scene] | None = None
 
     @property
     def scene(self) -> Scene | None:
         """The document's points on the frame's plane, or None if they belong to another plane."""
-        drawn, data = self._live.frame.scene, self._document.data
+        drawn, data = self._scheduler.frame.scene, self._document.data
         if drawn.data is data:
             self._ahead = None
             return drawn

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidge
 from engine.data.dataset import Dataset
 from engine.data.edits import reorder_classes
 from engine.pipeline.training import UnknownOrder
-from gui import theme
+from gui.core import theme
+from gui.state.workspace import Workspace
 from gui.widgets.controls import column, icon_button, row
 from gui.widgets.text import label
-from gui.workspace import Workspace
 
 _INDEX = Qt.ItemDataRole.UserRole
 _ADVICE = (
@@ -59,18 +59,24 @@ class OrderQuestion(QObject):
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
-        self._document, self._live, self._parent = workspace.document, workspace.live, parent
+        self._document, self._scheduler, self._parent = (
+            workspace.document,
+            workspace.scheduler,
+            parent,
+        )
         self._dialog: OrderDialog | None = None
         self._asked_about: object = None
-        self._live.outcome_changed.connect(self._follow)
+        self._scheduler.outcome_changed.connect(self._follow)
 
     @property
     def is_needed(self) -> bool:
-        return self._live.is_current and isinstance(self._live.outcome.refusal, UnknownOrder)
+        return self._scheduler.is_current and isinstance(
+            self._scheduler.outcome.refusal, UnknownOrder
+        )
 
     def _follow(self) -> None:
         classes = self._document.data.classes if self.is_needed else None
-        if self._live.is_current and classes != self._asked_about:
+        if self._scheduler.is_current and classes != self._asked_about:
             self._asked_about = classes
             self._close()
             if classes is not None:

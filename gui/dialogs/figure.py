@@ -20,11 +20,11 @@ from PySide6.QtWidgets import (
 from engine.charts.export import FORMATS, PRESETS, ChartsOf, FigureOptions
 from engine.charts.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
 from engine.core.errors import InputError
+from gui.core.worker import Worker
+from gui.dialogs.figure_choices import UNITS, FigureChoices, remembered_choices
 from gui.dialogs.figure_preview import FigurePreview
-from gui.files.figure_choices import UNITS, FigureChoices, remembered_choices
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
-from gui.worker import Worker
 
 _CUSTOM = "Custom"
 

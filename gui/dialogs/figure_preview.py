@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.charts.export import ChartsOf, FigureOptions, render_png
 from engine.charts.options import DPI_RANGE
-from gui.worker import Channel, Worker
+from gui.core.worker import Channel, Worker
 
 _PAUSE_MS = 120
 

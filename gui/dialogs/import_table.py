@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QStyle, QV
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed, without_flags
 from engine.files.tables import OptionError, Preview, TableOptions, preview_table
+from gui.core.worker import Channel, Worker
 from gui.dialogs.import_choices import ImportChoices
 from gui.dialogs.table_preview import PreviewModel
 from gui.widgets.grid import GridView
 from gui.widgets.text import label
-from gui.worker import Channel, Worker
 
 _COLUMN_OPTIONS = ("label", "features", "classes")
 _FITTED_COLUMNS = 250

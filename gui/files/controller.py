@@ -14,7 +14,7 @@ from gui.files.recent import fill_recent_menu
 from gui.files.recovery import Autosave, Slot, claim_abandoned
 from gui.files.recovery_bar import RecoveryBar
 from gui.files.saving import Saver
-from gui.workspace import Workspace
+from gui.state.workspace import Workspace
 
 
 class FileController(QObject):

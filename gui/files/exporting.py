@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.errors import InputError
 from engine.model.model import Model
-from gui.document import Document
+from gui.core.worker import Worker
 from gui.files.prompts import path_to_write, warn
 from gui.files.saving import Saver
-from gui.worker import Worker
-from gui.workspace import Workspace
+from gui.state.document import Document
+from gui.state.workspace import Workspace
 
 _CSV = {".csv": "CSV table"}
 
@@ -84,7 +84,7 @@ class Exporter:
 
     def _current_model(self) -> Callable[[], Model]:
         """A function for the worker. It trains if the canvas is still behind the document."""
-        current = self._workspace.live.current_outcome()
+        current = self._workspace.scheduler.current_outcome()
 
         def model() -> Model:
             outcome = current()
@@ -96,9 +96,9 @@ class Exporter:
 
     def _has_model(self, title: str) -> bool:
         """False, with the reason shown, if it is already known that there is no model."""
-        live = self._workspace.live
-        if live.is_current and live.outcome.refusal is not None:
-            warn(self._window, title, live.outcome.refusal)
+        scheduler = self._workspace.scheduler
+        if scheduler.is_current and scheduler.outcome.refusal is not None:
+            warn(self._window, title, scheduler.outcome.refusal)
             return False
         return True
 

@@ -21,12 +21,12 @@ from engine.charts.export import (
 )
 from engine.core.errors import InputError
 from engine.core.jobs import Job
+from gui.core.worker import Worker
 from gui.dialogs.figure import FigureDialog
-from gui.document import Document
+from gui.dialogs.figure_choices import remembered_choices
 from gui.files.exporting import export_file
-from gui.files.figure_choices import remembered_choices
 from gui.files.prompts import path_to_write, warn
-from gui.worker import Worker
+from gui.state.document import Document
 
 FramesOf = Callable[[], Iterable[Sequence[Chart]]]
 # Programs that are pasted into take the whole bitmap at once, uncompressed.

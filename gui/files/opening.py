@@ -16,11 +16,11 @@ from engine.features.plane import BLANK_BOUNDS
 from engine.files.kinds import PROJECT_SUFFIX, file_kind
 from engine.files.tables.options import GUESS, OptionError, TableOptions
 from engine.lessons.catalogue import LESSON_SUFFIX
-from gui.document import Document, Edition, Origin
+from gui.core.worker import Worker
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember
 from gui.files.saving import Saver
-from gui.worker import Worker
+from gui.state.document import Document, Edition, Origin
 
 if TYPE_CHECKING:
     from gui.files.reading import Contents

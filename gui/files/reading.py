@@ -12,7 +12,7 @@ from engine.features.projection import check_columns
 from engine.files.kinds import file_kind
 from engine.files.tables import OptionError, TableOptions, read_table
 from engine.settings.settings import Settings
-from gui.document import Source
+from gui.state.document import Provenance
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Contents:
     data: Dataset
     settings: Settings
     view: View | None = None
-    source: Source = Source()
+    source: Provenance = Provenance()
     is_whole_project: bool = False
     needs_review: bool = False
     pins: tuple[Settings, ...] | None = None
@@ -41,7 +41,7 @@ def read_contents(
 def _table(path: Path, options: TableOptions, current: Settings) -> Contents:
     table = read_table(path, options)
     settings = current.for_new_table()
-    source = Source(notices=table.notices)
+    source = Provenance(notices=table.notices)
     return Contents(table.data, settings, source=source, needs_review=table.needs_review)
 
 
@@ -56,7 +56,7 @@ def _project(path: Path, options: TableOptions, current: Settings) -> Contents:
             raise InputError(str(error)) from error
         return Contents(part.data, part.settings, part.view)
     project = load_project(path)
-    source = Source(project.recipe)
+    source = Provenance(project.recipe)
     parts = project.data, project.settings, project.view, source
     return Contents(*parts, is_whole_project=True, pins=project.pins)
 
@@ -68,7 +68,7 @@ def _model(path: Path, options: TableOptions, current: Settings) -> Contents:
     data = make_dataset([], [], model.classes, model.features, model.label_name)
     # Without its points, there is no Fisher or principal plane but the one that a model reduces to.
     settings = model.settings.changed({} if model.settings.reduce else {"plane": "columns"})
-    return Contents(data, settings, source=Source(model=model))
+    return Contents(data, settings, source=Provenance(model=model))
 
 
 _READERS = {"table": _table, "project": _project, "model": _model}

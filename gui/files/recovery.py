@@ -15,9 +15,9 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from engine.core.errors import InputError
 from engine.files.kinds import PROJECT_SUFFIX
-from gui.document import Document, Origin
+from gui.core.worker import Channel, Worker
 from gui.files.saving import Saver, project_writer
-from gui.worker import Channel, Worker
+from gui.state.document import Document, Origin
 
 AUTOSAVE_MILLISECONDS = 1500
 

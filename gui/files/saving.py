@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 from engine.core.errors import InputError
 from engine.core.wording import counted
 from engine.files.kinds import PROJECT_SUFFIX
-from gui.document import Document, Origin, Summary
+from gui.core.worker import Worker
 from gui.files.prompts import Button, ask, path_to_write, warn
 from gui.files.recent import remember
-from gui.worker import Worker
+from gui.state.document import Document, Fingerprint, Origin
 
 Then = Callable[[], object]
 _LESSON_POINTS = "These points are the lesson's. To save them, first choose Keep Lesson's Canvas."
@@ -71,16 +71,16 @@ class Saver(QObject):
     def is_modified(self) -> bool:
         """Settings count only in a project: a table or a sample has no place for them."""
         saved = self.origin.saved
-        return self.has_unsaved_points or saved not in (None, self._document.work.summary)
+        return self.has_unsaved_points or saved not in (None, self._document.work.fingerprint)
 
     def belong_to(self, path: Path) -> None:
         """Say that the work is what this project file holds."""
-        self._note_saved(self._document.work.summary, path)
+        self._note_saved(self._document.work.fingerprint, path)
 
-    def _note_saved(self, summary: Summary, path: Path) -> None:
-        origin = summary.edition.origin
+    def _note_saved(self, fingerprint: Fingerprint, path: Path) -> None:
+        origin = fingerprint.edition.origin
         origin.name, origin.path = path.name, path.absolute()
-        origin.stamp, origin.saved = _stamp(path), summary
+        origin.stamp, origin.saved = _stamp(path), fingerprint
         self.changed.emit()
 
     def before_replacing_points(self, then: Then) -> None:
@@ -152,12 +152,12 @@ class Saver(QObject):
             self._waiting.append(partial(self.save_to, path, then))
             return
         # Taken now, so that edits made during the write count as changes.
-        summary = self._document.work.summary
+        fingerprint = self._document.work.fingerprint
         waiting = self._waiting = [then] if then else []
 
         def saved(_: None) -> None:
             self._waiting = None
-            self._note_saved(summary, path)
+            self._note_saved(fingerprint, path)
             remember(path)
             which = ": your own work, from before the lesson" * self._document.is_scratch
             self._document.message.emit(f"Saved {path.name}{which}.")

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui import theme
+from gui.core import theme
 from gui.inspectors.registry import TABS
+from gui.state.workspace import Workspace
 from gui.widgets.controls import icon_button, tab_after
 from gui.widgets.text import button_text, tip
-from gui.workspace import Workspace
 
 _UNLIMITED = 16_777_215
 _NARROWEST = 510

@@ -10,14 +10,14 @@ from engine.charts.chart import Chart
 from engine.families.lda.axis import SNAPS, TurnedAxis, turned_axis
 from engine.families.lda.projected_histograms import ProjectedHistograms
 from engine.pipeline.outcome import Outcome
-from gui import theme
+from gui.core import theme
 from gui.inspectors.linear import LinearInspector
 from gui.plot.chart_view import ChartView
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, row, text_button
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
-from gui.workspace import Workspace
 
 _SNAP_HELP = {
     "fisher": "Fisher's direction, where J is highest.",
@@ -58,7 +58,7 @@ class AxisInspector(LinearInspector[tuple[TurnedAxis, ProjectedHistograms]]):
             "J(w) is the scatter between classes over that within. Click to turn."
         )
         self.curve.picked.connect(lambda x, _: self._turn(min(max(x, 0), 180)))
-        workspace.stage.handle_moved.connect(self._drag)
+        workspace.overlays.handle_moved.connect(self._drag)
         snaps = label("  Snap to"), *self.buttons.values()
         controls = row(self.parts, label("Angle"), (self.slider, 1), self.box, *snaps)
         self.lay_out(column(controls, (row((self.histograms, 1), (self.curve, 1)), 1)))

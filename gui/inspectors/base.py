@@ -11,10 +11,10 @@ from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.wording import without_flags
 from engine.pipeline.outcome import Outcome
-from gui.stage import Annotation
+from gui.core.worker import Channel
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.text import label
-from gui.worker import Channel
-from gui.workspace import Workspace
 
 Result = TypeVar("Result")
 # Results wait this long after a change, and follow a drag this often: the canvas comes first.
@@ -43,10 +43,10 @@ class Inspector(QWidget, Generic[Result]):
         self._pace.timeout.connect(self.recompute)
         self._stale = QTimer(self, singleShot=True, interval=_STALE_AFTER_MS)
         self._stale.timeout.connect(self._fade)
-        workspace.live.outcome_changed.connect(self._outcome_changed)
+        workspace.scheduler.outcome_changed.connect(self._outcome_changed)
         workspace.document.changed.connect(self._fall_behind)
         self._awaits_outcome = False
-        workspace.live.busy_changed.connect(self._busy_changed)
+        workspace.scheduler.busy_changed.connect(self._busy_changed)
 
     def work(self, outcome: Outcome) -> Callable[[], Result]:
         """On the GUI thread: read the controls, and return what the worker should do.
@@ -74,20 +74,20 @@ class Inspector(QWidget, Generic[Result]):
     def is_settled(self) -> bool:
         """Whether what is on show belongs to the document as it is now."""
         waiting = self._awaits_outcome or self._pace.isActive() or self._channel.job is not None
-        return not waiting and self.workspace.live.is_current
+        return not waiting and self.workspace.scheduler.is_current
 
     def annotate(self, annotation: Annotation = Annotation()) -> None:
         if self.isVisible():
-            self.workspace.stage.annotate(annotation)
+            self.workspace.overlays.annotate(annotation)
 
     def recompute(self) -> None:
         """Call this when a control changes what `work` would do."""
-        live = self.workspace.live
-        outcome = live.outcome
+        scheduler = self.workspace.scheduler
+        outcome = scheduler.outcome
         self._pace.stop()
         if not self.isVisible():
             return
-        self._awaits_outcome = not (live.is_current or self.workspace.document.in_gesture)
+        self._awaits_outcome = not (scheduler.is_current or self.workspace.document.in_gesture)
         if self._awaits_outcome:
             self._channel.cancel()
             self._fall_behind()
@@ -142,4 +142,4 @@ class Inspector(QWidget, Generic[Result]):
         """What is hidden goes out of date, so it is dropped."""
         self._channel.cancel()
         self._refuse(InputError(""))
-        self.workspace.stage.annotate()
+        self.workspace.overlays.annotate()

@@ -14,15 +14,15 @@ from engine.insight.binaries import Binary, binaries, binary_chart, binary_scene
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.regions.viewport import Viewport
-from gui import theme
+from gui.core import theme
 from gui.inspectors.gallery import Gallery
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
 from gui.plot.chart_view import picture_of
-from gui.plot.picture import Picture, Surface
-from gui.stage import Annotation
+from gui.plot.picture import Picture, RenderTarget
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, row
 from gui.widgets.text import ElidedLabel
-from gui.workspace import Workspace
 
 _MOST_BOUNDARIES = 10
 _MOST_PANELS = 12
@@ -121,14 +121,14 @@ class Binaries(LinkedInspector[_Result]):
         if self.workspace.document.view.equal_axes:
             bounds = bounds.widened_to(size.width() / size.height())
         viewport = Viewport(bounds, round(size.width() * ratio), round(size.height() * ratio))
-        surface, wanted = Surface(viewport, ratio, theme.look()), self.gallery.in_sight()
-        purpose = result.fit, surface
+        target, wanted = RenderTarget(viewport, ratio, theme.look()), self.gallery.in_sight()
+        purpose = result.fit, target
         kept = {n: p for n, p in self.gallery.pictures.items() if purpose == self._painted_for}
 
         def paint() -> dict[int, Picture]:
             return {
                 binary.index: kept.get(binary.index)
-                or picture_of(binary_scene(result.fit, result.plane, binary), surface)
+                or picture_of(binary_scene(result.fit, result.plane, binary), target)
                 for binary in wanted
             }
 

@@ -19,11 +19,11 @@ from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from gui.inspectors.linked import LinkedInspector, lay_out
 from gui.plot.chart_view import ChartView
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import UndoPassedOn, column, described, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import ElidedLabel
-from gui.workspace import Workspace
 
 _INVITATION = Text(0, 0, "Point at the canvas\nto see who votes there.", "faint")
 _NO_VOTE = Chart((_INVITATION,), "The vote", show_axes=False)
@@ -74,7 +74,7 @@ class ChooseK(LinkedInspector[_Result]):
         self.k.valueChanged.connect(lambda k: self._use(round(k)))
         self.largest.valueChanged.connect(self.recompute)
         self.use_best.clicked.connect(self._use_best)
-        workspace.stage.hover_changed.connect(self._hover)
+        workspace.overlays.hover_changed.connect(self._hover)
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:
         fit, largest, last = (
@@ -88,7 +88,7 @@ class ChooseK(LinkedInspector[_Result]):
     def present(self, result: _Result) -> None:
         errors, k = result.errors, result.k
         self.curve.show_chart(k_chart(errors, k))
-        if self.workspace.live.is_current and not self.k.lineEdit().isModified():
+        if self.workspace.scheduler.is_current and not self.k.lineEdit().isModified():
             with QSignalBlocker(self.k):
                 self.k.setValue(k)
         self.use_best.setEnabled(k != errors.curve.best)
@@ -111,7 +111,7 @@ class ChooseK(LinkedInspector[_Result]):
         self.workspace.document.change_settings({"k": k}, merge="k")
 
     def _hover(self) -> None:
-        position, result = self.workspace.stage.hover, self.result
+        position, result = self.workspace.overlays.hover, self.result
         if result is None or position is None:
             self._hovering.cancel()
             self._show_vote(None)

@@ -27,13 +27,13 @@ from engine.pipeline.evaluation import CrossValidation, cross_validate
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.settings.settings import SPECS, Settings
-from gui import theme
+from gui.core import theme
 from gui.inspectors.compare_panel import ModelPanel
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, row
 from gui.widgets.text import ElidedLabel, label, tip
-from gui.workspace import Workspace
 
 _HINT = "Pin this model, then change the algorithm or a setting to see the two side by side."
 _BAYES_NAME = "Bayes boundary"

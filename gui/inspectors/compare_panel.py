@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from gui import theme
+from gui.core import theme
+from gui.core.worker import Worker
 from gui.plot.chart_view import ChartView
 from gui.widgets.controls import column, described, row
 from gui.widgets.text import ElidedLabel, bold_font, tip
-from gui.worker import Worker
 
 
 class ModelPanel(QWidget):

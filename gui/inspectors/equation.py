@@ -26,11 +26,11 @@ from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
+from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, row
 from gui.widgets.formula import Formula, broken, can_typeset
 from gui.widgets.matrix import Matrix
 from gui.widgets.text import label
-from gui.workspace import Workspace
 
 _LETTERS = 44
 _MOST_CAPTIONED = 3

@@ -25,7 +25,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.insight.binaries import Binary
-from gui import theme
+from gui.core import theme
 from gui.plot.header import shortened
 from gui.plot.mapping import Mapping
 from gui.plot.markers import draw_marks, radius_in
@@ -113,7 +113,7 @@ class _Painter(QStyledItemDelegate):
         painter.restore()
 
     def _draw_picture(self, painter: QPainter, picture: Picture, area: QRectF) -> None:
-        mapping = Mapping(picture.surface.viewport.bounds, area)
+        mapping = Mapping(picture.target.viewport.bounds, area)
         painter.save()
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.drawImage(area, picture.image)

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QLayout
 from engine.insight.descent import Descent, Start
 from engine.insight.subproblem import Subproblem, part_names, subproblem_of
 from engine.pipeline.outcome import Outcome
+from gui.core.worker import Channel
 from gui.inspectors.base import Inspector, Result
+from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice
-from gui.worker import Channel
-from gui.workspace import Workspace
 
 
 class Playhead(QObject):
@@ -24,17 +24,17 @@ class Playhead(QObject):
     """
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.stage)
+        super().__init__(workspace.overlays)
         self.part, self.iteration = 0, math.inf
         self.start: Start = None
         self._document, self._data = workspace.document, workspace.document.data
         self._known: dict[tuple[Outcome, int], Callable[[], Descent]] = {}
-        workspace.live.outcome_changed.connect(self._known.clear)
+        workspace.scheduler.outcome_changed.connect(self._known.clear)
         workspace.document.changed.connect(self._follow_data)
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Playhead":
-        return workspace.stage.findChild(cls) or cls(workspace)
+        return workspace.overlays.findChild(cls) or cls(workspace)
 
     def descent(self, outcome: Outcome) -> Callable[[], Descent]:
         """For the worker to call. The latest is kept, so that changing tabs repeats no run."""

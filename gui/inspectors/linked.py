@@ -6,10 +6,10 @@ from typing import TypeVar
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.features.plane import BLANK_BOUNDS, Bounds
+from gui.core.worker import Channel
 from gui.inspectors.base import Inspector, Result
+from gui.state.workspace import Workspace
 from gui.widgets.pace import Paced
-from gui.worker import Channel
-from gui.workspace import Workspace
 
 T = TypeVar("T")
 _DRAG_PACE_MS = 150
@@ -40,7 +40,7 @@ class LinkedInspector(Inspector[Result]):
             if shown != before and self.result is not None:
                 timer.ask()
 
-        self.workspace.live.frame_changed.connect(check)
+        self.workspace.scheduler.frame_changed.connect(check)
 
     def side_channel(self) -> Channel:
         self._sides.append(Channel(self.workspace.worker, self))
@@ -85,8 +85,8 @@ class LinkedInspector(Inspector[Result]):
 
 def canvas_bounds(workspace: Workspace) -> Bounds:
     """All that the canvas shows, which with equal axes is more than the document's view."""
-    picture = workspace.live.frame.picture
-    return picture.surface.viewport.bounds if picture else BLANK_BOUNDS
+    picture = workspace.scheduler.frame.picture
+    return picture.target.viewport.bounds if picture else BLANK_BOUNDS
 
 
 def lay_out(body: QWidget, layout: QBoxLayout) -> None:

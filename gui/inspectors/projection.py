@@ -9,12 +9,12 @@ from engine.families.lda.projection import ELLIPSES, Projection, project
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.linear import LinearInspector
 from gui.plot.chart_view import ChartView
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, row
 from gui.widgets.formula import Formula
 from gui.widgets.matrix import Matrix
 from gui.widgets.text import ElidedLabel, tip
-from gui.workspace import Workspace
 
 
 class ProjectionInspector(LinearInspector[Projection]):

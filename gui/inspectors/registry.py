@@ -77,7 +77,7 @@ TABS: dict[str, Tab] = {
     "scores": Tab(
         "Scores",
         "The confusion matrix, precision, recall, F1, log-loss and ROC curves.",
-        "gui.inspectors.scores:Scores",
+        "gui.inspectors.scores:ScoresInspector",
     ),
     "compare": Tab(
         "Compare", "Up to four models side by side, live.", "gui.inspectors.compare:Compare"

@@ -9,9 +9,9 @@ from engine.insight.race import Race
 from gui.inspectors.base import Result
 from gui.inspectors.linear import LinearInspector
 from gui.inspectors.transport import Transport
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import text_button
-from gui.workspace import Workspace
 
 
 class Replay(LinearInspector[Result]):

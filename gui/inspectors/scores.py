@@ -24,12 +24,12 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
 from gui.plot.chart_view import ChartView
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
 from gui.widgets.controls import column, described, row
-from gui.widgets.table import Table
+from gui.widgets.table import TextTable
 from gui.widgets.text import ElidedLabel, tip
-from gui.workspace import Workspace
 
 _LOG_LOSS = (
     "Log-loss is the mean of −ln P(true class), in nats. It is infinite if any point's own class "
@@ -45,7 +45,7 @@ class _Result(NamedTuple):
     excuse: str = ""
 
 
-class Scores(Inspector[_Result]):
+class ScoresInspector(Inspector[_Result]):
     """Options: `basis` ("training", "test" or "cv"), and `cell` as (true, predicted) or None.
 
     Readings: `basis` (0, 1 or 2, in that order), `points`, `accuracy`, `log_loss`, `highlighted`
@@ -61,7 +61,7 @@ class Scores(Inspector[_Result]):
         self.summary, self.confusion = ElidedLabel(), ConfusionView()
         self.confusion.setToolTip("Click a cell to highlight its points")
         self.clear = described(QPushButton("Show all"), "Show all", "Drop the highlight.")
-        self.table = Table("Scores by class")
+        self.table = TextTable("Scores by class")
         self.roc = ChartView(workspace.worker, "ROC curves")
         parts = row((self.confusion, 7), (self.table, 10), (self.roc, 8))
         lay_out(self.body, column(row(self.basis, (self.summary, 1), self.clear), (parts, 1)))

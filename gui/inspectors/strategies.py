@@ -20,10 +20,10 @@ from engine.pipeline.outcome import Outcome
 from engine.regions.compute import compute_regions
 from gui.inspectors.linked import LinkedInspector, lay_out
 from gui.plot.chart_view import ChartView
+from gui.state.workspace import Workspace
 from gui.widgets.controls import column, row
-from gui.widgets.table import Table
+from gui.widgets.table import TextTable
 from gui.widgets.text import label
-from gui.workspace import Workspace
 
 
 class _Result(NamedTuple):
@@ -46,12 +46,12 @@ class Strategies(LinkedInspector[_Result]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.shares: dict[str, Shares] = {}
-        self.table, self.text = Table("The strategies side by side"), label(wrap=True)
+        self.table, self.text = TextTable("The strategies side by side"), label(wrap=True)
         self.plot = ChartView(workspace.worker, "Share of the view")
         lay_out(self.body, column((row((self.table, 3), (self.plot, 1)), 1), self.text))
         self._counting, self._recount = self.side_channel(), self.paced(self._count, 200)
         self.table.row_chosen.connect(self._use)
-        workspace.live.frame_changed.connect(self._frame_changed)
+        workspace.scheduler.frame_changed.connect(self._frame_changed)
 
     def resizeEvent(self, event: object) -> None:
         """Beside a lesson, the table needs all the room."""
@@ -74,7 +74,7 @@ class Strategies(LinkedInspector[_Result]):
             self._recount.ask()
 
     def _count(self, result: _Result) -> None:
-        frame = self.workspace.live.frame
+        frame = self.workspace.scheduler.frame
         if not frame.final or (drawn := frame.regions) is None:
             return
         is_drawn = frame.scene.model is result.outcome.model

@@ -17,10 +17,10 @@ from engine.insight.sheet import figure
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
+from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, described, icon_button, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import ElidedLabel, label
-from gui.workspace import Workspace
 
 _FARTHEST_START = 999
 _ZOOMS = (0.25, 8.0)

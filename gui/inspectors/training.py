@@ -13,10 +13,10 @@ from engine.insight.race_results import results_sheet, verdict
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
+from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, described, row, text_button
-from gui.widgets.table import Table
+from gui.widgets.table import TextTable
 from gui.widgets.text import button_text, label
-from gui.workspace import Workspace
 
 _AGAINST = {measure: f"by {measure}" for measure in MEASURES}
 
@@ -34,7 +34,7 @@ class TrainingInspector(Replay[Race]):
         self.loss = ChartView(workspace.worker, "Loss at each step")
         self.norm = ChartView(workspace.worker, "Gradient norm at each step")
         self.weights = ChartView(workspace.worker, "Size of the weights at each step")
-        self.table = Table("Where each solver stands")
+        self.table = TextTable("Where each solver stands")
         self.verdict = label(wrap=True)
         self.remedy = QToolButton()
         controls = self.usual_start, self.parts, self.racing, self.against, self.animation

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from gui import theme
+from gui.core import theme
 from gui.widgets.controls import described, icon_button, row
 
 # A short run is played slowly enough to follow, and a long one skips moments to end in good time.

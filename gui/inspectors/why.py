@@ -14,15 +14,15 @@ from engine.data.dataset import checked_points
 from engine.insight.bars import sheet_chart, with_room_for
 from engine.insight.why import Explanation, explain
 from engine.pipeline.outcome import Outcome
-from gui import theme
+from gui.core import theme
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
 from gui.plot.chart_view import ChartView
-from gui.stage import Annotation
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, row
-from gui.widgets.table import Table
+from gui.widgets.table import TextTable
 from gui.widgets.text import ElidedLabel, bold_font, label
-from gui.workspace import Workspace
 
 
 class Why(Inspector[Explanation]):
@@ -42,25 +42,25 @@ class Why(Inspector[Explanation]):
         self.marker, self.verdict = QLabel(), ElidedLabel()
         self.verdict.setFont(bold_font())
         self.unpin = described(QPushButton("Unpin"), "Unpin", "Take the probe off the canvas.")
-        self.text, self.table = label(wrap=True), Table("The arithmetic")
+        self.text, self.table = label(wrap=True), TextTable("The arithmetic")
         self.plot = ChartView(workspace.worker, "The answer as a chart")
         fields = ((field, 1) for field in self.fields)
         top = row(self.marker, (self.verdict, 3), label("at", faint=True), *fields, self.unpin)
         lay_out(self.body, row((column(top, self.text, (self.table, 1)), 9), (self.plot, 4)))
-        stage = workspace.stage
-        stage.probe_changed.connect(self._moved)
-        stage.handle_moved.connect(self._dragged)
-        self.unpin.clicked.connect(lambda: stage.set_probe(None))
+        overlays = workspace.overlays
+        overlays.probe_changed.connect(self._moved)
+        overlays.handle_moved.connect(self._dragged)
+        self.unpin.clicked.connect(lambda: overlays.set_probe(None))
 
     def work(self, outcome: Outcome) -> Callable[[], Explanation]:
         assert outcome.fit is not None
         view = self.workspace.document.view.bounds or outcome.bounds
         middle = view.left + view.width / 2, view.bottom + view.height / 2
-        return partial(explain, outcome.fit, outcome.plane, self.workspace.stage.probe or middle)
+        return partial(explain, outcome.fit, outcome.plane, self.workspace.overlays.probe or middle)
 
     def present(self, result: Explanation) -> None:
         probe, working = result.probe, result.working
-        is_pinned, size = self.workspace.stage.probe is not None, self.fontMetrics().height()
+        is_pinned, size = self.workspace.overlays.probe is not None, self.fontMetrics().height()
         self.marker.setPixmap(theme.class_icon(probe.classes[probe.winner]).pixmap(size, size))
         self.verdict.setText(probe.verdict)
         for field, value in zip(self.fields, probe.position, strict=True):
@@ -82,7 +82,7 @@ class Why(Inspector[Explanation]):
 
     def _dragged(self, u: float, v: float) -> None:
         if self.isVisible():
-            self.workspace.stage.set_probe((u, v))
+            self.workspace.overlays.set_probe((u, v))
 
     def _typed(self, field: QLineEdit) -> None:
         if self.result is None or not field.isModified():
@@ -94,8 +94,8 @@ class Why(Inspector[Explanation]):
             self.workspace.document.message.emit(str(error))
             self.present(self.result)
         else:
-            u, v = self.workspace.stage.probe or self.result.probe.position
-            self.workspace.stage.set_probe((value, v) if field is self.fields[0] else (u, value))
+            u, v = self.workspace.overlays.probe or self.result.probe.position
+            self.workspace.overlays.set_probe((value, v) if field is self.fields[0] else (u, value))
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
@@ -106,10 +106,10 @@ class Why(Inspector[Explanation]):
     def configure(self, **options: object) -> None:
         match options.get("probe"):
             case (int() | float() as u, int() | float() as v):
-                self.workspace.stage.set_probe((float(u), float(v)))
+                self.workspace.overlays.set_probe((float(u), float(v)))
 
     def readings(self) -> dict[str, float]:
-        found: dict[str, float] = {"pinned": self.workspace.stage.probe is not None}
+        found: dict[str, float] = {"pinned": self.workspace.overlays.probe is not None}
         if self.result is not None:
             probe = self.result.probe
             found |= dict(zip("xy", probe.position, strict=True))

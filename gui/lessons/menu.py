@@ -15,7 +15,7 @@ from gui.widgets.text import button_text
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson
     from gui.lessons.player import Player
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 
 class LessonsMenu(QMenu):

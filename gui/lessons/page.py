@@ -8,11 +8,11 @@ from engine.lessons.expressions import filled
 from engine.lessons.lesson import CLASS_LIST, Passage
 from gui.lessons.player import Player
 from gui.panels.settings_form import SettingsForm
+from gui.state.workspace import Workspace
 from gui.widgets.card import Card
 from gui.widgets.controls import Choice, described, row
 from gui.widgets.formula import Formula
 from gui.widgets.text import bold_font, heading, label
-from gui.workspace import Workspace
 
 _Role = QPalette.ColorRole
 _BLUE, _GREEN = "#3d6fd1", "#009e73"

@@ -17,7 +17,7 @@ from gui.widgets.controls import Choice, column, described, icon_button, row
 from gui.widgets.text import label
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 _LINES_WIDE = 21
 _WIDEST_SHARE = 0.4

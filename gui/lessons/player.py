@@ -14,13 +14,13 @@ from engine.lessons.material import Material
 from engine.lessons.measures import Situation, measure
 from engine.settings.settings import Settings
 from gui.canvas.tools import TOOLS
-from gui.document import Source
+from gui.core.worker import Channel
 from gui.inspectors.base import Inspector
 from gui.inspectors.linear import Playhead
-from gui.worker import Channel
+from gui.state.document import Provenance
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 # An inspector's controls send no word of a change, so the player looks this often.
 _LOOK_EVERY_MS = 80
@@ -55,7 +55,7 @@ class Player(QObject):
         self.is_done = False
         self._desk: _Desk | None = None
         self._own_inspectors: dict[str, QWidget | None] = {}
-        self._sources: dict[Material, Source] = {}
+        self._sources: dict[Material, Provenance] = {}
         self._seen: Situation | None = None
         self._should_be_done = False
         self._channel = Channel(window.workspace.worker, self)
@@ -85,7 +85,7 @@ class Player(QObject):
         has_work = not self._document.is_scratch and len(self._document.data) > 0
         if self._desk is None:
             tool = next(name for name, tool in TOOLS.items() if tool is window.canvas.tool)
-            probe, tab = window.workspace.stage.probe, area.open_key
+            probe, tab = window.workspace.overlays.probe, area.open_key
             self._desk = _Desk(tool, probe, tab, area.exchange(self._own_inspectors))
             self._document.set_aside()
         self.lesson, self.outcomes = lesson, {}
@@ -104,13 +104,13 @@ class Player(QObject):
         window, setup = self._window, self.step.setup
         self._forget()
         window.toast.hide()
-        self._sources = {m: Source(m.recipe, credit=m.credit) for m in setup.views}
+        self._sources = {m: Provenance(m.recipe, credit=m.credit) for m in setup.views}
         window.inspectors.set_folded(True)
         self._load(setup.material, setup.settings)
         self._document.history.clear()
         self._document.choose_class(setup.active_class)
         window.canvas.set_tool(setup.tool)
-        window.workspace.stage.set_probe(setup.probe)
+        window.workspace.overlays.set_probe(setup.probe)
         if window.inspectors.open_tab(setup.inspector) and self._tab:
             self._tab.configure(**setup.options)
         self.progressed.emit()
@@ -129,7 +129,7 @@ class Player(QObject):
             self._document.edit(Batch(solution.edits), "Show Me")
         self._document.change_settings(solution.settings)
         if solution.probe is not None:
-            self._window.workspace.stage.set_probe(solution.probe)
+            self._window.workspace.overlays.set_probe(solution.probe)
         if solution.options and self._tab:
             self._tab.configure(**solution.options)
         self._should_be_done = not solution.options.get("play")
@@ -153,17 +153,17 @@ class Player(QObject):
 
     @property
     def _is_at_rest(self) -> bool:
-        is_current = self._window.workspace.live.is_current and not self._document.in_gesture
+        is_current = self._window.workspace.scheduler.is_current and not self._document.in_gesture
         return is_current and (not self._tab or self._tab.is_settled)
 
     def situation(self) -> Situation:
         workspace, key = self._window.workspace, self._window.inspectors.open_key
         material, setup = self.material, self.step.setup
         return Situation(
-            workspace.live.outcome,
+            workspace.scheduler.outcome,
             (material or setup.material).data,
             material.name if material else "",
-            workspace.stage.probe,
+            workspace.overlays.probe,
             key,
             self._tab.readings() if self._tab and key == setup.inspector else {},
         )
@@ -198,17 +198,17 @@ class Player(QObject):
 
     def _pause(self, paused: bool) -> None:
         """While the user's own work is on show, it must not be judged or drawn over."""
-        area, stage = self._window.inspectors, self._window.workspace.stage
+        area, overlays = self._window.inspectors, self._window.workspace.overlays
         playhead = Playhead.of(self._window.workspace)
         if paused:
-            self._paused = area.open_key, stage.probe, playhead.iteration
+            self._paused = area.open_key, overlays.probe, playhead.iteration
             self._timer.stop()
             area.set_folded(True)
-            stage.set_probe(None)
+            overlays.set_probe(None)
         else:
             key, probe, playhead.iteration = self._paused
             area.open_tab(key)
-            stage.set_probe(probe)
+            overlays.set_probe(probe)
             self._timer.start()
 
     def _tidy_up(self) -> None:
@@ -221,7 +221,7 @@ class Player(QObject):
         self._own_inspectors = window.inspectors.exchange(desk.inspectors)
         window.inspectors.open_tab(desk.tab)
         window.canvas.set_tool(desk.tool)
-        window.workspace.stage.set_probe(desk.probe)
+        window.workspace.overlays.set_probe(desk.probe)
         self.left.emit()
         window.show_sides()
         window.canvas.setFocus()

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 
 from engine.data.edits import SetClasses, delete_class, reorder_classes
 from engine.data.styles import COLOURS
-from gui import theme
-from gui.document import FIXED_CLASSES, Document
+from gui.core import theme
+from gui.state.document import FIXED_CLASSES, Document
 from gui.widgets.pace import Paced
 from gui.widgets.text import tip
 

@@ -13,12 +13,12 @@ from engine.data.dataset import Dataset
 from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
 from engine.files.samples import SAMPLES, load_sample
-from gui.document import Edition, Origin, Source
+from gui.core.worker import Channel
 from gui.panels.settings_form import connect_sliding, form_layout
+from gui.state.document import Edition, Origin, Provenance
+from gui.state.workspace import Workspace
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import label, tip
-from gui.worker import Channel
-from gui.workspace import Workspace
 
 _FIELDS = {
     "size": (
@@ -40,7 +40,7 @@ class DataPanel(QWidget):
         super().__init__()
         self._document = document = workspace.document
         self._channel = Channel(workspace.worker, self)
-        self._source: Source | None = None
+        self._source: Provenance | None = None
         self.generators, self.samples = QMenu("&Generate", self), QMenu("&Samples", self)
         for generator in GENERATORS.values():
             action = self.generators.addAction(generator.title)
@@ -106,7 +106,7 @@ class DataPanel(QWidget):
             data,
             document.settings if varied else replace(document.settings, scale="common"),
             None if varied in (None, "classes") else document.view,
-            Source(recipe),
+            Provenance(recipe),
             varied and ("recipe", varied),
             Edition(edition.origin if varied and not edition.by_hand else Origin()),
         )
@@ -118,7 +118,7 @@ class DataPanel(QWidget):
     def _open_sample(self, name: str, _checked: bool = False) -> None:
         def show(data: Dataset) -> None:
             sample, document = SAMPLES[name], self._document
-            source = Source(credit=f"{sample.help} {sample.credit} {sample.licence}.")
+            source = Provenance(credit=f"{sample.help} {sample.credit} {sample.licence}.")
             settings, edition = document.settings.for_new_table(), Edition(Origin())
             document.load(f"Open {sample.title}", data, settings, source=source, edition=edition)
 

@@ -9,10 +9,10 @@ from engine.core.wording import without_flags
 from engine.data.notices import Notice, Remedy
 from engine.data.spellings import spelling_notices
 from gui.dialogs.class_order import OrderQuestion
+from gui.state.workspace import Workspace
 from gui.widgets.card import Card
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
-from gui.workspace import Workspace
 
 _AMBER = "#e69f00"
 _UNRANKED = Notice(
@@ -23,20 +23,20 @@ _UNRANKED = Notice(
 class NoticePanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._document, self._live = workspace.document, workspace.live
+        self._document, self._scheduler = workspace.document, workspace.scheduler
         self.notices: tuple[Notice, ...] = ()
         self._cards: list[QFrame] = []
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         showing = Paced(self, self._show, 150)
-        self._live.outcome_changed.connect(showing.ask)
+        self._scheduler.outcome_changed.connect(showing.ask)
         self._document.changed.connect(showing.ask)
         self._order_question = OrderQuestion(workspace, self)
         self.hide()
 
     def _show(self) -> None:
-        document, fit = self._document, self._live.outcome.fit
-        follows = self._live.is_current or document.in_gesture
+        document, fit = self._document, self._scheduler.outcome.fit
+        follows = self._scheduler.is_current or document.in_gesture
         of_fit = fit.notices if fit and follows else ()
         if self._order_question.is_needed:
             of_fit = (_UNRANKED,)

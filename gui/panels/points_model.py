@@ -12,8 +12,8 @@ from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
 from engine.data.edits import Append, Batch, Move, Relabel, RenameColumns, SetClasses
 from engine.data.styles import ClassStyle, styled
-from gui.document import Document
-from gui.theme import class_icon
+from gui.core.theme import class_icon
+from gui.state.document import Document
 from gui.widgets.cells import LEFT, RIGHT, Index
 from gui.widgets.grid import one_line
 from gui.widgets.text import tip

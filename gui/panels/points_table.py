@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QPushButton, QVBoxLayou
 from engine.core.wording import counted
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.panels.points_view import PointsView
+from gui.state.workspace import Workspace
 from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, tip
-from gui.workspace import Workspace
 
 _WIDEST_NUMBER = "-0.01234567891"
 

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.edits import Remove
-from gui.document import Document
+from gui.core.theme import class_icon
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
-from gui.theme import class_icon
+from gui.state.document import Document
 from gui.widgets.cells import Index
 from gui.widgets.grid import GridView
 

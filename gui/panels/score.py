@@ -8,11 +8,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.pipeline.evaluation import CrossValidation, accuracy, confusion, cross_validate
+from gui.core.worker import Channel
+from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
 from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, bold_font, label, percent, tip
-from gui.worker import Channel
-from gui.workspace import Workspace
 
 _ROWS = {
     "step": ("Training, this step", "The training accuracy of the step that the canvas shows."),
@@ -29,7 +29,7 @@ class ScorePanel(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._document, self._live = workspace.document, workspace.live
+        self._document, self._scheduler = workspace.document, workspace.scheduler
         self._channel = Channel(workspace.worker, self)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -47,14 +47,14 @@ class ScorePanel(QWidget):
         self.matrix.cell_chosen.connect(self._select)
         self._document.selection_changed.connect(partial(self.matrix.set_chosen, None))
         self._showing = Paced(self, self._show)
-        self._live.outcome_changed.connect(self._showing.ask)
+        self._scheduler.outcome_changed.connect(self._showing.ask)
         self._document.changed.connect(self._showing.ask)
         self._step: float | None = None
-        self._live.frame_changed.connect(self._follow_playback)
+        self._scheduler.frame_changed.connect(self._follow_playback)
         # Cross-validation waits for a pause in the clicking, or a longer while in a drag.
         self._validating = QTimer(self, singleShot=True, interval=120)
         self._validating.timeout.connect(self._validate)
-        self._live.outcome_changed.connect(self._outcome_changed)
+        self._scheduler.outcome_changed.connect(self._outcome_changed)
         self._validated: object = None
         self._validated_text = _PENDING
         self._show()
@@ -67,7 +67,7 @@ class ScorePanel(QWidget):
             self._validating.start()
 
     def _follow_playback(self) -> None:
-        frame = self._live.frame
+        frame = self._scheduler.frame
         if frame.outcome is not None and (step := frame.stand_in_accuracy()) != self._step:
             self._step = step
             self._showing.ask()
@@ -76,7 +76,7 @@ class ScorePanel(QWidget):
         self._validating.start()
 
     def _show(self) -> None:
-        outcome, document = self._live.outcome, self._document
+        outcome, document = self._scheduler.outcome, self._document
         has_test = bool(outcome.is_test.any())
         is_replay = self._step is not None
         for name, is_shown in (("step", is_replay), ("test", has_test)):
@@ -85,7 +85,7 @@ class ScorePanel(QWidget):
         for name, title in _FINAL.items():
             self._names[name].setText(title if is_replay else _ROWS[name][0])
         self.matrix.setVisible(outcome.predicted is not None)
-        follows = self._live.is_current or document.in_gesture
+        follows = self._scheduler.is_current or document.in_gesture
         self.matrix.setEnabled(follows)
         if outcome.predicted is None or not follows:
             for value in self.values.values():
@@ -110,7 +110,7 @@ class ScorePanel(QWidget):
         self.matrix.setToolTip(f"The {'test' if has_test else 'training'} points")
 
     def _validate(self) -> None:
-        fit = self._live.outcome.fit
+        fit = self._scheduler.outcome.fit
         if fit is None or fit is self._validated or not self.isVisible():
             return
 
@@ -124,8 +124,8 @@ class ScorePanel(QWidget):
         self._channel.request(partial(cross_validate, fit), show, show, interrupt=False)
 
     def _select(self, true: int, predicted: int) -> None:
-        outcome = self._live.outcome
-        if self._live.is_current and outcome.predicted is not None:
+        outcome = self._scheduler.outcome
+        if self._scheduler.is_current and outcome.predicted is not None:
             counted = outcome.is_test if outcome.is_test.any() else ~outcome.is_test
             in_cell = counted & (outcome.data.labels == true) & (outcome.predicted == predicted)
             self._document.select(np.flatnonzero(in_cell))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 
 from engine.settings.settings import SPECS, Spec, parse_setting
-from gui.document import Document
+from gui.state.document import Document
 from gui.widgets.controls import WheelPassedOn
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import tip

@@ -8,8 +8,8 @@ from gui.panels.data import DataPanel
 from gui.panels.notices import NoticePanel
 from gui.panels.score import ScorePanel
 from gui.panels.settings_form import SettingsForm
+from gui.state.workspace import Workspace
 from gui.widgets.text import heading, label
-from gui.workspace import Workspace
 
 
 class Side(QScrollArea):

@@ -11,10 +11,10 @@ from engine.charts.digits import number
 from engine.core.wording import counted
 from engine.features.plane import Position
 from engine.model.classifier import Ambiguity
+from gui.core.worker import Channel
+from gui.state.workspace import Workspace
 from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, percent
-from gui.worker import Channel
-from gui.workspace import Workspace
 
 _LIKELIEST_SHOWN = 4
 
@@ -58,21 +58,21 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.cancel)
         self._reading = Paced(self, self.read, 40)
         self._summing = Paced(self, self._sum_up, 150)
-        workspace.stage.hover_changed.connect(self._reading.ask)
-        workspace.live.frame_changed.connect(self._reading.ask)
-        workspace.live.busy_changed.connect(self._summing.ask)
+        workspace.overlays.hover_changed.connect(self._reading.ask)
+        workspace.scheduler.frame_changed.connect(self._reading.ask)
+        workspace.scheduler.busy_changed.connect(self._summing.ask)
         workspace.worker.chores_changed.connect(self._summing.ask)
         self._job_seen: object = None
         self._names_model = False
         self._sum_up()
 
     def read(self) -> None:
-        at, frame = self._workspace.stage.hover, self._workspace.live.frame
+        at, frame = self._workspace.overlays.hover, self._workspace.scheduler.frame
         if at is None or frame.picture is None:
             self._channel.cancel()
             self.reading.setText(self.advice)
             return
-        viewport = frame.picture.surface.viewport
+        viewport = frame.picture.target.viewport
         pixel = viewport.bounds.width / viewport.width, viewport.bounds.height / viewport.height
         work = partial(_reading, frame.scene, at, (pixel[0] * 3, pixel[1] * 3))
         self._channel.request(work, self.reading.setText, interrupt=False)
@@ -87,8 +87,8 @@ class StatusBar(QStatusBar):
             job.cancel()
 
     def _sum_up(self) -> None:
-        live, chores = self._workspace.live, self._workspace.worker.chores
-        job = next(iter(chores), live.job if live.busy else None)
+        scheduler, chores = self._workspace.scheduler, self._workspace.worker.chores
+        job = next(iter(chores), scheduler.job if scheduler.busy else None)
         # Work that is over by the next look needs no progress bar.
         is_slow, self._job_seen = job is not None and job is self._job_seen, job
         self.progress.setVisible(is_slow)
@@ -100,12 +100,14 @@ class StatusBar(QStatusBar):
             self.progress.setMaximum(0 if job.fraction is None else 100)
             self.progress.setValue(round((job.fraction or 0) * 100))
             return
-        count, fit = len(self._workspace.document.data), live.outcome.fit
+        count, fit = len(self._workspace.document.data), scheduler.outcome.fit
         text = counted(count, "point")
-        if self._names_model and (right := live.outcome.accuracy()) is not None:
-            step = live.frame.stand_in_accuracy()
+        if self._names_model and (right := scheduler.outcome.accuracy()) is not None:
+            step = scheduler.frame.stand_in_accuracy()
             share, when = (right, "") if step is None else (step, " at this step")
-            text = f"{live.outcome.settings.title}  ·  {percent(share)} right in training{when}"
+            text = (
+                f"{scheduler.outcome.settings.title}  ·  {percent(share)} right in training{when}"
+            )
         elif fit is not None:
             took = (
                 f"{fit.seconds:.1f} s"

@@ -7,17 +7,17 @@ from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
 
 from engine.charts.chart import Chart, Scene
 from engine.regions.compute import compute_regions
-from gui import theme
+from gui.core import theme
+from gui.core.worker import Channel, Worker
 from gui.plot.markers import draw_marks, radius_in
-from gui.plot.picture import Picture, Surface, paint_picture
+from gui.plot.picture import Picture, RenderTarget, paint_picture
 from gui.plot.view import PlotView
-from gui.worker import Channel, Worker
 
 
-def picture_of(scene: Scene, surface: Surface) -> Picture:
+def picture_of(scene: Scene, target: RenderTarget) -> Picture:
     model = scene.model
-    regions = compute_regions(model, scene.plane, surface.viewport) if model else None
-    return paint_picture(scene, regions, surface)
+    regions = compute_regions(model, scene.plane, target.viewport) if model else None
+    return paint_picture(scene, regions, target)
 
 
 class ChartView(PlotView):
@@ -35,7 +35,7 @@ class ChartView(PlotView):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.picture: Picture | None = None
         self._channel = Channel(worker, self)
-        self._asked: tuple[Scene, Surface] | None = None
+        self._asked: tuple[Scene, RenderTarget] | None = None
         self._held_at = QPointF()
         self.surface_changed.connect(self._ask_for_picture)
 
@@ -49,11 +49,11 @@ class ChartView(PlotView):
 
     def _ask_for_picture(self) -> None:
         scene = next((layer for layer in self.chart.layers if isinstance(layer, Scene)), None)
-        if scene is None or self.surface is None:
+        if scene is None or self.target is None:
             self._channel.cancel()
             self.picture = self._asked = None
-        elif self.isVisible() and (scene, self.surface) != self._asked:
-            self._asked = scene, self.surface
+        elif self.isVisible() and (scene, self.target) != self._asked:
+            self._asked = scene, self.target
             self._channel.request(partial(picture_of, *self._asked), self._show, interrupt=False)
 
     def _show(self, picture: Picture) -> None:

@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.charts.chart import Area, Dots, Guide, Layer, Line, Text
 from engine.charts.look import Look
+from gui.core.theme import magnification
 from gui.plot.mapping import Mapping
 from gui.plot.markers import stamp, thinned
-from gui.theme import magnification
 
 # Qt strokes a wide path in time that grows with its square, and separate segments in linear time.
 _LONGEST_PATH = 150

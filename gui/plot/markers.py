@@ -20,8 +20,8 @@ from engine.charts.look import (
 )
 from engine.core.arrays import Bools, Floats, Ints
 from engine.data.styles import ClassStyle
+from gui.core.theme import magnification, marker_polygon
 from gui.plot.mapping import Mapping
-from gui.theme import magnification, marker_polygon
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ _AROUND = [(r, c, 1 if r and c else 2) for r in (-1, 0, 1) for c in (-1, 0, 1) i
 
 
 @dataclass(frozen=True)
-class Surface:
+class RenderTarget:
     """What a picture is made for. `ratio` is the screen's pixels per logical pixel."""
 
     viewport: Viewport
@@ -38,7 +38,7 @@ class Surface:
 class Picture:
     """`marks` go on top of the image. If there are too many, they are dots within it instead."""
 
-    surface: Surface
+    target: RenderTarget
     image: QImage
     marks: Marks | None
 
@@ -48,16 +48,16 @@ def marks_of(scene: Scene) -> Marks:
     return Marks(scene.positions, data.labels, data.classes, scene.is_test, ringed)
 
 
-def paint_picture(scene: Scene, regions: Regions | None, surface: Surface) -> Picture:
-    """`regions` may be coarser than the surface, and are then stretched, without their lines."""
-    viewport, look = surface.viewport, surface.look
+def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -> Picture:
+    """`regions` may be coarser than the target, and are then stretched, without their lines."""
+    viewport, look = target.viewport, target.look
     exact = regions is not None and regions.viewport == viewport
     if regions is None or scene.model is None:
         image = QImage(viewport.width, viewport.height, QImage.Format.Format_RGB32)
         image.fill(QColor(look.background))
     else:
         image = fill_regions(
-            regions, scene.model, scene.display, look, surface.ratio if exact else None
+            regions, scene.model, scene.display, look, target.ratio if exact else None
         )
         if not exact:
             image = image.scaled(viewport.width, viewport.height)
@@ -65,17 +65,17 @@ def paint_picture(scene: Scene, regions: Regions | None, surface: Surface) -> Pi
     pixels = np.frombuffer(image.bits(), np.uint32).reshape(viewport.height, viewport.width)
     marks: Marks | None = marks_of(scene)
     if marks is not None and len(scene.data) > MOST_MARKERS:
-        marks = draw_crowd(pixels, viewport, marks, scene.data.tickets, surface.ratio)
+        marks = draw_crowd(pixels, viewport, marks, scene.data.tickets, target.ratio)
     if regions is not None and exact and scene.display.boundaries:
-        _draw_boundaries(pixels, regions.labels, surface)
-    return Picture(surface, image, marks)
+        _draw_boundaries(pixels, regions.labels, target)
+    return Picture(target, image, marks)
 
 
-def _draw_boundaries(pixels: Ints, labels: Ints, surface: Surface) -> None:
+def _draw_boundaries(pixels: Ints, labels: Ints, target: RenderTarget) -> None:
     """Ink the pixels on both sides of each change of class, by how much of their ring differs."""
     width, flat = labels.shape[1], labels.ravel()
     edge = np.zeros(len(flat), bool)
-    rings = range(1, 1 + max(1, round(min(3, surface.ratio * surface.magnification))))
+    rings = range(1, 1 + max(1, round(min(3, target.ratio * target.magnification))))
     for shift in (ring * step for ring in rings for step in (1, width)):
         differs = flat[shift:] != flat[:-shift]
         edge[shift:] |= differs
@@ -89,7 +89,7 @@ def _draw_boundaries(pixels: Ints, labels: Ints, surface: Surface) -> None:
         weight += (flat.take(at + ring * (row * width + column)) != own) * np.uint8(share)
     full = 4 + 2 * reach
     opacity = (np.minimum(weight, full) * (_BOUNDARY_OPACITY * 256 / full)).astype(np.uint32)
-    under, ink = pixels.ravel()[at], QColor(surface.look.ink).rgb()
+    under, ink = pixels.ravel()[at], QColor(target.look.ink).rgb()
     # Red and blue are mixed together in one word, and then green.
     red_blue, green = (
         ((under & mask) * (256 - opacity) + (ink & mask) * opacity) >> 8 & mask

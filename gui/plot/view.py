@@ -18,12 +18,12 @@ from PySide6.QtWidgets import QWidget
 from engine.charts.chart import Chart
 from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.regions.viewport import Viewport
-from gui import theme
+from gui.core import theme
 from gui.plot.axis import Axis, widest_number
 from gui.plot.header import Header, shortened
 from gui.plot.layers import draw_layers
 from gui.plot.mapping import Mapping, bounds_of
-from gui.plot.picture import Picture, Surface
+from gui.plot.picture import Picture, RenderTarget
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
@@ -57,7 +57,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         for axis in self._axes:
             self.addItem(axis)
         self._frame: object = None
-        self.surface: Surface | None = None
+        self.target: RenderTarget | None = None
         self._lay_out()
 
     def show_chart(self, chart: Chart) -> None:
@@ -97,8 +97,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._axes[1].place(beside, bounds.bottom, bounds.top, chart.log_y, self._small, look)
         self.viewport().update()
         viewport = Viewport(bounds, round(area.width() * ratio), round(area.height() * ratio))
-        if (surface := Surface(viewport, ratio, look, theme.magnification())) != self.surface:
-            self.surface = surface
+        if (target := RenderTarget(viewport, ratio, look, theme.magnification())) != self.target:
+            self.target = target
             self.surface_changed.emit()
 
     def _plot_area(self, bounds: Bounds, ratio: float) -> QRectF:
@@ -141,7 +141,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
     def draw_picture(self, painter: QPainter, picture: Picture) -> None:
         """A picture made for other bounds is moved and stretched to where it belongs."""
-        painter.drawImage(self.mapping.rect(picture.surface.viewport.bounds), picture.image)
+        painter.drawImage(self.mapping.rect(picture.target.viewport.bounds), picture.image)
 
     def draw_veil(self, painter: QPainter, opacity: float) -> None:
         colour = QColor(theme.look().background)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.core.arrays import Ints
 from engine.data.styles import ClassStyle
-from gui import theme
+from gui.core import theme
 from gui.plot.markers import draw_marker
 from gui.widgets.text import tip
 

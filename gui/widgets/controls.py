@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui import theme
+from gui.core import theme
 from gui.widgets.text import tip
 
 Widget = TypeVar("Widget", bound=QWidget)

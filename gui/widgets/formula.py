@@ -12,8 +12,8 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.core.jobs import checkpoint
-from gui import theme
-from gui.worker import Channel, Worker
+from gui.core import theme
+from gui.core.worker import Channel, Worker
 
 # ziamath's settings and font caches are global.
 _TYPESETTING = threading.Lock()

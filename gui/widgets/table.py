@@ -12,7 +12,7 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.insight.sheet import Cell, Sheet, as_cell
-from gui.theme import class_icon
+from gui.core.theme import class_icon
 from gui.widgets.cells import LEFT, RIGHT, CellView, Index
 from gui.widgets.text import bold_font, tip
 
@@ -54,7 +54,7 @@ class _Cells(QAbstractTableModel):
         return None
 
 
-class Table(CellView):
+class TextTable(CellView):
     """Numbers keep their width, and words give way to them. Ctrl+C copies the current cell.
 
     `row_chosen` is sent for a click or Enter.

@@ -58,8 +58,10 @@ def _undo(driver, random):
 def _follow(driver, step, seconds=1.5):
     """Call `step` with a growing angle every 8 ms, and time the frames."""
     shown, start, steps = [], time.perf_counter(), 0
-    live = driver.live
-    live.frame_changed.connect(lambda: live.frame.regions and shown.append(live.frame.final))
+    scheduler = driver.scheduler
+    scheduler.frame_changed.connect(
+        lambda: scheduler.frame.regions and shown.append(scheduler.frame.final)
+    )
 
     def advance():
         nonlocal steps
@@ -112,9 +114,11 @@ def _first_frame(driver, _):
     """How soon regions appear after a change that redraws everything."""
     times = []
     for k in (7, 5, 3, 9, 6):
-        old, start = driver.live.frame, time.perf_counter()
+        old, start = driver.scheduler.frame, time.perf_counter()
         driver.document.change_settings({"k": k})
-        driver.wait(lambda old=old: driver.live.frame is not old and driver.live.frame.regions)
+        driver.wait(
+            lambda old=old: driver.scheduler.frame is not old and driver.scheduler.frame.regions
+        )
         times.append(time.perf_counter() - start)
         driver.settle()
     return float(np.median(times)), ""
@@ -150,7 +154,7 @@ _DEEDS = {
 
 
 def _check(driver, random):
-    frame = driver.live.frame
+    frame = driver.scheduler.frame
     view, scene = frame.regions.viewport, frame.scene
     assert scene.data is driver.document.data, "the frame is stale"
     rows, columns = (random.integers(size, size=20_000) for size in (view.height, view.width))
@@ -163,7 +167,7 @@ def _peer_seconds(driver):
     from tests.benchmarks import peers
 
     data, settings = driver.document.data, driver.document.settings
-    view, peer = driver.live.frame.regions.viewport, peers.pipeline(data, settings)
+    view, peer = driver.scheduler.frame.regions.viewport, peers.pipeline(data, settings)
     grid = np.meshgrid(view.x(np.arange(view.width)), view.y(np.arange(view.height)))
     points = np.stack(grid, -1).reshape(-1, 2)
     predict = peer.predict if settings.strategy == "ovo" else peer.predict_proba
@@ -177,7 +181,7 @@ def _run(deed, workload, tab, size, has_peer, seed):
         if inspector := driver.window.inspectors.open_tab(tab):
             pins = [{"algorithm": name} for name in ("lda", "knn", "ordinal")]
             getattr(inspector, "configure", dict)(pins=pins)
-        driver.window.workspace.stage.set_probe((0.0, 0.0) if tab == "why" else None)
+        driver.window.workspace.overlays.set_probe((0.0, 0.0) if tab == "why" else None)
         driver.size_canvas(*size)
         driver.rest()
         driver.stall = 0.0

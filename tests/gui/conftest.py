@@ -6,14 +6,14 @@ import time
 import pytest
 from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 
-from gui.document import Document
+from gui.core.worker import Worker
 from gui.files import recovery
-from gui.worker import Worker
+from gui.state.document import Document
 
 
 @pytest.fixture(scope="session")
 def qapp(qapp):
-    from gui.application import configure
+    from gui.shell.application import configure
 
     configure(qapp)
     return qapp
@@ -60,7 +60,7 @@ def messages(document):
 @pytest.fixture
 def window(qtbot):
     """The real window, at 1280 by 720. It closes without asking about unsaved work."""
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
     window, crashes = MainWindow(), []
     window.workspace.worker.crashed.connect(crashes.append)

@@ -92,7 +92,7 @@ def test_each_screen_pixel_has_the_colour_of_the_class_predicted_at_its_centre(u
     rows, columns = np.indices(pixels.shape[:2]).reshape(2, -1)
     u = mapping.bounds.left + (columns + 0.5) / pixels.shape[1] * mapping.bounds.width
     v = mapping.bounds.top - (rows + 0.5) / pixels.shape[0] * mapping.bounds.height
-    model = user.window.workspace.live.outcome.model
+    model = user.window.workspace.scheduler.outcome.model
     colours = np.array([list(bytes.fromhex(c.colour[1:])) for c in model.classes])
     tints = 255 + (colours - 255) * REGION_OPACITY
     expected = tints[model.predict(np.column_stack([u, v])).labels]
@@ -130,10 +130,10 @@ def test_a_click_that_wobbles_or_lands_on_a_point_or_is_doubled_still_adds_one(u
 
 def test_a_drag_is_one_undo_step_and_the_regions_follow_it(user):
     user.draw(*FOUR)
-    before, model = user.document.data.points, user.window.workspace.live.outcome.model
+    before, model = user.document.data.points, user.window.workspace.scheduler.outcome.model
     user.drag((-3, 0), (-2, -1), (-1, -3), release=False)
     user.settle()
-    assert user.window.workspace.live.outcome.model is not model
+    assert user.window.workspace.scheduler.outcome.model is not model
     QTest.mouseRelease(user.canvas.viewport(), LEFT, pos=user.at(-1, -3))
     moved = user.document.data.points
     assert moved[0] == pytest.approx([-1, -3], abs=0.03)
@@ -286,7 +286,7 @@ def test_with_one_feature_a_click_gives_one_value_under_the_curves(user):
     user.click(2, 0.7)
     user.settle()
     assert user.document.data.points[-1] == pytest.approx([2], abs=0.02)
-    assert len(user.window.workspace.live.frame.curves) == 2
+    assert len(user.window.workspace.scheduler.frame.curves) == 2
 
 
 @pytest.mark.parametrize(("centre", "size"), [(1e9, 1), (0, 1e-9), (0, 1e90)])
@@ -312,7 +312,7 @@ def test_zooming_stops_before_floating_point_runs_out(user):
 
 def test_a_crowd_is_dots_until_the_view_holds_few_enough_for_markers(user):
     user.load(generate(Recipe("blobs", 20_000, 0.5, 3)))
-    assert user.window.workspace.live.frame.picture.marks is None
+    assert user.window.workspace.scheduler.frame.picture.marks is None
     user.canvas.zoom(30)
     user.settle()
-    assert user.window.workspace.live.frame.picture.marks is not None
+    assert user.window.workspace.scheduler.frame.picture.marks is not None

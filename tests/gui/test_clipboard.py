@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication
 
 from engine.data.edits import Append, SetClasses
 from engine.data.styles import styled
-from gui.clipboard import copy_points, paste_points
+from gui.files.clipboard import copy_points, paste_points
 
 
 @pytest.fixture

@@ -168,7 +168,7 @@ def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
     QApplication.sendEvent(window.windowHandle(), QDropEvent(spot, *how))
     qtbot.waitUntil(lambda: user.document.source.model is not None)
     user.wait()
-    assert len(np.unique(window.workspace.live.frame.regions.labels)) == 3
+    assert len(np.unique(window.workspace.scheduler.frame.regions.labels)) == 3
 
 
 def test_a_failed_or_cancelled_open_leaves_the_work(user, window, tmp_path, monkeypatch):
@@ -247,7 +247,7 @@ def test_the_plane_list_names_the_plane_that_an_opened_model_is_drawn_on(user, w
     export_model(train(load_sample("iris"), Settings()).model, tmp_path / "iris.json")
     user.do("open", tmp_path / "iris.json")
     user.wait()
-    assert window.workspace.live.frame.scene.plane.columns == (0, 1)
+    assert window.workspace.scheduler.frame.scene.plane.columns == (0, 1)
     assert window.data_side.plane.controls["plane"].currentText() == "Columns"
 
 
@@ -288,9 +288,9 @@ def test_the_autosave_lasts_as_long_as_the_changes(quick_autosave, user, qtbot, 
 OTHER_COPY = f"""
 from PySide6.QtWidgets import QApplication
 from engine.data.edits import Append
-from gui.application import configure
+from gui.shell.application import configure
 from gui.files import recovery
-from gui.window import MainWindow
+from gui.shell.window import MainWindow
 
 recovery.AUTOSAVE_MILLISECONDS = 10
 app = QApplication([])

@@ -21,9 +21,9 @@ from engine.files.samples import load_sample
 from engine.insight.bars import short
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
-from gui.document import NO_ROWS, Source
 from gui.plot.header import Header
-from gui.stage import Annotation
+from gui.state.document import NO_ROWS, Provenance
+from gui.state.overlays import Annotation
 from gui.widgets import formula
 
 
@@ -76,11 +76,11 @@ def test_tab_leads_from_the_canvas_through_the_inspector_to_the_model(window, do
 
 def test_tabbing_to_the_canvas_shows_its_cursor(window):
     press(Qt.Key.Key_Tab)
-    assert window.workspace.stage.hover is None
+    assert window.workspace.overlays.hover is None
     press(Qt.Key.Key_Backtab)
-    assert window.workspace.stage.hover == pytest.approx((0, 0), abs=0.1)
+    assert window.workspace.overlays.hover == pytest.approx((0, 0), abs=0.1)
     press(Qt.Key.Key_Tab)
-    assert window.workspace.stage.hover is None
+    assert window.workspace.overlays.hover is None
 
 
 def test_undo_and_escape_work_from_a_number_field(window, document):
@@ -132,7 +132,7 @@ def test_a_probability_axis_has_no_negative_numbers(window, document, settle):
 def test_an_opened_model_offers_no_control_without_effect(window, document, reduce):
     iris, side = load_sample("iris"), window.data_side
     model = train(iris, Settings(reduce=reduce)).model
-    document.load("Open", iris.subset(NO_ROWS), model.settings, source=Source(model=model))
+    document.load("Open", iris.subset(NO_ROWS), model.settings, source=Provenance(model=model))
     assert side.plane.controls["plane"].isEnabled() != reduce
     assert not side.plane.controls["reduce"].isEnabled()
     assert not side.split.isEnabled()
@@ -155,12 +155,14 @@ def test_the_canvas_gets_its_room_back_after_presenting(window, document, qtbot)
         window.present(on)
         qtbot.wait(50)
     qtbot.waitUntil(lambda: abs(window.canvas.height() - height) <= 2, timeout=1000)
-    assert window.workspace.stage.hover is None
+    assert window.workspace.overlays.hover is None
 
 
 def test_a_figure_fades_all_but_the_points_in_focus(window, document):
     data, plain = document.data, np.asarray(picture(window))
-    window.workspace.stage.annotate(Annotation(data=data, focus=np.flatnonzero(data.labels == 1)))
+    window.workspace.overlays.annotate(
+        Annotation(data=data, focus=np.flatnonzero(data.labels == 1))
+    )
     focused = np.asarray(picture(window))
 
     def in_full_colour(pixels, label):

@@ -15,7 +15,7 @@ from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.model.classifier import Ambiguity
 from engine.settings.settings import Settings
-from gui.document import Source
+from gui.state.document import Provenance
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -25,7 +25,9 @@ def open_tab(window, settle):
     def open_tab(key, classes=3, data=None, **settings):
         recipe = Recipe("blobs", max(90, 5 * classes), 0.9, classes)
         data = generate(recipe) if data is None else data
-        window.workspace.document.load("Load", data, Settings(**settings), source=Source(recipe))
+        window.workspace.document.load(
+            "Load", data, Settings(**settings), source=Provenance(recipe)
+        )
         settle()
         inspector = window.inspectors.open_tab(key)
         settle()
@@ -50,39 +52,39 @@ def test_a_click_on_the_curve_uses_that_k(window, open_tab, settle, qtbot):
 
 
 def test_hovering_draws_the_voters_only_while_the_tab_is_open(window, open_tab, settle):
-    tab, stage = open_tab("k", algorithm="knn"), window.workspace.stage
-    stage.set_hover((0.0, 0.0))
+    tab, overlays = open_tab("k", algorithm="knn"), window.workspace.overlays
+    overlays.set_hover((0.0, 0.0))
     settle()
     distances = np.sort(np.hypot(*window.workspace.document.data.points.T))
     assert (tab.readings()["voters"], tab.readings()["radius"]) == pytest.approx((5, distances[4]))
-    assert len(stage.annotation.layers[-1].x) == 5
+    assert len(overlays.annotation.layers[-1].x) == 5
     (exported,) = window.canvas.figure()()
-    assert not set(exported.layers) & set(stage.annotation.layers)
-    stage.set_hover((1.0, 0.0))
+    assert not set(exported.layers) & set(overlays.annotation.layers)
+    overlays.set_hover((1.0, 0.0))
     window.inspectors.open_tab("scores")
     settle()
-    assert stage.annotation.layers == ()
+    assert overlays.annotation.layers == ()
 
 
 def test_choosing_a_binary_model_lifts_it_out(window, open_tab, settle, qtbot):
-    tab, stage = open_tab("binaries", strategy="ovo"), window.workspace.stage
-    assert len(stage.annotation.layers) == 3
+    tab, overlays = open_tab("binaries", strategy="ovo"), window.workspace.overlays
+    assert len(overlays.annotation.layers) == 3
     card = tab.gallery.visualRect(tab.gallery.model().index(1)).center()
     qtbot.mouseClick(tab.gallery.viewport(), LEFT, pos=card)
     settle()
-    assert stage.annotation.title == "A vs C"
-    assert set(window.workspace.document.data.labels[stage.annotation.focus]) == {0, 2}
+    assert overlays.annotation.title == "A vs C"
+    assert set(window.workspace.document.data.labels[overlays.annotation.focus]) == {0, 2}
     qtbot.keyClick(tab.gallery, Qt.Key.Key_Right)
     window.workspace.document.change_settings({"l2": 1.0})
     settle()
-    assert (stage.annotation.title, tab.readings()["selected"]) == ("B vs C", 2)
+    assert (overlays.annotation.title, tab.readings()["selected"]) == ("B vs C", 2)
     window.workspace.document.change_settings({"strategy": "ovr"})
     settle()
-    assert stage.annotation.focus is None
+    assert overlays.annotation.focus is None
     window.workspace.document.change_settings({"strategy": "ovo"})
     tab.configure(selected=0)
     settle()
-    assert stage.annotation.title == "A vs B"
+    assert overlays.annotation.title == "A vs B"
 
 
 def test_of_435_models_only_those_in_sight_are_drawn(open_tab, settle):
@@ -107,7 +109,7 @@ def test_a_strategy_is_used_from_its_row(window, open_tab, settle, qtbot):
     qtbot.mouseClick(tab.table.viewport(), LEFT, pos=cell.center())
     settle()
     assert window.workspace.document.settings.strategy == "ovr"
-    drawn = window.workspace.live.frame.regions.ambiguity
+    drawn = window.workspace.scheduler.frame.regions.ambiguity
     assert tab.readings()["contested"] == (drawn == Ambiguity.CONTESTED).mean() > 0
     assert foreseen["contested_ovr"] == pytest.approx(tab.readings()["contested"], abs=0.001)
 
@@ -118,12 +120,12 @@ def test_the_probe_can_be_typed(window, open_tab, settle, qtbot):
         field.selectAll()
         qtbot.keyClicks(field, text + "\r")
     settle()
-    assert workspace.stage.probe == (2.5, -1)
-    expected = workspace.live.outcome.model.predict(np.array([[2.5, -1]]))
+    assert workspace.overlays.probe == (2.5, -1)
+    expected = workspace.scheduler.outcome.model.predict(np.array([[2.5, -1]]))
     assert tab.readings()["probability"] == expected.probabilities.max()
     assert tab.table.sheet.strong == (expected.labels[0],)
     qtbot.keyClicks(tab.fields[0], "x\r")
-    assert (workspace.stage.probe, tab.fields[0].text()) == ((2.5, -1), "2.5")
+    assert (workspace.overlays.probe, tab.fields[0].text()) == ((2.5, -1), "2.5")
 
 
 def test_a_cell_highlights_its_points(window, open_tab, settle, qtbot):
@@ -131,11 +133,11 @@ def test_a_cell_highlights_its_points(window, open_tab, settle, qtbot):
     tab.configure(basis="test")
     settle()
     qtbot.mouseClick(tab.confusion, LEFT, pos=QPoint(50, 45))
-    outcome = workspace.live.outcome
+    outcome = workspace.scheduler.outcome
     expected = outcome.is_test & (outcome.data.labels == 0) & (outcome.predicted == 0)
-    assert workspace.stage.annotation.focus.tolist() == np.flatnonzero(expected).tolist() != []
+    assert workspace.overlays.annotation.focus.tolist() == np.flatnonzero(expected).tolist() != []
     tab.clear.click()
-    assert workspace.stage.annotation.focus is None
+    assert workspace.overlays.annotation.focus is None
     workspace.document.change_settings({"test_share": 0.0})
     settle()
     assert "no test points" in tab.summary.text()
@@ -170,7 +172,7 @@ def test_the_disagreement_waits_for_a_drag_to_rest(window, open_tab, settle, qtb
     tab.configure(pins=[{"algorithm": "lda"}])
     settle()
     document.in_gesture = True
-    with qtbot.waitSignal(window.workspace.stage.annotation_changed):
+    with qtbot.waitSignal(window.workspace.overlays.annotation_changed):
         document.edit(Replace(document.data.subset(np.arange(70))), "Edit")
     assert "disagreement" not in tab.readings()
     settle()

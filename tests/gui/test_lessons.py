@@ -150,13 +150,13 @@ def test_the_menu_has_one_action_per_lesson(window):
 
 
 def test_leaving_brings_everything_back(student, window, settle):
-    document, stage = student.document, window.workspace.stage
+    document, overlays = student.document, window.workspace.overlays
     student.draw()
     document.change_settings({"algorithm": "knn", "k": 3})
     document.choose_class(1)
     window.canvas.zoom(2)
     window.canvas.set_tool("lasso")
-    stage.set_probe((1.0, 2.0))
+    overlays.set_probe((1.0, 2.0))
     compare = window.inspectors.open_tab("compare")
     compare.configure(pins=[{"k": 1}])
     settle()
@@ -171,7 +171,7 @@ def test_leaving_brings_everything_back(student, window, settle):
     student.panel.leave.click()
     settle()
     assert vars(document.work) == vars(work)
-    assert (window.canvas.tool, stage.probe) == (tool, (1.0, 2.0))
+    assert (window.canvas.tool, overlays.probe) == (tool, (1.0, 2.0))
     assert window.inspectors.inspector is compare
     assert compare.pins == pins
     assert window.data_side.isVisible()

@@ -11,7 +11,7 @@ from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.settings.settings import Settings
-from gui import theme
+from gui.core import theme
 from gui.widgets.formula import Formula, broken, latex_to_svg
 
 LEFT = Qt.MouseButton.LeftButton
@@ -33,7 +33,7 @@ def open_tab(window, settle):
 
 
 def weights_on_canvas(window):
-    return window.workspace.live.frame.scene.model.classifier.weights
+    return window.workspace.scheduler.frame.scene.model.classifier.weights
 
 
 def test_stepping_and_playing_move_the_regions(window, open_tab, settle, qtbot):
@@ -65,17 +65,17 @@ def test_an_edit_goes_back_to_the_fitted_model(window, open_tab, settle, qtbot):
     qtbot.mouseClick(window.canvas.viewport(), LEFT, pos=QPoint(200, 100))
     settle()
     assert tab.readings()["at_end"]
-    assert window.workspace.stage.annotation.model is None
+    assert window.workspace.overlays.annotation.model is None
 
 
 def test_a_step_leaves_the_canvas_as_soon_as_the_settings_change(window, open_tab, settle):
-    tab, stage = open_tab("training"), window.workspace.stage
+    tab, overlays = open_tab("training"), window.workspace.overlays
     tab.configure(step=1)
     settle()
     window.workspace.document.change_settings({"degree": 2})
-    assert stage.annotation.model is None
+    assert overlays.annotation.model is None
     settle()
-    assert stage.annotation.model.settings.degree == 2
+    assert overlays.annotation.model.settings.degree == 2
 
 
 def test_a_race_shows_all_four_and_divergence_has_a_remedy(window, open_tab, settle, qtbot):
@@ -90,7 +90,7 @@ def test_a_race_shows_all_four_and_divergence_has_a_remedy(window, open_tab, set
         "Conjugate",
     ]
     assert tab.charts()[0].x_label == "passes over the data"
-    assert len(window.workspace.stage.annotation.layers) == 4
+    assert len(window.workspace.overlays.annotation.layers) == 4
     assert (tab.readings()["batch_diverged"], tab.readings()["newton_diverged"]) == (1, 0)
     assert "step is too long" in tab.verdict.text()
     qtbot.mouseClick(tab.remedy, LEFT)
@@ -158,26 +158,26 @@ def test_any_names_are_typeset_or_given_a_stand_in(open_tab, qtbot):
 
 def test_projection_follows_the_direction_and_the_binary_model(window, open_tab, settle, qtbot):
     data = generate(Recipe("blobs", 60, 0.5, 3))
-    tab, stage = open_tab("projection", data, algorithm="lda"), window.workspace.stage
-    first, layers = tab.readings(), len(stage.annotation.layers)
+    tab, overlays = open_tab("projection", data, algorithm="lda"), window.workspace.overlays
+    first, layers = tab.readings(), len(overlays.annotation.layers)
     total = np.cov(data.points.T) * 59
     assert tab.within.values + tab.between.values == pytest.approx(total)
     qtbot.keyClick(tab.directions, Qt.Key.Key_Down)
     qtbot.keyClick(tab.ellipses, Qt.Key.Key_End)
     settle()
     assert tab.readings()["share"] == pytest.approx(1 - first["share"])
-    assert len(stage.annotation.layers) == layers - 3
+    assert len(overlays.annotation.layers) == layers - 3
     window.workspace.document.change_settings({"strategy": "ovo"})
     settle()
     qtbot.keyClick(tab.parts, Qt.Key.Key_End)
     settle()
-    assert set(data.labels[stage.annotation.focus]) == {1, 2}
+    assert set(data.labels[overlays.annotation.focus]) == {1, 2}
 
 
 def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qtbot):
     tab, canvas = open_tab("axis", algorithm="lda"), window.canvas
     level = tab.projected
-    handle = canvas.mapping.pixel(*window.workspace.stage.annotation.handle).toPoint()
+    handle = canvas.mapping.pixel(*window.workspace.overlays.annotation.handle).toPoint()
     above = canvas.mapping.pixel(*TILTED.points.mean(0) + np.array([0, 3])).toPoint()
     qtbot.mousePress(canvas.viewport(), LEFT, pos=handle)
     qtbot.mouseMove(canvas.viewport(), above)

@@ -33,13 +33,13 @@ def test_a_wild_value_can_be_selected_from_its_notice(window, settle, qtbot):
 
 
 def test_the_order_is_asked_for_before_an_ordinal_fit_is_shown(window, settle, qtbot):
-    document, live = window.workspace.document, window.workspace.live
+    document, scheduler = window.workspace.document, window.workspace.scheduler
     document.load("Open", replace(cloud(), order_known=False), Settings())
     settle()
     assert not open_dialogs(window)
     document.change_settings({"algorithm": "ordinal"})
     settle()
-    assert live.frame.regions is None
+    assert scheduler.frame.regions is None
     open_dialogs(window)[0].reject()
 
     remedy_button(window, qtbot, "Give the order…").click()
@@ -49,11 +49,11 @@ def test_the_order_is_asked_for_before_an_ordinal_fit_is_shown(window, settle, q
     dialog.accept()
     settle()
     assert document.data.class_names == ("B", "C", "A")
-    assert live.frame.regions is not None
+    assert scheduler.frame.regions is not None
 
     document.history.undo()
     settle()
-    assert live.frame.regions is None
+    assert scheduler.frame.regions is None
     document.change_settings({"algorithm": "logistic"})
     settle()
     assert not open_dialogs(window)

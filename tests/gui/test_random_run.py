@@ -31,8 +31,8 @@ from engine.data.recipe import Recipe
 from engine.pipeline.training import Fit
 from engine.regions.compute import Regions
 from engine.settings.settings import Settings
-from gui import theme
 from gui.canvas.tools import TOOLS
+from gui.core import theme
 from gui.plot.chart_view import ChartView
 from gui.widgets.confusion import ConfusionView
 from gui.widgets.number import NumberField

@@ -10,8 +10,8 @@ from engine.data.recipe import Recipe
 from engine.files.models import load_model
 from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureDialog
-from gui.document import Source
 from gui.inspectors.registry import TABS
+from gui.state.document import Provenance
 from gui.widgets.number import NumberBox, NumberField
 from gui.widgets.text import percent
 from tests.gui.test_files import FIXTURES, User
@@ -28,7 +28,7 @@ def locale(request):
 @pytest.fixture
 def document(window, settle):
     document, recipe = window.workspace.document, Recipe("blobs", 60, 0.9, 3)
-    document.load("Open", generate(recipe), Settings(), source=Source(recipe))
+    document.load("Open", generate(recipe), Settings(), source=Provenance(recipe))
     settle()
     return document
 
@@ -60,7 +60,7 @@ def test_every_field_takes_either_mark(
     why = window.inspectors.open_tab("why")
     settle()
     enter(why.fields[0], f"3{mark}5")
-    assert window.workspace.stage.probe[0] == 3.5
+    assert window.workspace.overlays.probe[0] == 3.5
     window.export_figure()
     dialog = window.findChild(FigureDialog)
     enter(dialog.sides["width"], f"3{mark}5", Qt.Key.Key_Tab)
@@ -134,24 +134,24 @@ def test_scores_say_whose_they_are_during_playback(window, document, settle, qtb
 
 
 def test_the_keyboard_cursor_comes_only_when_asked_for(window, document, settle, qtbot):
-    stage, canvas = window.workspace.stage, window.canvas
+    overlays, canvas = window.workspace.overlays, window.canvas
     window.lessons_menu.actions()[0].trigger()
     settle()
     window.lessons_menu.player.leave()
-    assert stage.hover is None
+    assert overlays.hover is None
     window.inspectors.setFocus()
     window.present(True)
     window.present(False)
-    assert stage.hover is None
+    assert overlays.hover is None
     window.inspectors.tabBar().setFocus()
     while not canvas.hasFocus():
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Backtab)
-    assert stage.hover is not None
-    pixel = canvas.mapping.pixel(*stage.hover)
+    assert overlays.hover is not None
+    pixel = canvas.mapping.pixel(*overlays.hover)
     qtbot.keyClick(canvas, Qt.Key.Key_Left, Qt.KeyboardModifier.ControlModifier)
-    assert stage.hover == pytest.approx(canvas.mapping.position(pixel))
+    assert overlays.hover == pytest.approx(canvas.mapping.position(pixel))
     window.model_side.model.controls["l2"].setFocus()
-    assert stage.hover is None
+    assert overlays.hover is None
 
 
 def test_an_opened_model_follows_its_class_list(window, qtbot, monkeypatch, tmp_path):
@@ -168,6 +168,6 @@ def test_an_opened_model_follows_its_class_list(window, qtbot, monkeypatch, tmp_
     panel.list.topLevelItem(0).setText(0, "renamed")
     user.do("export_model", tmp_path / "model.json")
     assert load_model(tmp_path / "model.json").classes[0].name == "renamed"
-    assert window.workspace.live.frame.scene.model.classes == document.data.classes
+    assert window.workspace.scheduler.frame.scene.model.classes == document.data.classes
     user.do("undo")
-    assert window.workspace.live.frame.scene.model.classes == data.classes
+    assert window.workspace.scheduler.frame.scene.model.classes == data.classes

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import QMessageBox
 
 from engine.data.edits import Move, Relabel, Remove, SetClasses, reorder_classes
 from engine.files.project import load_project
-from gui import document as document_module
 from gui.files import recovery
 from gui.files.recovery_bar import RecoveryBar
+from gui.state import document as document_module
 from tests.gui.test_files import FIXTURES, IRIS, POINTS, ROOT, Button, User, autosaves
 
 FIRST = np.array([0])
@@ -234,7 +234,7 @@ def test_quitting_in_a_lesson_shows_the_work_in_question(user, window, settle, m
 
     def look(box):
         user.wait()
-        seen.extend([box.text(), window.workspace.live.frame.scene.data.points.tolist()])
+        seen.extend([box.text(), window.workspace.scheduler.frame.scene.data.points.tolist()])
         return Button.Cancel
 
     monkeypatch.setattr(QMessageBox, "exec", look)

@@ -18,8 +18,10 @@ from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.settings.settings import SPECS, Settings
-from gui import frames, launch, theme
-from gui.window import MainWindow
+from gui.core import theme
+from gui.shell import launch
+from gui.shell.window import MainWindow
+from gui.state import frames
 
 
 @pytest.fixture
@@ -28,7 +30,7 @@ def document(window, settle, qtbot):
     document.load("Open", generate(Recipe("blobs", 60, 0.9, 3)), Settings())
     settle()
     # The frame arrives just before its job ends, and the next edit would wait for that.
-    qtbot.waitUntil(lambda: window.workspace.live.job is None)
+    qtbot.waitUntil(lambda: window.workspace.scheduler.job is None)
     return document
 
 
@@ -68,7 +70,7 @@ def test_a_typed_setting_refits_and_a_bad_one_is_refused(window, document, settl
     field = window.model_side.model.controls["l2"]
     type_into(field, "2.5")
     settle()
-    assert window.workspace.live.outcome.model.settings.l2 == 2.5
+    assert window.workspace.scheduler.outcome.model.settings.l2 == 2.5
     type_into(field, "-1")
     assert (document.settings.l2, field.box.text()) == (2.5, "2.5")
     assert "from 0 to" in window.toast.text()
@@ -80,7 +82,7 @@ def test_a_typed_setting_refits_and_a_bad_one_is_refused(window, document, settl
 
 def test_the_scores_are_those_of_the_model(window, document, qtbot):
     score, data = window.model_side.score, document.data
-    predicted = window.workspace.live.outcome.model.predict(data.points).labels
+    predicted = window.workspace.scheduler.outcome.model.predict(data.points).labels
     qtbot.waitUntil(lambda: score.values["cv"].text().endswith("%"))
     assert score.values["training"].text() == f"{np.mean(predicted == data.labels):.1%}"
     assert np.array_equal(score.matrix.matrix, confusion_matrix(data.labels, predicted))
@@ -143,7 +145,7 @@ def test_the_newest_edit_wins(window, document, settle):
     for x in range(12):
         document.edit(Append([x, 0], x % 3), "Add")
     settle()
-    assert window.workspace.live.frame.scene.data is document.data
+    assert window.workspace.scheduler.frame.scene.data is document.data
 
 
 def test_a_slow_fit_fades_the_old_regions_and_shows_progress(window, document, stuck_fit, qtbot):
@@ -157,8 +159,8 @@ def test_a_slow_fit_fades_the_old_regions_and_shows_progress(window, document, s
 
 
 def test_a_drag_that_outpaces_the_fit_still_gets_frames(window, document, stuck_fit, settle):
-    sizes, live = [], window.workspace.live
-    live.frame_changed.connect(lambda: sizes.append(len(live.frame.scene.data)))
+    sizes, scheduler = [], window.workspace.scheduler
+    scheduler.frame_changed.connect(lambda: sizes.append(len(scheduler.frame.scene.data)))
     document.in_gesture = True
     for x in range(5):
         document.edit(Append([x, 0], 0), "Spray")
@@ -169,12 +171,12 @@ def test_a_drag_that_outpaces_the_fit_still_gets_frames(window, document, stuck_
 
 def test_zooming_does_not_restart_a_slow_fit(window, document, stuck_fit, settle):
     document.edit(Append([0, 0], 0), "Add")
-    training = window.workspace.live.job
+    training = window.workspace.scheduler.job
     window.canvas.zoom(2)
     assert not training.cancelled
     stuck_fit[1].set()
     settle()
-    assert window.workspace.live.frame.regions.viewport == window.canvas.surface.viewport
+    assert window.workspace.scheduler.frame.regions.viewport == window.canvas.target.viewport
 
 
 def test_closing_in_the_middle_of_a_fit_stops_the_worker(window, document, stuck_fit):
@@ -194,7 +196,7 @@ def test_a_worker_error_becomes_a_dialog_and_leaves_the_points(qtbot, monkeypatc
     qtbot.waitUntil(lambda: window.crashes.box is not None)
     assert "ZeroDivisionError" in window.crashes.box.detailedText()
     assert window.property("busy") is False
-    assert window.workspace.live.frame.regions is None
+    assert window.workspace.scheduler.frame.regions is None
     assert "could not be drawn" in window.canvas.hint()
     assert len(document.data) == 2
     window.crashes.box.close()
@@ -206,10 +208,10 @@ def test_a_worker_error_becomes_a_dialog_and_leaves_the_points(qtbot, monkeypatc
 def test_the_dark_theme_reaches_the_canvas(window, document, settle, qtbot):
     window.commands["theme_dark"].trigger()
     try:
-        qtbot.waitUntil(lambda: window.canvas.surface.look == DARK)
+        qtbot.waitUntil(lambda: window.canvas.target.look == DARK)
         settle()
         assert window.canvas.grab().toImage().pixelColor(1, 1).name() == DARK.background
-        assert window.workspace.live.frame.picture.surface.look == DARK
+        assert window.workspace.scheduler.frame.picture.target.look == DARK
     finally:
         theme.choose_theme("system")
 

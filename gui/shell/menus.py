@@ -10,14 +10,14 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from engine.settings.settings import SPECS
-from gui import theme
 from gui.canvas.tools import TOOLS
-from gui.clipboard import copy_points, paste_points
-from gui.dialogs.help import show_about, show_shortcuts
-from gui.editing import Editing
+from gui.core import theme
+from gui.files.clipboard import copy_points, paste_points
+from gui.shell.editing import Editing
+from gui.shell.help import show_about, show_shortcuts
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 _Key = QKeySequence.StandardKey
 REDO_KEYS: Sequence[str | _Key] = (_Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y")

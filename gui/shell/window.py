@@ -8,11 +8,9 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from engine.settings.settings import Settings
-from gui import theme
-from gui.actions import Actions
 from gui.canvas.canvas import Canvas
+from gui.core import theme
 from gui.dialogs.crash import CrashReporter
-from gui.document import NO_ROWS
 from gui.files.controller import FileController
 from gui.inspectors.area import InspectorArea
 from gui.inspectors.base import Inspector
@@ -21,7 +19,9 @@ from gui.panels.sides import DataSide, ModelSide
 from gui.panels.status import StatusBar
 from gui.panels.toast import Toast
 from gui.panels.toolbar import ToolBar
-from gui.workspace import new_workspace
+from gui.shell.actions import Actions
+from gui.state.document import NO_ROWS
+from gui.state.workspace import new_workspace
 
 if TYPE_CHECKING:
     from gui.files.figures import FigureExporter
@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
     def _is_busy(self) -> bool:
         """True until the canvas holds the exact regions of the newest state, or of a file."""
         is_reading = self.files.opener.is_reading or self.lessons_menu.is_opening
-        return self.workspace.live.busy or is_reading
+        return self.workspace.scheduler.busy or is_reading
 
     busy = Property(bool, _is_busy)
 
@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh_commands)
         self.canvas.tool_changed.connect(self._show_advice)
         document.changed.connect(self._show_advice)
-        self.workspace.stage.probe_changed.connect(self._explain_probe)
+        self.workspace.overlays.probe_changed.connect(self._explain_probe)
         document.rows_pointed_out.connect(lambda: self.inspectors.open_tab("points"))
         self.inspectors.export_asked.connect(self._export_inspector)
         self.inspectors.folded_changed.connect(self._size_inspectors)
@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
             self.status.read()
 
     def _explain_probe(self) -> None:
-        if self.workspace.stage.probe is not None and self.workspace.document.in_gesture:
+        if self.workspace.overlays.probe is not None and self.workspace.document.in_gesture:
             self.inspectors.open_tab("why")
 
     @cached_property
@@ -218,7 +218,7 @@ class MainWindow(QMainWindow):
             self.canvas.setFocus()
         else:
             self.workspace.document.select(NO_ROWS)
-            self.workspace.stage.set_probe(None)
+            self.workspace.overlays.set_probe(None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_close():

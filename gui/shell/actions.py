@@ -1,4 +1,4 @@
-"""Makes Qt's actions and menus from the table in `gui.menus`."""
+"""Makes Qt's actions and menus from the table in `gui.shell.menus`."""
 
 from typing import TYPE_CHECKING
 
@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMenu, QWidget
 
-from gui import theme
-from gui.menus import REDO_KEYS, Entry, Items, menus_of
+from gui.core import theme
+from gui.shell.menus import REDO_KEYS, Entry, Items, menus_of
 from gui.widgets.text import button_text, tip
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 _Standard = QKeySequence.StandardKey
 _DELETING = [key for key in _Standard if key.name.startswith(("Delete", "Backspace"))]

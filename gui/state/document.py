@@ -34,7 +34,7 @@ FIXED_CLASSES = (
 
 
 @dataclass(frozen=True)
-class Source:
+class Provenance:
     """Where the data came from.
 
     `notices` say what reading it left out. An opened `model` is shown in place of a trained one
@@ -59,7 +59,7 @@ class Origin:
     path: Path | None = None
     # The file and the work, as they were when last opened or saved here.
     stamp: tuple[int, int] | None = None
-    saved: "Summary | None" = None
+    saved: "Fingerprint | None" = None
     given_up: bool = False
 
 
@@ -72,7 +72,7 @@ class Edition:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Fingerprint:
     """Tells whether a project has changed, without holding on to its points."""
 
     edition: Edition
@@ -85,7 +85,7 @@ class Work:
 
     data: Dataset
     settings: Settings
-    source: Source
+    source: Provenance
     edition: Edition
     pins: tuple[Settings, ...]
     view: View
@@ -93,9 +93,9 @@ class Work:
     history: QUndoStack
 
     @property
-    def summary(self) -> Summary:
+    def fingerprint(self) -> Fingerprint:
         data = self.data
-        return Summary(self.edition, (data.classes, data.order_known, self.settings, self.pins))
+        return Fingerprint(self.edition, (data.classes, data.order_known, self.settings, self.pins))
 
 
 def _same_table(old: Dataset, new: Dataset) -> bool:
@@ -204,7 +204,7 @@ class Document(QObject):
         super().__init__(parent)
         self.data = empty_dataset()
         self.settings = settings
-        self.source = Source()
+        self.source = Provenance()
         self.edition = Edition(Origin())
         self.pins: tuple[Settings, ...] = ()
         self.view = View(BLANK_BOUNDS)
@@ -300,7 +300,7 @@ class Document(QObject):
         data: Dataset,
         settings: Settings,
         view: View | None = None,
-        source: Source = Source(),
+        source: Provenance = Provenance(),
         merge: Hashable = None,
         edition: Edition | None = None,
         pins: tuple[Settings, ...] | None = None,
@@ -408,7 +408,9 @@ class Document(QObject):
         self._become(data, settings, source, view)
         return True
 
-    def _become(self, data: Dataset, settings: Settings, source: Source, view: View | None) -> None:
+    def _become(
+        self, data: Dataset, settings: Settings, source: Provenance, view: View | None
+    ) -> None:
         # Row numbers lose their meaning when rows come or go.
         deselect = len(self.selection) > 0 and (view is not None or len(data) != len(self.data))
         self.data, self.settings, self.source = data, settings, source

@@ -10,8 +10,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.settings.registry import ALGORITHMS
-from gui.theme import apply_theme
-from gui.worker import Worker
+from gui.core.theme import apply_theme
+from gui.core.worker import Worker
 from resources import FOLDER
 
 

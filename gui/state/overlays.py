@@ -17,7 +17,7 @@ class Annotation:
 
     `model` is drawn in place of the fitted one, with `title` saying what it is. With `focus`,
     all but those rows fade. Both lapse as soon as the document's data is no longer `data`.
-    A `handle` can be dragged, which the stage reports as `handle_moved`. What `follows_mouse`
+    A `handle` can be dragged, which `Overlays` reports as `handle_moved`. What `follows_mouse`
     is left out of figures.
     """
 
@@ -30,7 +30,7 @@ class Annotation:
     follows_mouse: bool = False
 
 
-class Stage(QObject):
+class Overlays(QObject):
     """`hover` is where the mouse or the keyboard's cursor is, and `probe` where a pin was left."""
 
     annotation_changed = Signal()

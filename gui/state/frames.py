@@ -15,22 +15,22 @@ from engine.pipeline.outcome import Outcome, trained, untrained
 from engine.regions.compute import Regions, compute_regions, is_slow
 from engine.regions.points import PointClasses
 from engine.settings.settings import Settings
-from gui.plot.picture import Picture, Surface, paint_picture
+from gui.plot.picture import Picture, RenderTarget, paint_picture
 
 _COARSENESS = 8
 _SLOW_FIT_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Request:
-    """Without a `surface`, the canvas is waiting to learn where the points are."""
+class FrameRequest:
+    """Without a `target`, the canvas is waiting to learn where the points are."""
 
     data: Dataset
     settings: Settings
     opened: Model | None
     stand_in: Model | None
     display: Display
-    surface: Surface | None
+    target: RenderTarget | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,63 +66,63 @@ class FrameMaker:
         self._classes: PointClasses | None = None
         self._fit_seconds = 0.0
 
-    def make(self, request: Request, show: Show) -> None:
-        data, settings, surface = request.data, request.settings, request.surface
-        if surface is None:
+    def make(self, request: FrameRequest, show: Show) -> None:
+        data, settings, target = request.data, request.settings, request.target
+        if target is None:
             found = self._outcome_of(request) if request.opened else untrained(data, settings)
             scene = found.scene(request.display)
             show(Frame(scene, fitted_view=view_around(scene, settings)))
             return
         try:
-            self._make(request, surface, show)
+            self._make(request, target, show)
         except Cancelled:
             raise
         except Exception as error:
             reason = InputError(f"The model could not be drawn: {error or type(error).__name__}")
             blank = untrained(data, settings, reason)
-            show(replace(_frame(blank.scene(request.display), blank, None, surface), final=True))
+            show(replace(_frame(blank.scene(request.display), blank, None, target), final=True))
             raise
 
-    def _make(self, request: Request, surface: Surface, show: Show) -> None:
+    def _make(self, request: FrameRequest, target: RenderTarget, show: Show) -> None:
         # The canvas draws a few points by itself, but a crowd has to come from here.
         is_crowd = len(request.data) > MOST_MARKERS
         if is_crowd and self._may_train_slowly(request):
             points = untrained(request.data, request.settings).scene(request.display)
-            show(_frame(points, None, None, surface))
+            show(_frame(points, None, None, target))
         outcome = self._outcome_of(request)
         # A crowd has no rings, so its regions need not wait for each point's class.
         early = None if is_crowd else self._classified(outcome)
-        scene, viewport, regions = _scene(early or outcome, request), surface.viewport, None
+        scene, viewport, regions = _scene(early or outcome, request), target.viewport, None
         if scene.model is not None:
             progress("Drawing the regions")
             if slow := is_slow(scene.model, scene.plane, viewport, self._regions):
                 coarse = compute_regions(scene.model, scene.plane, viewport.coarser(_COARSENESS))
-                show(_frame(scene, early, coarse, surface))
+                show(_frame(scene, early, coarse, target))
             regions = compute_regions(scene.model, scene.plane, viewport, self._regions)
             self._regions = regions
             if slow and is_crowd and outcome.classified is None:
-                show(_frame(scene, None, regions, surface))
+                show(_frame(scene, None, regions, target))
                 progress("Classifying the points")
         if early is None:
             early = self._classified(outcome)
             scene = scene if request.stand_in else _scene(early, request)
-        show(replace(_frame(scene, early, regions, surface), final=True))
+        show(replace(_frame(scene, early, regions, target), final=True))
 
     def _classified(self, outcome: Outcome) -> Outcome:
         self._outcome = outcome.with_classes(self._classes)
         self._classes = self._outcome.classified
         return self._outcome
 
-    def _knows(self, request: Request) -> bool:
+    def _knows(self, request: FrameRequest) -> bool:
         last = self._outcome
         wanted = request.data, request.settings, request.opened
         return last is not None and (last.data, last.settings, self._opened) == wanted
 
-    def _may_train_slowly(self, request: Request) -> bool:
+    def _may_train_slowly(self, request: FrameRequest) -> bool:
         has_grown = self._outcome is None or 2 * len(self._outcome.data) < len(request.data)
         return not self._knows(request) and (has_grown or self._fit_seconds > _SLOW_FIT_SECONDS)
 
-    def _outcome_of(self, request: Request) -> Outcome:
+    def _outcome_of(self, request: FrameRequest) -> Outcome:
         if self._outcome is None or not self._knows(request):
             started = time.perf_counter()
             previous = self._outcome.fit if self._outcome else None
@@ -131,13 +131,13 @@ class FrameMaker:
         return self._outcome
 
 
-def _scene(outcome: Outcome, request: Request) -> Scene:
+def _scene(outcome: Outcome, request: FrameRequest) -> Scene:
     shown = outcome if request.stand_in is None else outcome.showing(request.stand_in)
     return shown.scene(request.display)
 
 
 def _frame(
-    scene: Scene, outcome: Outcome | None, regions: Regions | None, surface: Surface
+    scene: Scene, outcome: Outcome | None, regions: Regions | None, target: RenderTarget
 ) -> Frame:
-    curves = probability_curves(scene, surface.viewport.bounds)
-    return Frame(scene, outcome, paint_picture(scene, regions, surface), regions, curves)
+    curves = probability_curves(scene, target.viewport.bounds)
+    return Frame(scene, outcome, paint_picture(scene, regions, target), regions, curves)

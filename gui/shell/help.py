@@ -11,7 +11,7 @@ from engine.files.samples import SAMPLES
 from gui.widgets.text import message_box
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.shell.window import MainWindow
 
 _ON_THE_CANVAS = (
     ("Add a point", "Click"),

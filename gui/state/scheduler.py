@@ -8,33 +8,33 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.core.jobs import Job
 from engine.pipeline.outcome import Outcome, compute_outcome, untrained
-from gui.document import Document
-from gui.frames import Frame, FrameMaker, Request
-from gui.plot.picture import Surface
-from gui.stage import Stage
-from gui.worker import Channel, Worker
+from gui.core.worker import Channel, Worker
+from gui.plot.picture import RenderTarget
+from gui.state.document import Document
+from gui.state.frames import Frame, FrameMaker, FrameRequest
+from gui.state.overlays import Overlays
 
 
-class Live(QObject):
+class FrameScheduler(QObject):
     """`outcome` and `frame` are the latest that arrived. While `busy`, newer ones are due."""
 
     outcome_changed = Signal()
     frame_changed = Signal()
     busy_changed = Signal()
 
-    def __init__(self, document: Document, stage: Stage, worker: Worker) -> None:
+    def __init__(self, document: Document, overlays: Overlays, worker: Worker) -> None:
         super().__init__(document)
-        self._document, self._stage, self._worker = document, stage, worker
+        self._document, self._overlays, self._worker = document, overlays, worker
         self.outcome = untrained(document.data, document.settings)
         self.frame = Frame(self.outcome.scene())
         self.busy = False
-        self._surface: Surface | None = None
-        self._request: Request | None = None
+        self._target: RenderTarget | None = None
+        self._request: FrameRequest | None = None
         self._channel, self._maker = Channel(worker, self, urgent=True), FrameMaker()
         self._awaits_first_frame = False
         self._interruptions = 0
         document.changed.connect(self._update)
-        stage.annotation_changed.connect(self._update)
+        overlays.annotation_changed.connect(self._update)
 
     @property
     def job(self) -> Job | None:
@@ -53,22 +53,22 @@ class Live(QObject):
             return lambda: known
         return partial(compute_outcome, document.data, document.settings, document.source.model)
 
-    def draw_for(self, surface: Surface | None) -> None:
+    def draw_for(self, target: RenderTarget | None) -> None:
         """The canvas calls this whenever its size, its theme or the document's view changes."""
-        self._surface = surface
+        self._target = target
         self._update()
 
     def _update(self) -> None:
-        document, annotation = self._document, self._stage.annotation
-        if self._surface is None:
+        document, annotation = self._document, self._overlays.annotation
+        if self._target is None:
             return
-        request = Request(
+        request = FrameRequest(
             document.data,
             document.settings,
             document.source.model,
             annotation.model if annotation.data is document.data else None,
             document.view.display,
-            self._surface if document.view.bounds else None,
+            self._target if document.view.bounds else None,
         )
         if request == self._request:
             return
@@ -82,13 +82,13 @@ class Live(QObject):
         self._channel.request(work, lambda _: None, self._fail, interrupt)
         self._set_busy(True)
 
-    def _only_moves(self, request: Request) -> bool:
+    def _only_moves(self, request: FrameRequest) -> bool:
         last = self._request
-        if last is None or last.surface is None or request.surface is None:
+        if last is None or last.target is None or request.target is None:
             return False
-        return replace(last, surface=request.surface) == request
+        return replace(last, target=request.target) == request
 
-    def _show(self, request: Request, interruptions: int, frame: Frame) -> None:
+    def _show(self, request: FrameRequest, interruptions: int, frame: Frame) -> None:
         if request is self._request:
             self._awaits_first_frame = frame.regions is None and not frame.final
         elif interruptions != self._interruptions:

@@ -63,8 +63,8 @@ def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[st
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from gui.application import configure, warm_up
-    from gui.window import MainWindow
+    from gui.shell.application import configure, warm_up
+    from gui.shell.window import MainWindow
 
     app = QApplication(sys.argv[:1])
     configure(app)

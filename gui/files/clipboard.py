@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication
 from engine.core.errors import InputError
 from engine.core.wording import counted, without_flags
 from engine.files.tables import OptionError
-from gui.document import Document, Source
-from gui.worker import Worker
+from gui.core.worker import Worker
+from gui.state.document import Document, Provenance
 
 if TYPE_CHECKING:
     from engine.files.tables import Addition, Table
@@ -82,7 +82,7 @@ def _paste(document: Document, worker: Worker, text: str) -> None:
 
     def load(table: "Table") -> None:
         settings = document.settings.for_new_table()
-        document.load("Paste", table.data, settings, source=Source(notices=table.notices))
+        document.load("Paste", table.data, settings, source=Provenance(notices=table.notices))
         document.message.emit(f"Pasted {counted(len(table.data), 'point')}.")
 
     from engine.files.tables import pasted_rows, pasted_table

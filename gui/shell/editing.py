@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.edits import Relabel, Remove
 from engine.settings.settings import SPECS, Settings
 from gui.canvas.canvas import Canvas
-from gui.document import NO_ROWS, Document
+from gui.state.document import NO_ROWS, Document
 
 
 class Editing:

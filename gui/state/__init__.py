@@ -1,0 +1,1 @@
+"""What the views show: the document, its frames and the canvas's overlays."""
