@@ -77,6 +77,7 @@ class Display:
     hatching: bool = True
     rings: bool = True
     legend: bool = True
+    marks: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.core.arrays import Floats
-from engine.model.classifier import Ambiguity
+from engine.model.rules import Ambiguity
 
 # A region is its class colour at this opacity; doubt veils it with up to this much background.
 REGION_OPACITY = 0.40

@@ -10,10 +10,8 @@ from engine.charts.look import FOCUS_VEIL, HATCHES
 from engine.core.arrays import Ints
 from engine.core.polygons import box
 from engine.features.plane import Bounds
-from engine.model.classifier import Ambiguity
+from engine.model.rules import Ambiguity
 from engine.model.strategies import OneVsOne, OneVsRest
-from engine.pipeline.outcome import outcome_of
-from engine.pipeline.training import Fit
 from engine.settings.settings import Settings
 
 _AMBIGUITIES: dict[type, tuple[Ambiguity, ...]] = {
@@ -63,19 +61,22 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
     if display.hatching and model is not None:
         kinds = _AMBIGUITIES.get(type(model.classifier.strategy), ())
         keys += [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in kinds]
+    if display.marks and model is not None and (own := model.settings.family.find("marks.keys")):
+        keys += own(scene)
     return tuple(keys)
 
 
-def probability_curves(scene: Scene, bounds: Bounds) -> tuple[Line, ...]:
-    """With one feature, each class's probability along it."""
-    if scene.model is None or not scene.plane.is_line:
+def model_layers(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:
+    """The family's own marks and, with one feature, each class's probability or score along it."""
+    if (model := scene.model) is None:
         return ()
-    x = np.linspace(bounds.left, bounds.right, 600)
-    probabilities = scene.model.predict(x[:, None]).probabilities
-    return tuple(
-        Line(x, probabilities[:, index], scene.model.classes[index].colour, 2.0)
-        for index in scene.model.present
-    )
+    marks = scene.display.marks and model.settings.family.find("marks.layers")
+    layers: list[Layer] = list(marks(scene, bounds)) if marks else []
+    if scene.plane.is_line:
+        x = np.linspace(bounds.left, bounds.right, 600)
+        curves = model.predict(x[:, None]).per_class
+        layers += [Line(x, curves[:, i], model.classes[i].colour, 2.0) for i in model.present]
+    return tuple(layers)
 
 
 def focus_layers(scene: Scene, rows: Ints, bounds: Bounds) -> tuple[Layer, ...]:
@@ -87,10 +88,11 @@ def focus_layers(scene: Scene, rows: Ints, bounds: Bounds) -> tuple[Layer, ...]:
 
 def scene_frame(scene: Scene, bounds: Bounds, equal_axes: bool) -> Chart:
     """The axes, legend and caption that go around a scene."""
+    is_score = scene.plane.is_line and scene.model and not scene.model.has_probabilities
     return Chart(
         (),
         x_label=scene.plane.x_label,
-        y_label=scene.plane.y_label,
+        y_label="score" if is_score else scene.plane.y_label,
         bounds=bounds,
         equal_axes=equal_axes,
         keys=legend_keys(scene),
@@ -102,17 +104,5 @@ def scene_frame(scene: Scene, bounds: Bounds, equal_axes: bool) -> Chart:
 def scene_chart(
     scene: Scene, bounds: Bounds, equal_axes: bool, overlay: Sequence[Layer] = ()
 ) -> Chart:
-    layers = (scene, *probability_curves(scene, bounds), *overlay)
+    layers = (scene, *model_layers(scene, bounds), *overlay)
     return replace(scene_frame(scene, bounds, equal_axes), layers=layers)
-
-
-def chart_of_fit(fit: Fit, view: View | None = None) -> Chart:
-    """The picture of a fit, in a saved view or else around all its points."""
-    view = view or View()
-    scene = outcome_of(fit).with_classes().scene(view.display)
-    if view.bounds is not None:
-        return scene_chart(scene, view.bounds, view.equal_axes)
-    view = view_around(scene, fit.model.settings)
-    assert view.bounds is not None
-    bounds = view.bounds.widened_to(4 / 3) if view.equal_axes else view.bounds
-    return scene_chart(scene, bounds, view.equal_axes)

@@ -11,7 +11,7 @@ from engine import __version__
 from engine.cli.console import PROGRAM, complain
 from engine.core.errors import InputError
 from engine.files.tables import TableOptions
-from engine.settings.settings import SPECS, Settings, parse_setting
+from engine.settings.settings import SETTINGS, Settings
 
 _GROUPS = {
     "model": "the model",
@@ -58,7 +58,7 @@ def as_options(settings: Mapping[str, object]) -> str:
 def _as_option(name: str, value: object) -> str:
     if isinstance(value, bool):
         return option_for(name if value else f"no_{name}")
-    return SPECS[name].flags.get(str(value)) or f"{option_for(name)} {value}"
+    return SETTINGS[name].flags.get(str(value)) or f"{option_for(name)} {value}"
 
 
 def parse(arguments: Sequence[str]) -> Request:
@@ -67,7 +67,7 @@ def parse(arguments: Sequence[str]) -> Request:
     given = vars(parser.parse_args(_glued(arguments if command == "window" else arguments[1:])))
     files = [given.pop(name) for name in ("file", "table") if name in given]
     table = {item.name: given.pop(item.name) for item in fields(TableOptions) if item.name in given}
-    overrides = {name: given.pop(name) for name in SPECS if name in given}
+    overrides = {name: given.pop(name) for name in SETTINGS if name in given}
     _check_strategy(Settings().changed(overrides))
     return Request(command, [f for f in files if f], TableOptions(**table), overrides, **given)
 
@@ -143,7 +143,7 @@ def _fit_parser() -> _Parser:
 
 
 def _predict_parser() -> _Parser:
-    about = "Print CSV: for each row of TABLE, the predicted class and each class's probability."
+    about = "Print CSV: for each row of TABLE, its class and each class's probability or score."
     parser = _Parser("predict", "MODEL.json TABLE [OPTIONS]", about)
     parser.add_argument("file", metavar="MODEL.json", type=_existing, help="a saved model")
     parser.add_argument("table", metavar="TABLE", type=_existing, help="features are found by name")
@@ -172,8 +172,7 @@ def _add_table_options(parser: _Parser, with_roles: bool) -> None:
 
 def _add_settings(parser: _Parser) -> None:
     groups = {name: parser.add_argument_group(title) for name, title in _GROUPS.items()}
-    defaults = Settings()
-    for name, spec in SPECS.items():
+    for name, spec in SETTINGS.items():
         add, text = groups[spec.group].add_argument, spec.help.replace("%", "%%")
         if spec.kind is bool:
             add(option_for(name), action=argparse.BooleanOptionalAction, help=text)
@@ -187,18 +186,18 @@ def _add_settings(parser: _Parser) -> None:
         number = ("N" if spec.kind is int else "X") + (f"|{spec.word[0]}" if spec.word else "")
         add(
             option_for(name),
-            metavar="|".join(spec.choices) or number,
+            metavar="|".join(spec.choices) or ("TEXT" if spec.kind is str else number),
             type=_reader_of(name),
-            help=f"{text} Default: {getattr(defaults, name)}.",
+            help=f"{text} Default: {spec.default}.",
         )
 
 
 def _reader_of(name: str) -> Callable[[str], object]:
     def read(text: str) -> object:
         try:
-            return parse_setting(name, text)
-        except InputError:
-            message = f"must be {SPECS[name].allowed}, not {text!r}"
+            return SETTINGS[name].parse(text)
+        except InputError as error:
+            message = str(error).removeprefix(f"{name} ")
             raise argparse.ArgumentTypeError(message) from None
 
     return read

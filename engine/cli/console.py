@@ -7,15 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from engine.core.errors import InputError
+from engine.core.wording import printable
 
 PROGRAM = "separatrix"
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a name cannot break a line or steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def complain(message: str) -> None:

@@ -11,8 +11,9 @@ from engine.cli.readable import readable
 from engine.cli.report import build_report
 from engine.core.errors import InputError
 from engine.features.projection import check_columns
+from engine.files.models import check_model_path, export_model
 from engine.pipeline.training import Fit, train
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import SETTINGS, Settings
 
 
 def run_fit(request: Request, out: TextIO) -> None:
@@ -21,7 +22,7 @@ def run_fit(request: Request, out: TextIO) -> None:
     settings = source.settings.changed(request.overrides)
     # Fewer features can also leave a project's own choice of columns behind.
     is_cut = request.table_options.features and len(source.data.features) > 2
-    saved = {name: getattr(settings, name) for name in SPECS if is_cut and settings.applies(name)}
+    saved = {each.name: settings[each] for each in settings.in_effect if is_cut}
     check_columns(request.overrides, source.data.features)
     for name, value in saved.items():
         check_columns({name: value}, source.data.features)
@@ -29,22 +30,22 @@ def run_fit(request: Request, out: TextIO) -> None:
     if request.test:
         options = replace(request.table_options, sheet=request.test_sheet)
         test = read_test(request.test, source.data, options)
+    for path in request.models:
+        check_model_path(path, settings.family)
     fit = train(source.data, settings)
-    report, notices = build_report(fit, source, test, request.cv)
+    report, found, notices = build_report(fit, source, test, request.cv)
     _export(request, fit, source)
     _mention_idle_options(request, settings, len(source.data.features))
     print(
-        json.dumps(report, allow_nan=False) if request.json else readable(report, notices), file=out
+        json.dumps(report, allow_nan=False) if request.json else readable(report, found, notices),
+        file=out,
     )
 
 
 def _check_outputs(request: Request) -> None:
     inputs = [path for path in (*request.files, request.test) if path]
-    if request.models:
-        from engine.files.models import check_model_path
-
-        for path in request.models:
-            check_model_path(path)
+    for path in request.models:
+        check_model_path(path)
     if request.plots:
         from engine.charts.export import check_figure_path
 
@@ -56,18 +57,15 @@ def _check_outputs(request: Request) -> None:
 
 
 def _export(request: Request, fit: Fit, source: Input) -> None:
-    if request.models:
-        from engine.files.models import export_model
-
-        for path in request.models:
-            export_model(fit.model, path)
+    for path in request.models:
+        export_model(fit.model, path)
     if request.plots:
         from engine.charts.export import export_figure
-        from engine.charts.scene import chart_of_fit
+        from engine.pipeline.outcome import chart_of_fit
 
         # A saved view is a place on the saved plane, and means nothing on another.
         same_plane = len(fit.data.features) <= 2 or all(
-            getattr(fit.model.settings, name) == getattr(source.settings, name)
+            fit.model.settings.value(name) == source.settings.value(name)
             for name in ("plane", "x_feature", "y_feature", "scale")
         )
         chart = chart_of_fit(fit, source.view if same_plane else None)
@@ -76,12 +74,11 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
 
 
 def _mention_idle_options(request: Request, settings: Settings, width: int) -> None:
-    defaults = Settings()
     idle = {
         name: value
         for name, value in request.overrides.items()
-        if value != getattr(defaults, name)
-        and (not settings.applies(name) or (SPECS[name].group == "plane" and width <= 2))
+        if value != SETTINGS[name].default
+        and (not settings.applies(name) or (SETTINGS[name].group == "plane" and width <= 2))
     }
     if idle:
         complain(f"With the other settings, this has no effect: {as_options(idle)}.")

@@ -8,7 +8,7 @@ import numpy as np
 from engine.cli.console import complain
 from engine.core.arrays import Floats, blocks
 from engine.core.errors import InputError
-from engine.files.models import load_model
+from engine.files.models.json_file import load_model
 from engine.files.numbers import number_lines
 from engine.files.predictions import prediction_header
 from engine.files.tables import TableOptions, read_rows, spreadsheet_safe
@@ -41,5 +41,5 @@ def _lines(model: Model, points: Floats) -> list[str]:
         [csv_line([spreadsheet_safe(style.name)]) + "," for style in model.classes], object
     )
     lines = np.full(len(points), "," * len(model.classes), object)
-    lines[readable] = names[answer.labels] + np.array(number_lines(answer.probabilities), object)
+    lines[readable] = names[answer.labels] + np.array(number_lines(answer.per_class), object)
     return list(lines)

@@ -1,29 +1,34 @@
 """The report of `fit`, laid out for a terminal."""
 
-import itertools
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from engine.cli.arguments import as_options
-from engine.cli.console import printable
 from engine.cli.report import Report
+from engine.core.wording import printable
 from engine.data.notices import Notice
+from engine.insight.findings import Findings, NumberTable
+from engine.settings.settings import Settings
 
 _WIDTH = 100
-# A title and its cells.
-_Column = tuple[str, Sequence[float]]
 
 
-def readable(report: Report, notices: Sequence[Notice]) -> str:
-    sections = [_facts(report), _confusion(report), *_coefficients(report), _notices(notices)]
+def readable(report: Report, found: Findings, notices: Sequence[Notice]) -> str:
+    tables = map(_table, found.tables)
+    sections = [_facts(report, found), _confusion(report), *tables, _notices(notices)]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def _facts(report: Report) -> list[str]:
+def _facts(report: Report, found: Findings) -> list[str]:
     skipped = f" ({report['skipped_rows']:,} left out)" if report["skipped_rows"] else ""
+    settings = Settings(**report["settings"])
     shown = {
-        n: v for n, v in report["settings"].items() if n in ("l2", "solver", "metric", "scale")
+        each.name: settings[each]
+        for each in (*settings.family.settings, Settings.scale)
+        if settings.applies(each.name)
+        and not each.titled(settings[each])
+        and (each not in settings.family.more_settings or settings[each] != each.default)
     }
     facts = {
         "Model": f"{report['model']} ({as_options(shown)})",
@@ -32,8 +37,6 @@ def _facts(report: Report) -> list[str]:
         "Label": report["label"],
         "Classes": ", ".join(f"{name} ({count:,})" for name, count in report["classes"].items()),
     }
-    if "k" in report:
-        facts["k"] = f"{report['k']:,}"
     for title, part in (("Training error", "train"), ("Test error", "test")):
         if rows := report[f"{part}_rows"]:
             error = report[f"{part}_error"]
@@ -43,45 +46,15 @@ def _facts(report: Report) -> list[str]:
         facts["CV error"] = "none: no class has two points" if error is None else f"{error:.2%}"
     if "log_likelihood" in report:
         facts["Log-likelihood"] = f"{report['log_likelihood']:.7g} nats"
-    if "explained_ratio" in report:
-        facts["Separation"] = ", ".join(f"{share:.2%}" for share in report["explained_ratio"])
-    return [line for title, text in facts.items() for line in _wrapped(f"{title:16}", text)]
+    facts |= found.lines
+    return [line for title, text in facts.items() for line in _wrapped(f"{title:15} ", text)]
 
 
 def _confusion(report: Report) -> list[str]:
     names, part = report["confusion_classes"], report["confusion_on"].replace("train", "training")
     title = f"Confusion on the {part} rows (true class down, predicted class across)"
     columns = zip(names, zip(*report["confusion"], strict=True), strict=True)
-    return _table(title, names, list(columns), ",")
-
-
-def _coefficients(report: Report) -> Iterator[list[str]]:
-    terms, names = report.get("terms", []), report.get("fitted_classes", [])
-    if plane := report.get("plane"):
-        columns = _with_intercepts(["u", "v"], plane)
-        yield _table("The plane", ["(intercept)", *report["features"]], columns)
-    if "directions" in report:
-        columns = [(str(number), row) for number, row in enumerate(report["directions"], 1)]
-        yield _table("Fisher directions", terms, columns)
-    if "intercept" in report:
-        columns = _with_intercepts(names[1:], report)
-        yield _table(f"Log-odds against {names[0]}", ["(intercept)", *terms], columns)
-    if "thresholds" in report:
-        title = "Coefficients, with logit P(y <= j) = threshold j - coef * x"
-        yield _table(title, terms, [("coef", report["coef"][0])])
-        cuts = [f"{below} | {above}" for below, above in itertools.pairwise(names)]
-        yield _table("Thresholds", cuts, [("threshold", report["thresholds"])])
-    if "binary_models" in report:
-        columns = [
-            (f"{m['positive']} vs {m['negative'] or 'the rest'}", [m["intercept"], *m["coef"]])
-            for m in report["binary_models"]
-        ]
-        yield _table("Log-odds of each binary model", ["(intercept)", *terms], columns)
-
-
-def _with_intercepts(names: Sequence[str], part: Report) -> list[_Column]:
-    rows = zip(names, part["intercept"], part["coef"], strict=True)
-    return [(name, [intercept, *weights]) for name, intercept, weights in rows]
+    return _table(NumberTable(title, names, list(columns)), ",")
 
 
 def _notices(notices: Sequence[Notice]) -> list[str]:
@@ -104,10 +77,9 @@ def _wrapped(lead: str, text: str) -> list[str]:
     )
 
 
-def _table(
-    title: str, names: Sequence[str], columns: Sequence[_Column], style: str = ".6g"
-) -> list[str]:
+def _table(table: NumberTable, style: str = ".6g") -> list[str]:
     """Columns that would make the lines too long go on in another block below."""
+    title, names, columns = table
     margin = _aligned(["", *names], left=True)
     blocks = [margin]
     for name, values in columns:

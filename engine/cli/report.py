@@ -12,27 +12,25 @@ from engine.core.wording import listed
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice
 from engine.data.spellings import spelling_notices
-from engine.families.linear.classifier import Linear
 from engine.files.tables import Table
-from engine.model.coefficients import Coefficients, in_own_units
+from engine.insight.findings import Findings
 from engine.model.model import Model
-from engine.model.rules import Thresholds
+from engine.model.rules import Unit
 from engine.pipeline.evaluation import confusion, cross_validate, log_likelihood
 from engine.pipeline.training import Fit
-from engine.settings.settings import SPECS
 
 Report = dict[str, Any]
 
 
 def build_report(
     fit: Fit, source: Input, test: Table | None, with_cv: bool
-) -> tuple[Report, list[Notice]]:
+) -> tuple[Report, Findings, list[Notice]]:
     data, model, settings = fit.data, fit.model, fit.model.settings
     notices = [*source.notices, *spelling_notices(source.data), *fit.notices]
     matrix, likelihood = _score(model, fit.training)
     report: Report = {
         "model": settings.title,
-        "settings": {name: getattr(settings, name) for name in SPECS if settings.applies(name)},
+        "settings": {setting.name: settings[setting] for setting in settings.in_effect},
         "rows": len(data),
         "skipped_rows": source.skipped_rows,
         "features": list(data.features),
@@ -55,31 +53,27 @@ def build_report(
     if with_cv:
         folds = cross_validate(fit)
         report["cv_error"] = folds and 1 - folds.accuracy
-    if settings.applies("l2"):
+    if model.classifier.unit is Unit.LOG_ODDS:
         report["log_likelihood"] = likelihood
-    report |= {name: np.asarray(value).tolist() for name, value in fit.facts.items()}
-    if isinstance(model.classifier, Linear):
-        # The fact is in the classifier's units, and must not stay if it cannot be converted.
-        directions = report.pop("directions", None)
-        try:
-            report |= _linear_findings(model, model.classifier)
-            if directions is not None:
-                own = in_own_units(model, np.array(directions), np.zeros(len(directions)))
-                report["directions"] = own.weights.tolist()
-        except InputError as error:
-            notices.append(Notice("no-coefficients", str(error)))
-    report["notices"] = [notice.text for notice in notices]
-    return report, notices
+    found = Findings()
+    try:
+        found = own(fit) if (own := settings.family.find("report.findings")) else found
+    except InputError as error:
+        notices.append(Notice("no-coefficients", str(error)))
+    facts = {name: fit.facts[name] for name in settings.family.facts if name in fit.facts}
+    lines = {settings.family.facts[name]: f"{value:,}" for name, value in facts.items()}
+    report |= {**facts, **found.keys, "notices": [notice.text for notice in notices]}
+    return report, found._replace(lines={**lines, **found.lines}), notices
 
 
 def _score(model: Model, data: Dataset) -> tuple[list[list[int]], float]:
-    """The confusion matrix and the log-likelihood."""
+    """The confusion matrix and, for a model with probabilities, the log-likelihood."""
     size = len(model.classes)
     matrix, likelihood = np.zeros((size, size), int), 0.0
     for rows in blocks(len(data)):
         prediction = model.predict(data.points[rows])
         matrix += confusion(data.labels[rows], prediction.labels, size)
-        likelihood += log_likelihood(data.labels[rows], prediction.probabilities)
+        likelihood += log_likelihood(data.labels[rows], prediction.per_class)
     return matrix.tolist(), likelihood
 
 
@@ -109,40 +103,8 @@ def _test_notices(fit: Fit, test: Table) -> list[Notice]:
         if notice.kind != "columns-unused"
     ]
     tested = [test.data.class_names[index] for index in np.flatnonzero(test.data.counts)]
-    trained = _present_names(fit.model)
+    trained = [style.name for style in fit.model.trained_classes]
     if unseen := [name for name in tested if name not in trained]:
         text = f"Test rows of classes unseen in training count as errors: {listed(unseen)}."
         notices.append(Notice("unseen-classes", text))
     return notices
-
-
-def _present_names(model: Model) -> list[str]:
-    return [style.name for style in model.trained_classes]
-
-
-def _linear_findings(model: Model, linear: Linear) -> Report:
-    """Coefficients in the data's own units. Empty classes have none."""
-    names = _present_names(model)
-    if linear.strategy is not None:
-        own = in_own_units(model, linear.weights, linear.bias)
-        duels = [(names[p], None if n is None else names[n]) for p, n in linear.strategy.duels]
-        keys = ("positive", "negative", "intercept", "coef")
-        rows = zip(duels, own.intercepts.tolist(), own.weights.tolist(), strict=True)
-        found: Report = {
-            "binary_models": [dict(zip(keys, (*duel, *row), strict=True)) for duel, *row in rows]
-        }
-    elif isinstance(linear.rule, Thresholds):
-        own = in_own_units(model, linear.weights, linear.bias)
-        thresholds = linear.rule.thresholds - own.intercepts[0]
-        found = {"coef": own.weights.tolist(), "thresholds": thresholds.tolist()}
-    else:
-        weights, bias = linear.weights[1:] - linear.weights[0], linear.bias[1:] - linear.bias[0]
-        own = in_own_units(model, weights, bias)
-        found = {"intercept": own.intercepts.tolist(), "coef": own.weights.tolist()}
-    return {"fitted_classes": names, "terms": own.term_names} | found | _plane(own.plane)
-
-
-def _plane(plane: Coefficients | None) -> Report:
-    if plane is None:
-        return {}
-    return {"plane": {"intercept": plane.intercepts.tolist(), "coef": plane.weights.tolist()}}

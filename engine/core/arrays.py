@@ -56,3 +56,9 @@ def sample_rows(count: int, most: int) -> Ints:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def is_row(rows: Ints, count: int) -> Bools:
+    """Mark row `rows[n]` in each column n of a table with `count` rows."""
+    marks: Bools = np.arange(count, dtype=rows.dtype)[:, None] == rows
+    return marks

@@ -34,3 +34,8 @@ def raised(base: str, power: int) -> str:
 def without_flags(message: str) -> str:
     """For the window, where hints such as (--label) mean nothing."""
     return re.sub(r" \(--[^()]*\)", "", message)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot break a line or steer the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -11,12 +11,11 @@ from engine.features.preparation import is_reduced
 from engine.features.projection import plane_columns, plane_directions, scatter
 from engine.features.steps import Scale, transform
 from engine.features.wild import summarise_tame
-from engine.model.model import Model
 from engine.settings.settings import Settings
 
 # With one feature, the points lie at this height, under probability curves that run from 0 to 1.
 LINE_HEIGHT = -0.1
-_REDUCED = "The model sees only this plane, so the regions are the whole truth."
+REDUCED = "The model sees only this plane, so the regions are the whole truth."
 
 
 Position = tuple[float, float]
@@ -119,7 +118,7 @@ def column_plane(features: tuple[str, ...], held_at: Floats, settings: Settings)
     if not others:
         caption = ""
     elif settings.reduce:
-        caption = _REDUCED
+        caption = REDUCED
     elif len(others) <= 3:
         held = ", ".join(f"{features[index]} = {held_at[index]:.4g}" for index in others)
         caption = f"The regions are a slice, with the other features at their means: {held}."
@@ -154,15 +153,5 @@ def plane_for(data: Dataset, settings: Settings) -> Plane:
         f"The regions are a slice through {width} features: "
         "directions off this plane are held at the data's mean."
     )
-    caption = _REDUCED if is_reduced(settings, width) else caption
+    caption = REDUCED if is_reduced(settings, width) else caption
     return Plane(scale.centre, axes * scale.spread, directions / scale.spread, *labels, (), caption)
-
-
-def plane_of_model(model: Model, settings: Settings) -> Plane:
-    """The plane on which to show a model that comes without its data."""
-    scale, project = model.scale, model.projection
-    if project is None or model.settings.plane == "columns":
-        chosen = settings.changed({"reduce": False}) if project is None else model.settings
-        return column_plane(model.features, model.summary.mean, chosen)
-    axes = np.linalg.pinv(project.matrix).T * scale.spread
-    return Plane(scale.centre, axes, project.matrix / scale.spread, "u", "v", (), _REDUCED)

@@ -7,6 +7,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
+from engine.features.problem import Problem
 from engine.features.projection import plane_directions
 from engine.features.steps import (
     FARTHEST,
@@ -19,8 +20,6 @@ from engine.features.steps import (
     transform,
 )
 from engine.features.wild import Wild, summarise_tame
-from engine.model.classifier import Classifier, Problem
-from engine.model.model import Model
 from engine.settings.settings import Settings
 
 
@@ -33,34 +32,21 @@ class Prepared:
     problem: Problem
     wild: list[Wild]
 
-    def model(self, classifier: Classifier) -> Model:
-        """Wrap a classifier that was trained on `problem`."""
-        data = self.data
-        return Model(
-            self.problem.settings,
-            data.features,
-            data.label_name,
-            data.classes,
-            self.present,
-            self.summary,
-            self.steps,
-            classifier,
-        )
-
 
 def is_reduced(settings: Settings, width: int) -> bool:
     return settings.reduce and width > 2
 
 
 def in_own_coordinates(settings: Settings) -> bool:
-    """LDA gives one answer in any units, so it always takes those that round the least."""
-    return settings.scale == "none" and not settings.applies("priors")
+    """A family that gives one answer in any units always takes those that round the least."""
+    return settings.scale == "none" and settings.family.cares_about_scale
 
 
 def _scale(data: Dataset, summary: Summary, settings: Settings) -> Scale:
     reduced = is_reduced(settings, len(data.features))
     # Distances between raw points need no centre, and are more exact without one.
-    if settings.applies("k") and settings.keeps_angles and not reduced and settings.degree == 1:
+    is_plain = settings.keeps_angles and not reduced and settings.degree == 1
+    if settings.family.uses_only_distances and is_plain:
         return summary.exact_scale()
     if not in_own_coordinates(settings):
         return summary.scale(each=not settings.keeps_angles)

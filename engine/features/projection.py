@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed
-from engine.families.lda.fit import analyse
+from engine.features.fisher import analyse
 from engine.settings.settings import Settings
 
 

@@ -16,7 +16,8 @@ from engine.model.model import Model
 
 
 def prediction_header(model: Model) -> list[str]:
-    return [f"predicted {model.label_name}", *(f"P({style.name})" for style in model.classes)]
+    what = "P" if model.has_probabilities else "score"
+    return [f"predicted {model.label_name}", *(f"{what}({style.name})" for style in model.classes)]
 
 
 def export_predictions(model: Model, data: Dataset, path: Path) -> None:
@@ -38,7 +39,7 @@ def export_predictions(model: Model, data: Dataset, path: Path) -> None:
                 number_lines(data.points[rows]),
                 given[data.labels[rows]],
                 predicted[answer.labels],
-                number_lines(answer.probabilities),
+                number_lines(answer.per_class),
             )
             lines = map(",".join, zip(*columns, strict=True))
             file.write(("\r\n".join(lines) + "\r\n").encode(errors="replace"))

@@ -1,7 +1,7 @@
 """The project file: points, settings, view and pins. docs/file-formats.md describes it."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -51,7 +51,7 @@ def save_project(project: Project, path: Path) -> None:
         recipe=project.recipe,
         count=len(data),
         order_known=data.order_known,
-        pins=tuple(map(asdict, project.pins)),
+        pins=tuple(pin.as_dict() for pin in project.pins),
     )
     _FORMAT.write(path, fields, Rows(data.points, data.labels, data.tickets))
 

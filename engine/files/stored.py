@@ -115,7 +115,7 @@ class Format:
             "features": features,
             "label": label,
             "classes": [StoredClass(**asdict(style)) for style in classes],
-            "settings": asdict(settings),
+            "settings": settings.as_dict(),
         }
 
     def write(self, path: Path, head: Head, rows: Rows | None) -> None:

@@ -13,20 +13,20 @@ from engine.insight.bars import joined
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome, compute_outcome
 from engine.regions.tracing import Grid, trace
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import SETTINGS, Settings
 
 _SAMPLES = 30_000
 # These are the same for all models, or their folds and their planes would differ.
-_SHARED = [name for name, spec in SPECS.items() if spec.group in ("data", "plane")]
+_SHARED = [name for name, each in SETTINGS.items() if each.group in ("data", "plane")]
 
 
 def with_shared_settings(pinned: Settings, current: Settings) -> Settings:
-    return pinned.changed({name: getattr(current, name) for name in _SHARED})
+    return pinned.changed({name: current.value(name) for name in _SHARED})
 
 
 def effective(settings: Settings) -> dict[str, object]:
     """The settings that make this model what it is. Models that agree in these are the same."""
-    return {n: getattr(settings, n) for n in SPECS if n not in _SHARED and settings.applies(n)}
+    return {s.name: settings[s] for s in settings.in_effect if s.name not in _SHARED}
 
 
 def distinct(models: Sequence[Settings]) -> list[Settings]:
@@ -41,23 +41,13 @@ def titles(models: Sequence[Settings]) -> list[tuple[str, str]]:
     for settings in models:
         kin = [effective(other) for other in models if other.algorithm == settings.algorithm]
         differences = [
-            _worded(name, value)
+            SETTINGS[name].worded(value)
             for name, value in effective(settings).items()
             if any(other.get(name, value) != value for other in kin)
         ]
-        algorithm, *details = settings.title.split(", ")
-        said = [words.lower() for words in differences]
-        found.append((algorithm, ", ".join(differences + [d for d in details if d not in said])))
+        details = dict.fromkeys([*differences, *settings.details])
+        found.append((settings.family.title, ", ".join(details)))
     return found
-
-
-def _worded(name: str, value: object) -> str:
-    spec = SPECS[name]
-    if spec.kind is bool:
-        return f"{spec.label} {'on' if value else 'off'}"
-    if name == "k":
-        return Settings(algorithm="knn").changed({name: value}).title.split(", ")[-1]
-    return spec.choices.get(str(value)) or f"{spec.label} {value}"
 
 
 def outcomes_for(

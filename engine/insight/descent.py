@@ -2,26 +2,29 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.stopwatch import Stopwatch
 from engine.data.notices import Notice
-from engine.families.linear.classifier import Linear
 from engine.insight.subproblem import Subproblem, true_axes
+from engine.model.classifier import Classifier
 from engine.model.model import Model
-from engine.model.rules import Thresholds
 from engine.optimise.likelihood import explain, maximise, steps
 from engine.optimise.loss import Loss
-from engine.pipeline.training import algorithm_module
-from engine.settings.settings import SPECS, Settings
+from engine.optimise.settings import (
+    SOLVER,
+)
+from engine.settings.settings import Settings
 
-SOLVER_TITLES = SPECS["solver"].choices
+SOLVER_TITLES = SOLVER.choices
 MEASURES = {"iterations": "iterations", "passes": "passes over the data", "time": "milliseconds"}
 # The first steps are all kept. After them the gaps widen, so a million steps leave under 800.
 _ALL_KEPT, _ALL_KEPT_OF_A_LARGE_MODEL, _LARGE_MODEL = 128, 16, 2_000
 RIVAL_SECONDS = 1.5
+LARGEST_SHOWN_HESSIAN = 120
 
 Start = tuple[float, ...] | None
 
@@ -78,18 +81,21 @@ def record(loss: Loss, settings: Settings, start: Floats, seconds: float = math.
 
 
 class Descent:
-    """A logistic problem, with the runs from the latest start. Only the worker makes runs."""
+    """A problem for a solver, with the runs from the latest start. Only the worker makes runs.
+
+    The family's `fit.py` gives `loss_for` and `classifier_at`. `own` is its `parameters.py`.
+    """
 
     def __init__(self, subproblem: Subproblem) -> None:
         self.subproblem, self.settings = subproblem, subproblem.problem.settings
         self.axes = true_axes(subproblem)
-        self._module = algorithm_module(self.settings)
+        self._module = self.settings.family.module("fit")
         self.loss: Loss = self._module.loss_for(subproblem.problem)
-        self.is_ordinal = isinstance(self.classifier_at(self.loss.start()).rule, Thresholds)
+        self.own = self.settings.family.module("parameters")
         self._runs: tuple[Start, dict[str, Run]] = None, {}
 
-    def classifier_at(self, theta: Floats) -> Linear:
-        classifier: Linear = self._module.classifier_at(self.loss, theta)
+    def classifier_at(self, theta: Floats) -> Classifier:
+        classifier: Classifier = self._module.classifier_at(self.loss, theta)
         return classifier
 
     def model_at(self, theta: Floats) -> Model:
@@ -105,14 +111,14 @@ class Descent:
         start, (known_start, known) = self.accepted(start), self._runs
         runs = dict(known) if start == known_start else {}
         theta = self.loss.start() if start is None else np.array(start)
-        wanted = list(SOLVER_TITLES) if race else [self.settings.solver]
+        wanted = list(SOLVER_TITLES) if race else [self.settings[SOLVER]]
         for solver in wanted:
             if solver not in runs:
-                seconds = math.inf if solver == self.settings.solver else RIVAL_SECONDS
+                seconds = math.inf if solver == self.settings[SOLVER] else RIVAL_SECONDS
                 runs[solver] = record(
-                    self.loss, replace(self.settings, solver=solver), theta, seconds
+                    self.loss, self.settings.changed({"solver": solver}), theta, seconds
                 )
-        if any(notice.kind == "separable" for notice in runs[self.settings.solver].notices):
+        if any(notice.kind == "separable" for notice in runs[self.settings[SOLVER]].notices):
             # Without a maximum there is nothing to converge to, however flat the loss has become.
             arrived = [solver for solver, run in runs.items() if run.status == "converged"]
             runs |= {solver: replace(runs[solver], status="stopped") for solver in arrived}
@@ -121,19 +127,17 @@ class Descent:
 
     def optimum(self) -> tuple[Floats, bool]:
         """Where Newton's method with its line search ends, and whether that is a true optimum."""
-        careful = replace(self.settings, solver="newton", line_search=True, iterations="auto")
+        careful = self.settings.changed(
+            {"solver": "newton", "line_search": True, "iterations": "auto"}
+        )
         theta, notices = maximise(self.loss, replace(self.subproblem.problem, settings=careful))
         return theta, not notices
 
     @property
     def parameter_names(self) -> list[str]:
         """A name for each entry of θ."""
-        features, styles = self.subproblem.feature_names, self.subproblem.styles
-        if self.is_ordinal:
-            return [f"threshold {number}" for number in range(1, len(styles))] + features
-        if len(styles) == 2:
-            return ["intercept", *features]
-        return [f"{name} ({style.name})" for style in styles for name in ("intercept", *features)]
+        names: list[str] = self.own.names(self.subproblem)
+        return names
 
     @property
     def symbol(self) -> str:
@@ -150,6 +154,20 @@ class Descent:
 
     @property
     def first_weights(self) -> tuple[int, int]:
-        """The first score's first two weights or, with one feature, its weight and intercept."""
-        first = self.loss.classes - 1 if self.is_ordinal else 1
-        return first, first + 1 if self.loss.width > 2 else 0
+        """The first two weights or, if there is only one, that and the first parameter."""
+        first, *others = np.flatnonzero(self.loss.is_weight).tolist()
+        return first, first + 1 if first + 1 in others else 0
+
+
+class Derivatives(NamedTuple):
+    """Of the mean penalised loss, as the solver sees it. A large Hessian is left out."""
+
+    theta: Floats
+    loss: float
+    gradient: Floats
+    hessian: Floats | None
+
+
+def derivatives(descent: Descent, theta: Floats) -> Derivatives:
+    at = descent.loss.evaluate(theta, descent.loss.size <= LARGEST_SHOWN_HESSIAN)
+    return Derivatives(theta, at.value, at.gradient, at.hessian)

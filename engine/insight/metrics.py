@@ -59,6 +59,7 @@ def _ranks(ordered: Floats, levels: Floats) -> Ints:
 class Scorecard:
     """`rows` of the data set were scored. `true` and `predicted` index into `classes`, which
     are those with points. `impossible` counts points whose own class got probability 0.
+    Without probabilities, `log_loss` is NaN.
 
     A class that is never predicted has a precision of 0. One that is not among the points either
     has no rates, but NaN.
@@ -104,17 +105,20 @@ def scorecard(fit: Fit, basis: str) -> Scorecard:
     if len(rows) == 0:
         raise InputError("There are no test points. Set a test share to keep some out of training.")
     if basis == "cv":
-        probabilities: Floats = np.empty((len(rows), len(data.classes)))
-        if (crossed := cross_validate(fit, probabilities)) is None:
+        per_class: Floats = np.empty((len(rows), len(data.classes)))
+        if (crossed := cross_validate(fit, per_class)) is None:
             raise InputError(NO_FOLDS)
         tested = crossed.predicted >= 0
-        rows, labels, probabilities = rows[tested], crossed.predicted[tested], probabilities[tested]
+        rows, labels, per_class = rows[tested], crossed.predicted[tested], per_class[tested]
     else:
         asked = data.subset(rows) if basis == "test" else fit.training
-        labels, probabilities, _ = model.predict(asked.points)
+        labels, per_class, _ = model.predict(asked.points)
     own = data.labels[rows]
     true, predicted = model.present.searchsorted(own), model.present.searchsorted(labels)
-    impossible = np.count_nonzero(probabilities[np.arange(len(own)), own] == 0)
+    impossible, log_loss = 0, np.nan
+    if model.has_probabilities:
+        impossible = int(np.count_nonzero(per_class[np.arange(len(own)), own] == 0))
+        log_loss = np.inf if impossible else abs(log_likelihood(own, per_class)) / len(own)
     return Scorecard(
         basis,
         model.trained_classes,
@@ -122,9 +126,9 @@ def scorecard(fit: Fit, basis: str) -> Scorecard:
         true,
         predicted,
         confusion(true, predicted, len(model.present)),
-        np.inf if impossible else abs(log_likelihood(own, probabilities)) / len(own),
-        int(impossible),
-        [roc(own == index, probabilities[:, index]) for index in model.present],
+        log_loss,
+        impossible,
+        [roc(own == index, per_class[:, index]) for index in model.present],
     )
 
 

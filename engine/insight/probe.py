@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from engine.charts.chart import Chart, Layer
 from engine.core.arrays import Floats
 from engine.data.styles import ClassStyle
 from engine.features.plane import Plane, Position
 from engine.insight.bars import share_chart, short
-from engine.insight.sheet import Cell, Sheet, chance, class_cell
-from engine.model.classifier import Ambiguity
+from engine.insight.sheet import Cell, Sheet, chance, class_cell, figure
 from engine.model.model import Prediction
-from engine.model.rules import Scores
+from engine.model.rules import Ambiguity, Scores
 from engine.pipeline.training import Fit
 
 
@@ -28,7 +29,7 @@ class Working:
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """`winner` and `probabilities` go by `classes`, which are those with points."""
+    """`winner` and `per_class` go by `classes`, which are those with points."""
 
     fit: Fit
     plane: Plane
@@ -59,24 +60,41 @@ class Probe:
         return int(self.fit.model.present.searchsorted(self.prediction.labels[0]))
 
     @property
-    def probabilities(self) -> Floats:
-        return self.prediction.probabilities.take(self.fit.model.present)
+    def per_class(self) -> Floats:
+        return self.prediction.per_class.take(self.fit.model.present)
 
     @property
     def ambiguity(self) -> Ambiguity:
         return Ambiguity(int(self.prediction.ambiguity[0]))
 
     @property
+    def probability(self) -> float | None:
+        """The winner's, if the model has any."""
+        return float(self.per_class[self.winner]) if self.fit.model.has_probabilities else None
+
+    @property
+    def heading(self) -> str:
+        return "Probability" if self.fit.model.has_probabilities else "Class score"
+
+    @property
+    def written(self) -> list[str]:
+        return list(map(chance if self.fit.model.has_probabilities else figure, self.per_class))
+
+    @property
     def verdict(self) -> str:
-        name = short(self.classes[self.winner].name, 18)
-        return f"{name}, {chance(self.probabilities[self.winner])}"
+        name, number = short(self.classes[self.winner].name, 18), self.written[self.winner]
+        return f"{name}, {'' if self.fit.model.has_probabilities else 'score '}{number}"
 
     @property
     def chart(self) -> Chart:
-        return share_chart("Probability", self.classes, self.probabilities)
+        lengths = self.per_class
+        if not self.fit.model.has_probabilities:
+            # Scores have no zero of their own, so the bars run from just below the lowest.
+            lengths = 0.05 + 0.95 * (lengths - lengths.min()) / (np.ptp(lengths) or 1.0)
+        return share_chart(self.heading, self.classes, lengths, self.written)
 
     def sheet(self, columns: dict[Cell, Sequence[str]], words: tuple[int, ...] = ()) -> Sheet:
-        """A row per class: its name, these columns, and its probability."""
-        table = zip(self.classes, *columns.values(), self.probabilities, strict=True)
-        rows = [[class_cell(style), *cells, chance(share)] for style, *cells, share in table]
-        return Sheet(("Class", *columns, "Probability"), rows, (0, *words), (self.winner,))
+        """A row per class: its name, these columns, and its probability or score."""
+        table = zip(self.classes, *columns.values(), self.written, strict=True)
+        rows = [[class_cell(style), *cells] for style, *cells in table]
+        return Sheet(("Class", *columns, self.heading), rows, (0, *words), (self.winner,))

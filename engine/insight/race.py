@@ -14,6 +14,7 @@ from engine.insight.descent import MEASURES, SOLVER_TITLES, Descent, Run
 from engine.insight.sheet import figure
 from engine.insight.subproblem import part_names
 from engine.model.model import Model
+from engine.optimise.settings import LINE_SEARCH, LOSS_TOTAL, SOLVER, STEP
 
 # None of these is among the first classes' colours, and each shows on light and on dark.
 SOLVER_STYLES = {
@@ -30,13 +31,13 @@ _LEAST_NORM = 1e-12
 def unsafe_setting(run: Run) -> str:
     """A few words, to follow the solver's name, on a setting that can make it diverge."""
     settings = run.settings
-    if settings.applies("step") and settings.step != "auto":
-        return f", step {settings.step:g}" + " on the sum" * (settings.loss_total == "sum")
-    return ", undamped" * (settings.applies("line_search") and not settings.line_search)
+    if settings.applies("step") and settings[STEP] != "auto":
+        return f", step {settings[STEP]:g}" + " on the sum" * (settings[LOSS_TOTAL] == "sum")
+    return ", undamped" * (settings.applies("line_search") and not settings[LINE_SEARCH])
 
 
 def solver_key(run: Run) -> Key:
-    style = SOLVER_STYLES[run.settings.solver]
+    style = SOLVER_STYLES[run.settings[SOLVER]]
     return Key(style.name + unsafe_setting(run), style.colour, style.marker)
 
 
@@ -63,7 +64,7 @@ class Race:
     @property
     def own(self) -> Run:
         """The chosen solver's run."""
-        return self.runs[self.descent.settings.solver]
+        return self.runs[self.descent.settings[SOLVER]]
 
     @cached_property
     def ticks(self) -> Floats:
@@ -104,7 +105,7 @@ class Race:
         return self.descent.model_at(self.theta(moment))
 
     def title(self, moment: int) -> str:
-        solver, subproblem = SOLVER_TITLES[self.descent.settings.solver], self.descent.subproblem
+        solver, subproblem = SOLVER_TITLES[self.descent.settings[SOLVER]], self.descent.subproblem
         text = f"{solver}, step {self.iteration(moment):,.0f} of {self.own.iterations[-1]:,.0f}"
         if subproblem.part is None:
             return text
@@ -113,17 +114,15 @@ class Race:
     def boundaries(self, moment: int) -> tuple[Line, ...]:
         """Each solver's boundary, where it is one straight line that the regions do not show."""
         descent = self.descent
+        boundary = getattr(descent.own, "boundary", None)
         is_straight = descent.loss.classes == 2 and descent.settings.degree == 1
         is_hidden = len(self.runs) > 1 or descent.subproblem.part is not None
-        if not (is_straight and is_hidden):
+        if not (boundary and is_straight and is_hidden):
             return ()
         lines: list[Line] = []
         for solver, run in self.runs.items():
-            theta = run.thetas[self.index(run, moment)]
-            weights, bias = descent.loss.linear_part(theta)
-            if descent.is_ordinal:
-                bias = -theta[:1] - weights @ descent.loss.centre
-            lines += descent.axes.level_line(weights[0], bias[0], SOLVER_STYLES[solver].colour, 2.2)
+            weights, bias = boundary(descent.loss, run.thetas[self.index(run, moment)])
+            lines += descent.axes.level_line(weights, bias, SOLVER_STYLES[solver].colour, 2.2)
         return tuple(lines)
 
     @property
@@ -155,8 +154,8 @@ class Race:
     @cached_property
     def weight_sizes(self) -> Floats:
         """The length of the chosen solver's weights at each step."""
-        part = self.descent.loss.linear_part
-        return np.array([np.linalg.norm(part(theta)[0]) for theta in self.own.thetas])
+        sizes: Floats = np.linalg.norm(self.own.thetas[:, self.descent.loss.is_weight], axis=1)
+        return sizes
 
     def weight_chart(self, moment: int) -> Chart:
         """Where the likelihood has no maximum, this never levels off."""

@@ -10,6 +10,7 @@ from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
 from engine.insight.race import SOLVER_STYLES, Race, unsafe_setting
 from engine.insight.sheet import Cell, Sheet, figure
 from engine.optimise.likelihood import points_per_step
+from engine.optimise.settings import LOSS_TOTAL, SOLVER
 
 _ENDINGS = {
     "converged": Cell("converged", help="It reached the optimum, to within its tolerance."),
@@ -37,7 +38,7 @@ def results_sheet(race: Race, moment: int) -> Sheet:
                 ending if index == len(run.losses) - 1 else loss,
             )
         )
-    own = list(race.runs).index(race.descent.settings.solver)
+    own = list(race.runs).index(race.descent.settings[SOLVER])
     return Sheet(("Solver", _HEADERS[race.measure], "State"), rows, strong=(own,))
 
 
@@ -47,7 +48,7 @@ def verdict(race: Race) -> Notice:
     if not own.notices:
         steps, passes = int(own.iterations[-1]), own.measures["passes"][-1]
         text = (
-            f"{SOLVER_TITLES[settings.solver]} converges in {counted(steps, 'step')}, "
+            f"{SOLVER_TITLES[settings[SOLVER]]} converges in {counted(steps, 'step')}, "
             f"for {figure(passes)} passes over the data."
         )
         for solver, run in race.runs.items():
@@ -62,7 +63,7 @@ def verdict(race: Race) -> Notice:
     text = notice.text
     if worst:
         text += f" At worst it went from {figure(lowest[worst])} to {figure(own.losses[worst])}."
-    if settings.applies("loss_total") and settings.loss_total == "sum":
+    if settings.applies("loss_total") and settings[LOSS_TOTAL] == "sum":
         count = points_per_step(settings, race.descent.loss.count)
         text += f" Summing makes the step {count:,} times as long."
     return replace(notice, text=text)

@@ -12,8 +12,8 @@ from engine.core.stopwatch import Stopwatch
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.binaries import NEEDS_THREE
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, duration
-from engine.model.classifier import Ambiguity
 from engine.model.model import Model
+from engine.model.rules import Ambiguity
 from engine.pipeline.training import Fit, train
 from engine.settings.settings import Settings
 
@@ -86,9 +86,8 @@ def costs(fit: Fit) -> dict[str, Cost]:
 
 def _cost(fit: Fit, variant: Variant) -> Cost:
     data = fit.training
-    # All get the k in use: the search for it is no part of a strategy's cost.
-    changes = {"test_share": 0.0, "k": int(fit.facts.get("k", 1)), **variant.changes}
-    settings = fit.model.settings.changed(changes)
+    # The search for a setting by cross-validation is no part of a strategy's cost.
+    settings = fit.chosen.changed({"test_share": 0.0, **variant.changes})
     model, fit_seconds = timed(lambda: train(data, settings).model)
     asked = data.points[np.arange(PREDICTIONS) * len(data) // PREDICTIONS]
     # The first call may build a search tree, which later ones reuse.
@@ -108,7 +107,7 @@ def cost_sheet(found: Mapping[str, Cost], shares: Mapping[str, Shares], used: st
         "Strategy",
         Cell("Models", help="How many models are trained."),
         Cell("Rows\ntrained on", help="The training rows of all the models, added up."),
-        Cell("Stored\nnumbers", help="The weights or, for k-NN, one shared copy of the points."),
+        Cell("Stored\nnumbers", help="All the weights, points or splits that it keeps."),
         Cell("Time\nto fit", help="Measured just now, from scratch: the quickest of a few runs."),
         Cell("Time to\npredict", help=f"Measured just now, for {PREDICTIONS:,} points."),
         *(Cell(f"{kind.name.capitalize()}\nin view", help=text) for kind, text in MEANINGS.items()),

@@ -1,4 +1,4 @@
-"""The one native problem that an inspector of a linear model looks into."""
+"""The one native problem that an inspector looks into."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,12 +8,13 @@ import numpy as np
 from engine.charts.chart import Line
 from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
-from engine.families.linear.classifier import Linear, duel_problem
 from engine.features.preparation import prepare
+from engine.features.problem import Problem
 from engine.features.steps import Polynomial
-from engine.model.classifier import Problem
+from engine.model.classifier import Classifier
 from engine.model.coefficients import Coefficients
 from engine.model.model import REST, Model
+from engine.pipeline.combining import duel_problem
 from engine.pipeline.outcome import Outcome
 
 # Lines on the canvas run this many times the data's width each way, so their ends stay out of view.
@@ -57,14 +58,13 @@ class Subproblem:
         """One unit of each of the problem's features in the data's own, if they are its columns."""
         return None if len(self.model.steps) > 1 else self.model.scale.spread
 
-    def model_with(self, classifier: Linear) -> Model:
+    def model_with(self, classifier: Classifier) -> Model:
         """The model with another answer to this problem. Other binary models stay as they are."""
-        if self.part is not None:
-            whole = self.model.classifier
-            assert isinstance(whole, Linear)
-            weights, bias = whole.weights.copy(), whole.bias.copy()
-            weights[self.part], bias[self.part] = classifier.weights[1], classifier.bias[1]
-            classifier = replace(whole, weights=weights, bias=bias)
+        whole = self.model.classifier
+        if whole.strategy is not None:
+            count = len(whole.strategy.duels)
+            parts = [classifier if n == self.part else whole.binary(n) for n in range(count)]
+            classifier = classifier.combine(parts, whole.strategy)
         return replace(self.model, classifier=classifier)
 
 

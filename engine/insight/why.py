@@ -1,22 +1,78 @@
 """Why this class? The arithmetic that leads from one position to the model's answer."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.core.special import sigmoid
+from engine.core.wording import counted
 from engine.features.plane import Plane, Position
+from engine.insight.bars import share_chart
 from engine.insight.probe import Probe, Working
-from engine.insight.why_linear import discriminant, logistic, ordinal
-from engine.insight.why_votes import neighbours, one_vs_one, one_vs_rest
+from engine.insight.sheet import NOTHING, Cell, chance, figure
+from engine.model.rules import Ambiguity
+from engine.model.strategies import OneVsOne
 from engine.pipeline.training import Fit
 
-_WORKINGS: dict[str, Callable[[Probe], Working]] = {
-    "logistic": logistic,
-    "ordinal": ordinal,
-    "lda": discriminant,
-    "knn": neighbours,
-    "ovr": one_vs_rest,
-    "ovo": one_vs_one,
-}
+
+def one_vs_rest(probe: Probe) -> Working:
+    scores, name = probe.scores, probe.classes[probe.winner].name
+    says_yes = scores.says_yes[:, 0]
+    # With C − 1 models, the last class has none.
+    blank = [NOTHING] * (len(probe.classes) - len(says_yes))
+    columns: dict[Cell, Sequence[str]] = {}
+    family, model = probe.fit.model.settings.family, probe.fit.model
+    layers = own_layers(probe) if (own_layers := family.find("why.duel_layers")) else ()
+    if written := family.find("why.duel_sums"):
+        columns[Cell("Score", help="Its own model's sum. Above 0 is a yes.")] = (
+            written(probe) + blank
+        )
+    words = (1,) if columns else ()
+    if model.has_probabilities:
+        own = [chance(share) for share in sigmoid(scores.log_odds[:, 0])]
+        belief = Cell("P(yes)", help="This class against the rest: its own model's belief.")
+        columns[belief] = own + blank
+    columns[Cell("Says")] = ["yes" if yes else "no" for yes in says_yes] + blank
+    unclaimed = "the last class takes it" if blank else "the least firm no wins"
+    text = {
+        Ambiguity.NONE: f"Only the model of “{name}” says yes.",
+        Ambiguity.UNCLAIMED: f"Unclaimed: no model says yes, so {unclaimed}.",
+        Ambiguity.CONTESTED: f"Contested: {says_yes.sum()} models say yes, so the surest wins.",
+    }[probe.ambiguity]
+    if model.has_probabilities:
+        text += " The probabilities are P(yes), scaled to add up to 1."
+        text += " The last class counts as 1 less the highest." * bool(blank)
+    return Working(text, probe.sheet(columns, words), probe.chart, layers)
+
+
+def one_vs_one(probe: Probe) -> Working:
+    strategy, scores, classes = probe.fit.model.classifier.strategy, probe.scores, probe.classes
+    assert isinstance(strategy, OneVsOne)
+    votes, beaten = strategy.votes(scores)[:, 0], [list[str]() for _ in classes]
+    for (positive, negative), yes in zip(strategy.duels, scores.says_yes[:, 0], strict=True):
+        assert negative is not None
+        winner, loser = (positive, negative) if yes else (negative, positive)
+        beaten[winner].append(classes[loser].name)
+    confidence = "The margins of its wins less those of its losses. It breaks a tie in the votes."
+    columns: dict[Cell, Sequence[str]] = {
+        Cell("Beats"): [", ".join(names) or NOTHING for names in beaten],
+        Cell("Votes"): [f"{count:.0f}" for count in votes],
+        Cell("Confidence", help=confidence): [figure(c) for c in strategy.confidence(scores)[:, 0]],
+    }
+    text = (
+        f"Each of the {len(strategy.duels)} pairs casts one vote. "
+        f"“{classes[probe.winner].name}” wins {votes.max():.0f} of its {len(classes) - 1} duels."
+    )
+    if probe.ambiguity == Ambiguity.TIED:
+        others = counted(int((votes == votes.max()).sum()) - 1, "other")
+        text += f" It is tied with {others}, so the summed confidence decides."
+    chart = share_chart("Votes", classes, votes / (len(classes) - 1), [f"{v:.0f}" for v in votes])
+    return Working(text, probe.sheet(columns, (1,)), chart)
+
+
+def highest_score(probe: Probe) -> Working:
+    """For a family that shows no arithmetic of its own."""
+    what = "probability" if probe.fit.model.has_probabilities else "score"
+    return Working(f"The class with the highest {what} wins.", probe.sheet({}), probe.chart)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +82,9 @@ class Explanation:
 
 
 def explain(fit: Fit, plane: Plane, position: Position) -> Explanation:
-    settings, probe = fit.model.settings, Probe(fit, plane, position)
-    kind = settings.strategy if fit.model.classifier.strategy else settings.algorithm
-    return Explanation(probe, _WORKINGS[kind](probe))
+    probe, strategy = Probe(fit, plane, position), fit.model.classifier.strategy
+    if strategy is None:
+        working = fit.model.settings.family.find("why.working") or highest_score
+    else:
+        working = one_vs_one if isinstance(strategy, OneVsOne) else one_vs_rest
+    return Explanation(probe, working(probe))

@@ -16,13 +16,14 @@ from engine.core.jobs import checkpoint
 from engine.data.edits import Edit
 from engine.features.plane import Bounds
 from engine.files.stored import require
+from engine.insight.tab_choice import all_tabs, tabs_for
 from engine.lessons.expressions import Condition, names_in, parse_condition
 from engine.lessons.material import Material, class_index, make_material, solution_edits
 from engine.lessons.measures import known
-from engine.lessons.options import all_options
 from engine.lessons.schema import Position, SetupFields, SolutionFields, StepFields, read_fields
 from engine.pipeline.outcome import untrained
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import SETTINGS, Settings
+from engine.settings.tab import Options
 
 CLASS_LIST = "classes"
 MAX_FORMULAS = 200
@@ -30,10 +31,9 @@ _FORMULA = re.compile(r"\$\$(.*?)\$\$", re.DOTALL)
 
 
 class Venue(NamedTuple):
-    """What the window offers. `inspectors` say whether they apply to a model."""
+    """What the window offers."""
 
     tools: Collection[str]
-    inspectors: Mapping[str, Callable[[Settings], bool]]
     check_formula: Callable[[str], object]
 
 
@@ -163,7 +163,7 @@ def _step(
         fields.title,
         tuple(_passages(fields.text)),
         " ".join(fields.task.split()),
-        tuple(known(name, [*SPECS, CLASS_LIST], "control") for name in fields.controls),
+        tuple(known(name, [*SETTINGS, CLASS_LIST], "control") for name in fields.controls),
         choices,
         fields.watch.strip(),
         until,
@@ -177,8 +177,10 @@ def _step(
 def _setup(fields: SetupFields, first: Material, shown: set[Material], venue: Venue) -> Setup:
     settings = (Settings().for_new_table() if first.credit else Settings()).changed(fields.settings)
     if inspector := fields.inspector or "":
-        applies = venue.inspectors[known(inspector, venue.inspectors, "inspector")]
-        require(applies(settings), f"The inspector “{inspector}” is not for {settings.title}")
+        tab = all_tabs()[known(inspector, all_tabs(), "inspector")]
+        require(
+            tab in tabs_for(settings), f"The inspector “{inspector}” is not for {settings.title}"
+        )
     with _within("In `options`:"):
         options = all_options(inspector, fields.options or {})
     return Setup(
@@ -191,6 +193,15 @@ def _setup(fields: SetupFields, first: Material, shown: set[Material], venue: Ve
         inspector,
         options,
     )
+
+
+def all_options(inspector: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given options, checked, with the defaults of the others."""
+    kind = all_tabs()[inspector].options if inspector else Options
+    options = msgspec.structs.asdict(msgspec.convert(given, kind))
+    for pin in options.get("pins", ()):
+        Settings(**pin)
+    return options
 
 
 def _view(fields: SetupFields, material: Material, settings: Settings) -> View:

@@ -10,12 +10,12 @@ import numpy as np
 from engine.core.arrays import Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset, row_hashes
-from engine.families.linear.classifier import Linear
 from engine.insight.probe import Probe
-from engine.pipeline.evaluation import cross_validate, log_likelihood
+from engine.pipeline.evaluation import cross_validate, training_log_likelihood
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
-from engine.settings.settings import SPECS
+from engine.settings.registry import FAMILIES
+from engine.settings.settings import SETTINGS
 
 Value = float | str | bool | None
 _READING = "inspector."
@@ -50,14 +50,18 @@ def _changed(now: Situation) -> int:
     return int((~np.isin(_fingerprints(now.outcome.data), _fingerprints(now.start))).sum())
 
 
-def _log_likelihood(fit: Fit) -> float:
-    data = fit.training
-    return log_likelihood(data.labels, fit.model.predict(data.points).probabilities)
+def _cross_entropy(fit: Fit) -> Value:
+    total = training_log_likelihood(fit)
+    return None if total is None else -total / len(fit.training)
+
+
+def _fact(name: str, fit: Fit) -> Value:
+    return float(fit.facts[name]) if name in fit.facts else None
 
 
 def _weight_size(fit: Fit) -> Value:
-    linear = fit.model.classifier
-    return float(np.linalg.norm(linear.weights)) if isinstance(linear, Linear) else None
+    size = fit.model.settings.family.find("report.weight_size")
+    return float(size(fit.model.classifier)) if size else None
 
 
 def _has_notice(kind: str, fit: Fit) -> bool:
@@ -65,7 +69,7 @@ def _has_notice(kind: str, fit: Fit) -> bool:
 
 
 def _setting(name: str, now: Situation) -> Value:
-    value: Value = getattr(now.outcome.settings, name)
+    value: Value = now.outcome.settings.value(name)
     return value
 
 
@@ -78,25 +82,25 @@ _OF_THE_WINDOW: dict[str, Callable[[Situation], Value]] = {
     "class_order": lambda now: ", ".join(now.outcome.data.class_names),
     "accuracy": lambda now: now.outcome.accuracy(),
     "test_accuracy": lambda now: now.outcome.accuracy(on_test=True),
-    **{f"settings.{name}": partial(_setting, name) for name in SPECS},
+    **{f"settings.{name}": partial(_setting, name) for name in SETTINGS},
 }
 _OF_THE_FIT: dict[str, Callable[[Fit], Value]] = {
     "errors": lambda fit: int(
         (fit.model.predict(fit.training.points).labels != fit.training.labels).sum()
     ),
     "cv_accuracy": lambda fit: folds.accuracy if (folds := cross_validate(fit)) else None,
-    "log_likelihood": _log_likelihood,
-    "cross_entropy": lambda fit: -_log_likelihood(fit) / len(fit.training),
+    "log_likelihood": training_log_likelihood,
+    "cross_entropy": _cross_entropy,
     "weight_size": _weight_size,
-    "k": lambda fit: float(fit.facts["k"]) if "k" in fit.facts else None,
+    **{name: partial(_fact, name) for family in FAMILIES.values() for name in family.facts},
     **{f"notice.{kind.replace('-', '_')}": partial(_has_notice, kind) for kind in _NOTICES},
 }
 _OF_THE_PROBE: dict[str, Callable[[Probe], Value]] = {
     "probe.x": lambda probe: probe.position[0],
     "probe.y": lambda probe: probe.position[1],
     "probe.class": lambda probe: probe.classes[probe.winner].name,
-    "probe.probability": lambda probe: probe.probabilities[probe.winner],
-    "probe.lead": lambda probe: np.diff(np.sort(probe.probabilities))[-1],
+    "probe.probability": lambda probe: probe.probability,
+    "probe.lead": lambda probe: np.diff(np.sort(probe.per_class))[-1],
     "probe.ambiguity": lambda probe: probe.ambiguity.name.lower(),
 }
 MEASURES = (*_OF_THE_WINDOW, *_OF_THE_FIT, *_OF_THE_PROBE)

@@ -1,73 +1,104 @@
-"""What every algorithm is given, and what it gives back."""
+"""What a family's `fit` gives back."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from engine.core.arrays import Floats, Ints
+import numpy as np
+
+from engine.core.arrays import Floats
 from engine.data.notices import Notice
-from engine.settings.settings import Settings
-
-if TYPE_CHECKING:
-    from engine.model.rules import Scores
-    from engine.model.strategies import Strategy
+from engine.model.rules import Decision, Highest, Rule, Scores, Unit
+from engine.model.strategies import Strategy
 
 
-class Ambiguity(IntEnum):
-    """Why a multi-class strategy had no clear answer."""
+class Classifier(ABC):
+    """A subclass needs only `score`, and to say what `unit` its scores are in.
 
-    NONE = 0
-    UNCLAIMED = 1
-    CONTESTED = 2
-    TIED = 3
+    Features have one column per point, and so have the scores.
+    """
 
+    unit: Unit = Unit.SCORE
+    rule: Rule = Highest()
 
-class Decision(NamedTuple):
-    labels: Ints
-    ambiguity: Ints
-
-
-class Classifier(Protocol):
-    """Features have one column per point, and so have the probabilities."""
+    @abstractmethod
+    def score(self, features: Floats) -> Floats:
+        """A row per class or, if the `rule` is a strategy, a margin per binary model."""
 
     @property
-    def strategy(self) -> "Strategy | None":
-        """How binary models are combined, or None for a native model."""
-
-    @property
-    def stored_numbers(self) -> int: ...
+    def tolerance(self) -> float:
+        """Scores closer than this differ only by rounding."""
+        return 1e-12
 
     @property
     def width(self) -> int:
         """About how many numbers it takes to classify one point."""
+        return 32
 
-    def classify(self, features: Floats) -> tuple[Decision, Floats]: ...
+    @property
+    def stored_numbers(self) -> int:
+        return sum(value.size for value in vars(self).values() if isinstance(value, np.ndarray))
 
-    def scores(self, features: Floats) -> "Scores":
-        """What each binary model says or, for a native model, each class's score."""
+    @property
+    def strategy(self) -> Strategy | None:
+        return self.rule if isinstance(self.rule, Strategy) else None
+
+    def as_scores(self, values: Floats) -> Scores:
+        return Scores(values, values, values > self.tolerance, self.tolerance, self.unit)
+
+    def scores(self, features: Floats) -> Scores:
+        """Override this to break ties in a way of one's own."""
+        return self.as_scores(self.score(features))
+
+    def classify(self, features: Floats) -> tuple[Decision, Floats]:
+        """The classes, and each class's probability or, without those, its score."""
+        scores = self.scores(features)
+        decision = self.rule.decide(scores)
+        return decision, self.rule.per_class(scores, decision)
+
+    @classmethod
+    def combine(cls, parts: Sequence["Classifier"], strategy: Strategy) -> "Classifier":
+        """Make one of a strategy's binary models. Who overrides this also overrides `binary`."""
+        return Combined(tuple(parts), strategy, parts[0].unit)
 
     def binary(self, index: int) -> "Classifier":
         """One of the strategy's binary models; its class 1 is the positive one."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Combined(Classifier):
+    """Any binary models under a strategy. A margin is the positive score less the negative."""
+
+    parts: tuple[Classifier, ...]
+    rule: Strategy = field()
+    unit: Unit
+
+    def score(self, features: Floats) -> Floats:
+        pairs = (part.score(features) for part in self.parts)
+        return np.array([positive - negative for negative, positive in pairs])
+
+    @property
+    def tolerance(self) -> float:
+        return self.parts[0].tolerance
+
+    @property
+    def width(self) -> int:
+        return len(self.parts) + self.parts[0].width
+
+    @property
+    def stored_numbers(self) -> int:
+        return sum(part.stored_numbers for part in self.parts)
+
+    def binary(self, index: int) -> Classifier:
+        return self.parts[index]
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`facts` are the algorithm's own findings, by name. `warm_start` speeds up the next fit."""
+    """`facts` are the family's own findings, by name. `warm_start` speeds up the next fit."""
 
     classifier: Classifier
     notices: tuple[Notice, ...] = ()
     facts: Mapping[str, Floats | float] = field(default_factory=dict)
-    warm_start: tuple[Floats | None, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Points to learn from. Labels run from 0 to `classes` − 1, and no class is empty."""
-
-    features: Floats
-    labels: Ints
-    classes: int
-    settings: Settings
-    has_wild_values: bool = False
     warm_start: tuple[Floats | None, ...] = ()

@@ -8,17 +8,22 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, blocks
 from engine.data.styles import ClassStyle
 from engine.features.steps import Project, Scale, Summary, Transform, transform
-from engine.model.classifier import Classifier, Decision
+from engine.model.classifier import Classifier
+from engine.model.rules import Decision, Unit
 from engine.settings.settings import Settings
 
 REST = ClassStyle("the rest", "#8a8f98", "circle")
 
 
 class Prediction(NamedTuple):
-    """One entry or row per point. `probabilities` has a column per class, empty ones included."""
+    """One entry or row per point.
+
+    `per_class` has a column for each class, empty ones included: its probability or, for a model
+    without those, its score.
+    """
 
     labels: Ints
-    probabilities: Floats
+    per_class: Floats
     ambiguity: Ints
 
 
@@ -34,6 +39,10 @@ class Model:
     summary: Summary
     steps: tuple[Transform, ...]
     classifier: Classifier
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.classifier.unit is not Unit.SCORE
 
     @property
     def trained_classes(self) -> tuple[ClassStyle, ...]:
@@ -53,20 +62,22 @@ class Model:
     def transform(self, points: Floats) -> Floats:
         return transform(self.steps, points)
 
-    def in_all_classes(self, decision: Decision, probabilities: Floats) -> Prediction:
-        """Restate the classifier's answer in terms of the whole class list."""
-        table = np.zeros((len(self.classes), probabilities.shape[1]))
-        table[self.present] = probabilities
+    def in_all_classes(self, decision: Decision, per_class: Floats) -> Prediction:
+        """Restate the classifier's answer for the whole class list. Empty classes come last."""
+        table = np.zeros((len(self.classes), per_class.shape[1]))
+        if not self.has_probabilities:
+            table += per_class.min(0) - 1
+        table[self.present] = per_class
         return Prediction(self.present[decision.labels], table.T, decision.ambiguity)
 
     def predict(self, points: Floats) -> Prediction:
         count = len(points)
         labels, ambiguity = np.empty((2, count), np.uint8)
-        probabilities = np.empty((len(self.present), count))
+        per_class = np.empty((len(self.present), count))
         for rows in blocks(count, max(self.classifier.width, len(self.features))):
             answer = self.classifier.classify(self.transform(points[rows]))
-            (labels[rows], ambiguity[rows]), probabilities[:, rows] = answer
-        return self.in_all_classes(Decision(labels, ambiguity), probabilities)
+            (labels[rows], ambiguity[rows]), per_class[:, rows] = answer
+        return self.in_all_classes(Decision(labels, ambiguity), per_class)
 
     def binary(self, index: int) -> "Model":
         """One of the strategy's binary models, with the classes (negative, positive)."""

@@ -1,33 +1,68 @@
-"""How a native model's scores become a class and probabilities."""
+"""How scores become a class and probabilities. `predict`, the regions and the exports share it."""
 
 from dataclasses import dataclass
+from enum import IntEnum, StrEnum
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints, is_row
 from engine.core.special import log_sigmoid, softmax
-from engine.model.classifier import Decision
+
+
+class Unit(StrEnum):
+    """What a classifier's scores are. Only the first two lead to probabilities."""
+
+    LOG_ODDS = "log-odds"
+    SHARE = "share"
+    SCORE = "score"
+
+
+class Ambiguity(IntEnum):
+    """Why a multi-class strategy had no clear answer."""
+
+    NONE = 0
+    UNCLAIMED = 1
+    CONTESTED = 2
+    TIED = 3
+
+
+class Decision(NamedTuple):
+    labels: Ints
+    ambiguity: Ints
 
 
 class Scores(NamedTuple):
     """One row per class or binary model, and one column per point.
 
-    `strength` ranks the rows and breaks ties; for a linear model it is the log-odds. Strengths
-    within `tolerance` are tied, so that rounding never picks a class.
+    `strength` ranks the rows: it is the `values`, unless the classifier breaks ties itself.
+    Strengths within `tolerance` are tied, so that rounding never picks a class.
     """
 
-    log_odds: Floats
+    values: Floats
     strength: Floats
     says_yes: Bools
     tolerance: float
+    unit: Unit
+
+    @property
+    def log_odds(self) -> Floats:
+        """Of binary models. A margin in shares is the positive one's less the negative one's."""
+        if self.unit is Unit.LOG_ODDS:
+            return self.values
+        with np.errstate(divide="ignore"):
+            log_odds: Floats = 2 * np.arctanh(self.values.clip(-1, 1))
+        return log_odds
 
 
 class Rule(Protocol):
     def decide(self, scores: Scores) -> Decision: ...
 
-    def probabilities(self, scores: Scores, decision: Decision | None = None) -> Floats:
-        """Without the `decision` they may be in another order, which is enough for shading."""
+    def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
+        """Each class's probability or, without those, its score.
+
+        Without the `decision` they may be in another order, which is enough for shading.
+        """
 
     def holds(self, decision: Decision, low: Scores, high: Scores) -> Bools:
         """Where the decision is the same for all scores between `low` and `high`."""
@@ -51,12 +86,6 @@ def level_ties(values: Floats, tolerance: float) -> Floats:
     return np.where(values >= top - tolerance, top, values)
 
 
-def is_row(rows: Ints, count: int) -> Bools:
-    """Mark row `rows[n]` in each column n of a table with `count` rows."""
-    marks: Bools = np.arange(count, dtype=rows.dtype)[:, None] == rows
-    return marks
-
-
 def stays_best(winner: Ints, low: Floats, high: Floats, tolerance: float) -> Bools:
     """Where the winner still comes first at its lowest, with all the others at their highest."""
     worst_case = np.where(is_row(winner, len(low)), low, high)
@@ -69,14 +98,16 @@ def unambiguous(labels: Ints) -> Decision:
 
 
 @dataclass(frozen=True)
-class Softmax:
+class Highest:
     """One score per class; the highest wins."""
 
     def decide(self, scores: Scores) -> Decision:
         return unambiguous(first_best(scores.strength, scores.tolerance))
 
-    def probabilities(self, scores: Scores, decision: Decision | None = None) -> Floats:
-        return softmax(level_ties(scores.log_odds, scores.tolerance))
+    def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
+        if scores.unit is not Unit.LOG_ODDS:
+            return scores.values
+        return softmax(level_ties(scores.values, scores.tolerance))
 
     def holds(self, decision: Decision, low: Scores, high: Scores) -> Bools:
         return stays_best(decision.labels, low.strength, high.strength, low.tolerance)
@@ -93,14 +124,14 @@ class Thresholds:
         # Huge weights can round two thresholds together. The class between has probability 0.
         with np.errstate(divide="ignore"):
             room = np.log(-np.expm1(edges[:-1] - edges[1:]))
-        score = scores.log_odds
+        score = scores.values
         result: Floats = log_sigmoid(edges[1:] - score) + log_sigmoid(score - edges[:-1]) + room
         return result
 
     def decide(self, scores: Scores) -> Decision:
         return unambiguous(first_best(self._log_probabilities(scores), scores.tolerance))
 
-    def probabilities(self, scores: Scores, decision: Decision | None = None) -> Floats:
+    def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
         return softmax(level_ties(self._log_probabilities(scores), scores.tolerance))
 
     def holds(self, decision: Decision, low: Scores, high: Scores) -> Bools:

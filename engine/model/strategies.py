@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints, is_row
 from engine.core.special import log_sigmoid, softmax
-from engine.model.classifier import Ambiguity, Decision
-from engine.model.rules import Scores, first_best, is_row, level_ties, stays_best
+from engine.model.rules import Ambiguity, Decision, Scores, Unit, first_best, level_ties, stays_best
 from engine.settings.settings import Settings
 
 # exp of this is still finite when summed over all classes.
@@ -55,13 +54,14 @@ class OneVsRest:
             labels[ambiguity == Ambiguity.UNCLAIMED] = self.classes - 1
         return Decision(labels, ambiguity)
 
-    def probabilities(self, scores: Scores, decision: Decision | None = None) -> Floats:
-        log_odds = scores.log_odds
+    def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
         if self.last_takes_rest:
             # The last class is as likely as the strongest claim is to be wrong.
-            log_odds = np.vstack([log_odds, -log_odds.max(0)])
+            scores = scores._replace(values=np.vstack([scores.values, -scores.values.max(0)]))
+        if scores.unit is Unit.SCORE:
+            return scores.values
         # Far from separable data every probability underflows, so normalise their logarithms.
-        return softmax(log_sigmoid(level_ties(log_odds, 2 * scores.tolerance)))
+        return softmax(log_sigmoid(level_ties(scores.log_odds, 2 * scores.tolerance)))
 
     def holds(self, decision: Decision, low: Scores, high: Scores) -> Bools:
         best = stays_best(decision.labels, low.strength, high.strength, low.tolerance)
@@ -114,11 +114,16 @@ class OneVsOne:
         tied = leading.sum(0, dtype=np.uint8) > 1
         return Decision(first_best(confidence, scores.tolerance), tied * np.uint8(Ambiguity.TIED))
 
-    def probabilities(self, scores: Scores, decision: Decision | None = None) -> Floats:
+    def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
         """Couple the pairs: p_c ∝ 1 / (1 + the summed odds against c), exact if they agree.
 
         Where they disagree with the vote, the winner trades places with the likeliest class.
+        Without probabilities, a class's score is its votes and a fraction for its confidence.
         """
+        if scores.unit is Unit.SCORE:
+            confidence = self.confidence(scores)
+            fraction: Floats = confidence / (3 * (np.abs(confidence) + 1))
+            return self.votes(scores) + fraction
         odds = np.exp(np.clip(scores.log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
         coupled: Floats = 1 / (1 + self._credit(1 / odds, odds))
         coupled /= coupled.sum(0)
@@ -156,10 +161,10 @@ Strategy = OneVsRest | OneVsOne
 
 def strategy_for(settings: Settings, classes: int) -> Strategy | None:
     """Two classes need just one binary model, so every strategy is then the native one."""
-    if classes == 2 or not settings.applies("strategy"):
+    if classes == 2:
         return None
     return {
         "native": None,
         "ovr": OneVsRest(classes, settings.last_takes_rest),
         "ovo": OneVsOne(classes),
-    }[settings.strategy]
+    }[settings.strategy_in_use]

@@ -11,10 +11,19 @@ from engine.core.algebra import solve_symmetric
 from engine.core.arrays import Floats, gather
 from engine.core.wording import counted
 from engine.data.notices import Notice, Remedy
-from engine.model.classifier import Problem
+from engine.features.problem import Problem
 from engine.optimise.loss import Loss
 from engine.optimise.objective import Evaluation
 from engine.optimise.quasi_newton import approach
+from engine.optimise.settings import (
+    BATCH_SIZE,
+    ITERATIONS,
+    L2,
+    LINE_SEARCH,
+    LOSS_TOTAL,
+    SOLVER,
+    STEP,
+)
 from engine.optimise.solvers import (
     LARGEST_HESSIAN,
     SOLVERS,
@@ -24,7 +33,7 @@ from engine.optimise.solvers import (
     newton_direction,
     solve,
 )
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import Settings
 
 _SAMPLE_FIRST_ABOVE = 4_000
 # A Hessian that costs this many gradients is worth using for more than one step.
@@ -38,25 +47,26 @@ def loss_of(kind: type[AnyLoss], problem: Problem) -> AnyLoss:
     raw = settings.scale == "none"
     # The power of a wild value would pull the mean so far that the others lose their digits.
     centred = not (raw or problem.has_wild_values)
-    return kind(problem.features, problem.labels, problem.classes, settings.l2, raw, centred)
+    return kind(problem.features, problem.labels, problem.classes, settings[L2], raw, centred)
 
 
 def points_per_step(settings: Settings, count: int) -> int:
-    if settings.solver != "sgd":
+    if settings[SOLVER] != "sgd":
         return count
-    size = settings.batch_size
+    size = settings[BATCH_SIZE]
     return max(1, min(32, count // 4)) if size == "auto" else min(size, count)
 
 
 def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterator[Step]:
     """The chosen solver's steps."""
-    step_size = None if settings.step == "auto" else settings.step
-    if step_size and settings.loss_total == "sum":
+    step, most = settings[STEP], settings[ITERATIONS]
+    step_size = None if step == "auto" else step
+    if step_size and settings[LOSS_TOTAL] == "sum":
         step_size *= points_per_step(settings, loss.count)
-    iterations = None if settings.iterations == "auto" else settings.iterations
+    iterations = None if most == "auto" else most
     batch = points_per_step(settings, loss.count)
-    tuning = Tuning(step_size, iterations, batch, settings.line_search, settings.seed)
-    return solve(settings.solver, loss, loss.start() if start is None else start, tuning)
+    tuning = Tuning(step_size, iterations, batch, settings[LINE_SEARCH], settings.seed)
+    return solve(settings[SOLVER], loss, loss.start() if start is None else start, tuning)
 
 
 def maximise(loss: Loss, problem: Problem) -> tuple[Floats, tuple[Notice, ...]]:
@@ -77,8 +87,8 @@ def _run(loss: Loss, settings: Settings, start: Floats | None) -> Step:
 def _quickest_run(loss: Loss, problem: Problem) -> Step:
     """Take short cuts where they cannot change the answer: Newton's unique optimum."""
     settings = problem.settings
-    runs_to_the_end = settings.line_search and settings.iterations == "auto"
-    if not (settings.solver == "newton" and runs_to_the_end and loss.l2 > 0):
+    runs_to_the_end = settings[LINE_SEARCH] and settings[ITERATIONS] == "auto"
+    if not (settings[SOLVER] == "newton" and runs_to_the_end and loss.l2 > 0):
         return _run(loss, settings, None)
     start = _head_start(loss, problem)
     # The powers of a wild value change the curvature too quickly for any estimate of it.
@@ -115,7 +125,7 @@ def lacks_maximum(loss: Loss, settings: Settings, last: Step) -> bool:
     """Whether the weights can grow for ever in some way that helps some points and harms none."""
     if last.at.least_likely > 0.5 + 1e-9:
         return True
-    if not (last.status == "converged" and settings.solver == "newton"):
+    if not (last.status == "converged" and settings[SOLVER] == "newton"):
         last = _run(loss, Settings(l2=0), None)
     theta, at = last.theta, loss.evaluate(last.theta, loss.size <= LARGEST_HESSIAN)
     if at.least_likely > 0.5 + 1e-9:
@@ -134,9 +144,9 @@ def lacks_maximum(loss: Loss, settings: Settings, last: Step) -> bool:
 
 def explain(loss: Loss, settings: Settings, last: Step) -> tuple[Notice, ...]:
     """What the user should know about a run that ended at `last`."""
-    solver = SPECS["solver"].choices[settings.solver]
+    solver = SOLVER.choices[settings[SOLVER]]
     if last.status == "diverged":
-        if settings.solver == "newton":
+        if settings[SOLVER] == "newton":
             cause = "without a line search its full step overshoots"
             remedy = Remedy("Use the line search", {"line_search": True})
         else:
@@ -159,10 +169,10 @@ def explain(loss: Loss, settings: Settings, last: Step) -> tuple[Notice, ...]:
         text += f", with some weights about {left:.0%} from their best."
     else:
         text += ", though within 1% of the best weights."
-    if settings.solver != "newton":
+    if settings[SOLVER] != "newton":
         remedy = Remedy("Use Newton's method", {"solver": "newton", "iterations": "auto"})
-    elif last.iteration < SOLVERS["newton"].iterations and settings.iterations != "auto":
+    elif last.iteration < SOLVERS["newton"].iterations and settings[ITERATIONS] != "auto":
         remedy = Remedy("Allow more iterations", {"iterations": "auto"})
     else:
-        remedy = Remedy("Raise the penalty", {"l2": min(max(10 * settings.l2, 0.01), 1e9)})
+        remedy = Remedy("Raise the penalty", {"l2": min(max(10 * settings[L2], 0.01), 1e9)})
     return (Notice("unconverged", text, remedy),)

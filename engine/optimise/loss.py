@@ -38,7 +38,8 @@ class Loss(ABC):
         if centred:
             self.centre = np.add.reduce([features[:, r].sum(1) for r in parts]) / self.count
         self._kept = self._design_of(features) if features.size <= _LARGEST_KEPT_DESIGN else None
-        self.penalty = l2 / self.count * self._is_weight()
+        self.is_weight = self._is_weight() > 0
+        self.penalty = l2 / self.count * self.is_weight
         self.size = len(self.penalty)
 
     @abstractmethod
@@ -103,8 +104,7 @@ class Loss(ABC):
         parts = map(self.design, blocks(self.count, self.width))
         largest = np.max([np.abs(x).max(1) for x in parts], 0)
         extents = np.ones(self.size)
-        is_weight = self._is_weight() > 0
-        extents[is_weight] = np.resize(largest[1:], is_weight.sum())
+        extents[self.is_weight] = np.resize(largest[1:], self.is_weight.sum())
         return extents
 
     @property

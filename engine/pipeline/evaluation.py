@@ -1,10 +1,10 @@
 """Accuracy, the confusion matrix and stratified cross-validation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, blocks
 from engine.core.jobs import progress
 from engine.data.splits import folds
 from engine.pipeline.training import Fit, train
@@ -28,6 +28,15 @@ def log_likelihood(true: Ints, probabilities: Floats) -> float:
     return float(np.log(np.maximum(own, 1e-300)).sum())
 
 
+def training_log_likelihood(fit: Fit) -> float | None:
+    """None for a model without probabilities."""
+    if not fit.model.has_probabilities:
+        return None
+    points, labels = fit.training.points, fit.training.labels
+    parts = blocks(len(labels))
+    return sum(log_likelihood(labels[p], fit.model.predict(points[p]).per_class) for p in parts)
+
+
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
     """`predicted` has an entry per training row: −1 for a point that could not be left out."""
@@ -37,13 +46,13 @@ class CrossValidation:
     accuracy: float
 
 
-def cross_validate(fit: Fit, probabilities: Floats | None = None) -> CrossValidation | None:
+def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation | None:
     """Train anew, feature steps and choice of k included, without each fold in turn.
 
-    Returns None if no class has a point to spare. Given a table of `probabilities` with a row
-    per training row, it fills in those of the points left out.
+    Returns None if no class has a point to spare. Given a table `per_class` with a row
+    per training row, it fills in the probabilities or scores of the points left out.
     """
-    data, settings = fit.training, replace(fit.model.settings, test_share=0.0)
+    data, settings = fit.training, fit.model.settings.changed({"test_share": 0.0})
     dealt = folds(data, settings.seed)
     count = int(dealt.max()) + 1
     if count == 0:
@@ -54,8 +63,8 @@ def cross_validate(fit: Fit, probabilities: Floats | None = None) -> CrossValida
         progress("Cross-validating", fold / count)
         prediction = model.predict(data.points[dealt == fold])
         predicted[dealt == fold] = prediction.labels
-        if probabilities is not None:
-            probabilities[dealt == fold] = prediction.probabilities
+        if per_class is not None:
+            per_class[dealt == fold] = prediction.per_class
     right = predicted == data.labels
     by_fold = np.array([right[dealt == fold].mean() for fold in range(count)])
     return CrossValidation(predicted, by_fold, float(right[dealt >= 0].mean()))

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from engine.charts.chart import Display, Scene
+import numpy as np
+
+from engine.charts.chart import Chart, Display, Scene
+from engine.charts.scene import View, scene_chart, view_around
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.splits import held_out
-from engine.features.plane import Bounds, Plane, plane_for, plane_of_model
+from engine.features.plane import REDUCED, Bounds, Plane, column_plane, plane_for
 from engine.model.model import Model
 from engine.pipeline.training import Fit, train
 from engine.regions.points import PointClasses, predict_points
@@ -107,3 +110,25 @@ def compute_outcome(
 def _same_classes(model: Model, data: Dataset) -> bool:
     """True also after a class was recoloured, which the picture should follow."""
     return tuple(style.name for style in model.classes) == data.class_names
+
+
+def plane_of_model(model: Model, settings: Settings) -> Plane:
+    """The plane on which to show a model that comes without its data."""
+    scale, project = model.scale, model.projection
+    if project is None or model.settings.plane == "columns":
+        chosen = settings.changed({"reduce": False}) if project is None else model.settings
+        return column_plane(model.features, model.summary.mean, chosen)
+    axes = np.linalg.pinv(project.matrix).T * scale.spread
+    return Plane(scale.centre, axes, project.matrix / scale.spread, "u", "v", (), REDUCED)
+
+
+def chart_of_fit(fit: Fit, view: View | None = None) -> Chart:
+    """The picture of a fit, in a saved view or else around all its points."""
+    view = view or View()
+    scene = outcome_of(fit).with_classes().scene(view.display)
+    if view.bounds is not None:
+        return scene_chart(scene, view.bounds, view.equal_axes)
+    view = view_around(scene, fit.model.settings)
+    assert view.bounds is not None
+    bounds = view.bounds.widened_to(4 / 3) if view.equal_axes else view.bounds
+    return scene_chart(scene, bounds, view.equal_axes)

@@ -1,10 +1,8 @@
 """From a data set and settings to a fitted model."""
 
-import importlib
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from types import ModuleType
 
 import numpy as np
 
@@ -16,13 +14,11 @@ from engine.data.dataset import Dataset
 from engine.data.notices import Notice, Remedy
 from engine.data.repeats import repeat_notices
 from engine.data.splits import held_out
-from engine.families.knn.choice import k_curve
 from engine.features.preparation import Prepared, in_own_coordinates, prepare
 from engine.features.steps import Scale, Summary
 from engine.features.wild import wild_notices
-from engine.model.classifier import Fitted
 from engine.model.model import Model
-from engine.settings.registry import ALGORITHMS
+from engine.pipeline.combining import fit_with_strategy
 from engine.settings.settings import Settings
 
 _UNEVEN_SPREADS = 20
@@ -39,53 +35,53 @@ class UnknownOrder(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A model with what it was trained on. `is_test` marks the rows of `data` that it never saw."""
+    """A model with what it was trained on. `is_test` marks the rows of `data` that it never saw.
+
+    `chosen` are the model's settings, with a value for any that was left to cross-validation.
+    """
 
     model: Model
     data: Dataset
     is_test: Bools
     training: Dataset
+    chosen: Settings
     notices: tuple[Notice, ...]
     facts: Mapping[str, Floats | float]
     seconds: float
     warm_start: tuple[Floats | None, ...]
 
 
-def algorithm_module(settings: Settings) -> ModuleType:
-    return importlib.import_module(ALGORITHMS[settings.algorithm].module)
-
-
 def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit:
     """Fit a model. A `previous` fit to similar data makes it quicker, and changes nothing else."""
     started = time.perf_counter()
     _require_two_classes(data)
-    if settings.algorithm == "ordinal":
+    family = settings.family
+    if family.ranks_classes:
         _require_order(data)
     progress("Training")
     is_test = held_out(data, settings.test_share, settings.seed)
     training = data.subset(~is_test) if is_test.any() else data
-    prepared = prepare(_in_fixed_order(training, settings), settings)
-    problem = prepared.problem
-    notices = [
+    chosen, notices = settings, list[Notice]()
+    if choose := family.find("choice.choose_settings"):
+        chosen, notices = choose(training, settings)
+    prepared = prepare(_in_fixed_order(training, settings), chosen)
+    notices += [
         *wild_notices(data, prepared.wild),
         *_uneven_scales(data, prepared.summary, settings),
         *_moved_origins(prepared),
-        *(repeat_notices(data) if settings.applies("k") else ()),
+        *(repeat_notices(data) if family.memorises else ()),
     ]
-    if previous is not None and previous.model.settings.title == settings.title:
+    problem = prepared.problem
+    if previous is not None and _shape(previous.model.settings) == _shape(settings):
         problem = replace(problem, warm_start=previous.warm_start)
-    if settings.applies("k") and settings.k == "cv":
-        curve = k_curve(training, settings)
-        problem = replace(problem, settings=replace(settings, k=curve.best if curve else 1))
-        if curve is None:
-            text = "No class has two points, so k cannot be cross-validated: k = 1 is used."
-            notices.append(Notice("no-folds", text))
-    fitted: Fitted = algorithm_module(settings).fit(problem)
+    fitted = fit_with_strategy(problem)
+    names = data.features, data.label_name, data.classes, prepared.present
     return Fit(
-        prepared.model(fitted.classifier),
+        Model(settings, *names, prepared.summary, prepared.steps, fitted.classifier),
         data,
         is_test,
         training,
+        chosen,
         (*fitted.notices, *notices),
         fitted.facts,
         time.perf_counter() - started,
@@ -93,13 +89,14 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     )
 
 
-def _in_fixed_order(data: Dataset, settings: Settings) -> Dataset:
-    """A few points can leave a fit so loosely determined that rounding, and so row order, shows.
+def _shape(settings: Settings) -> tuple[object, ...]:
+    """While this stays, one fit's parameters mean the same to the next."""
+    return settings.algorithm, settings.strategy, settings.degree
 
-    Neighbours are known by their rows, and a stochastic run must match its replay.
-    """
-    is_stochastic = settings.applies("batch_size")
-    if len(data) > _FEW_POINTS or settings.applies("k") or is_stochastic:
+
+def _in_fixed_order(data: Dataset, settings: Settings) -> Dataset:
+    """A few points can leave a fit so loosely determined that rounding, and so row order, shows."""
+    if len(data) > _FEW_POINTS or settings.family.needs_row_order(settings):
         return data
     return data.subset(np.lexsort((*data.points.T, data.labels)))
 
@@ -125,12 +122,10 @@ def _require_order(data: Dataset) -> None:
 
 
 def _moved_origins(prepared: Prepared) -> tuple[Notice, ...]:
-    """Say so where an origin other than zero changes the answer."""
     settings, scale = prepared.problem.settings, prepared.steps[0]
     assert isinstance(scale, Scale)
-    matters = settings.degree > 1 or (settings.applies("solver") and settings.solver != "newton")
     moved = np.flatnonzero(scale.centre)
-    if not (in_own_coordinates(settings) and matters and len(moved)) or settings.reduce:
+    if not (in_own_coordinates(settings) and len(moved)) or settings.reduce:
         return ()
     names = [f"“{prepared.data.features[i]}” from {scale.centre[i]:.12g}" for i in moved]
     text = (
@@ -141,10 +136,7 @@ def _moved_origins(prepared: Prepared) -> tuple[Notice, ...]:
 
 
 def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple[Notice, ...]:
-    """LDA and unpenalised Newton do not care about units; distances, penalties and steps do."""
-    cares = settings.applies("k") or (
-        settings.applies("l2") and (settings.l2 > 0 or settings.solver != "newton")
-    )
+    cares = settings.family.favours_wide_features(settings)
     spreads = np.where(summary.deviation > 0, summary.deviation, np.nan)
     # A few clicks in a row are thin by chance, not by their units.
     if not settings.keeps_angles or not cares or len(data) < 10 or np.isnan(spreads).all():

@@ -1,11 +1,13 @@
-"""Regions of models with linear scores: bound the scores over a tile, and ask the rule."""
+"""Regions of any classifier whose scores can be bounded over a tile: ask the rule if it holds."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from engine.core.arrays import Floats, blocks
-from engine.families.linear.classifier import Linear
+from engine.model.classifier import Classifier, Combined
+from engine.model.model import Model
 from engine.regions.field import Field
 from engine.regions.painting import CONFIDENCE_STEP, Painting, PlainPainting, Target
 from engine.regions.tiles import Raster, Tiles
@@ -14,36 +16,79 @@ from engine.regions.tiles import Raster, Tiles
 _SINGLE_PRECISION_UP_TO = 80
 
 
+class ScoreField(Protocol):
+    """A classifier's scores across the view, a row each. A family's `bounds.py` makes one."""
+
+    @property
+    def width(self) -> int:
+        """About how many numbers it takes to bound one tile."""
+
+    @property
+    def is_straight(self) -> bool: ...
+
+    def at(self, tiles: Tiles) -> Floats:
+        """About the scores in the middle of each tile."""
+
+    def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
+        """Some scores, and the most by which those that `predict` computes in the tile differ."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Margins:
+    """Of binary models that are bounded one by one."""
+
+    parts: list[ScoreField]
+    is_straight: bool = False
+
+    @property
+    def width(self) -> int:
+        return len(self.parts) + self.parts[0].width
+
+    def at(self, tiles: Tiles) -> Floats:
+        return np.concatenate([np.diff(part.at(tiles), axis=0) for part in self.parts])
+
+    def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
+        middles, spreads = np.array([part.bounds(tiles) for part in self.parts]).swapaxes(0, 1)
+        return middles[:, 1] - middles[:, 0], spreads.sum(1)
+
+
+def _score_field(model: Model, features: Field) -> ScoreField:
+    classifier, field_of = model.classifier, model.settings.family.find("bounds.score_field")
+    if isinstance(classifier, Combined):
+        return _Margins([field_of(part, features) for part in classifier.parts])
+    whole: ScoreField = field_of(classifier, features)
+    return whole
+
+
+def _score_count(model: Model) -> int:
+    strategy = model.classifier.strategy
+    return max(len(strategy.duels) if strategy else 0, len(model.present))
+
+
 def paint(target: Target, features: Field, previous: Painting | None) -> Painting:
     """Any edit moves every boundary, so the `previous` raster is of no use."""
-    classifier = _classifier(target)
-    scores = features.combined(classifier.weights, classifier.bias)
-    painter = _Painter(target, classifier, scores, Raster.blank(target.viewport))
+    model, count = target.model, _score_count(target.model)
+    scores = _score_field(model, features)
+    painter = _Painter(target, model.classifier, scores, Raster.blank(target.viewport))
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
-    few = [32, 4] if scores.degree == 1 else [32, 8, 2]
-    sizes = few if len(scores.level) < 10 else [64, 32, 16, 8, 4, 2]
+    few = [32, 4] if scores.is_straight else [32, 8, 2]
+    sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
     # With many features, even a single pixel is quicker to bound than to compute.
-    if max(len(target.model.features), len(features.level)) > 8 * len(scores.level):
+    if max(len(model.features), len(features.level)) > 8 * count:
         sizes.append(1)
     painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:])
     return PlainPainting(painter.raster, painter.confidence())
 
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
-    classifier, degree = _classifier(target), target.model.settings.degree
-    return target.is_slow(0.8 * max(len(classifier.bias), len(target.model.present)) * degree)
-
-
-def _classifier(target: Target) -> Linear:
-    assert isinstance(target.model.classifier, Linear)
-    return target.model.classifier
+    return target.is_slow(0.8 * _score_count(target.model) * target.model.settings.degree)
 
 
 @dataclass(frozen=True, eq=False)
 class _Painter:
     target: Target
-    classifier: Linear
-    scores: Field
+    classifier: Classifier
+    scores: ScoreField
     raster: Raster
 
     def cover(self, tiles: Tiles, smaller: list[int]) -> None:
@@ -62,8 +107,7 @@ class _Painter:
         sure = np.empty(len(tiles), bool)
         for block in blocks(len(tiles), 2 * self.scores.width):
             some = tiles[block]
-            middle, spread = self.scores.at(some), self.scores.spread(some)
-            spread += self.scores.error[:, None]
+            middle, spread = self.scores.bounds(some)
             decision = rule.decide(as_scores(middle))
             sure[block] = rule.holds(
                 decision, as_scores(middle - spread), as_scores(middle + spread)
@@ -79,10 +123,12 @@ class _Painter:
 
     def confidence(self) -> Floats:
         rule, cells = self.classifier.rule, Tiles.covering(self.target.viewport, CONFIDENCE_STEP)
-        confidence = np.empty(len(cells), np.float32)
-        for block in blocks(len(cells), 2 * self.scores.width):
+        confidence = np.ones(len(cells), np.float32)
+        for block in blocks(
+            len(cells) * self.target.model.has_probabilities, 2 * self.scores.width
+        ):
             values = self.scores.at(cells[block])
             if max(values.max(), -values.min()) < _SINGLE_PRECISION_UP_TO:
                 values = values.astype(np.float32)
-            confidence[block] = rule.probabilities(self.classifier.as_scores(values)).max(0)
+            confidence[block] = rule.per_class(self.classifier.as_scores(values)).max(0)
         return confidence.reshape(self.target.viewport.cells(CONFIDENCE_STEP))

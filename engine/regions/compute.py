@@ -1,38 +1,27 @@
 """From a model and a view to the class at every pixel."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.arrays import Floats, Ints
-from engine.families.knn import painter as nearest
-from engine.families.knn.fit import Neighbours
-from engine.families.linear.classifier import Linear
 from engine.features.plane import Plane
-from engine.model.classifier import Ambiguity
 from engine.model.model import Model
-from engine.regions import bounded as linear
-from engine.regions.field import Field, feature_field
+from engine.model.rules import Ambiguity
+from engine.regions import bounded
+from engine.regions.field import feature_field
 from engine.regions.painting import Painting, Target, paint_each_pixel
 from engine.regions.viewport import Viewport
-
-
-class _Painter(Protocol):
-    def paint(self, target: Target, features: Field, previous: Painting | None) -> Painting: ...
-
-    def is_slow(self, target: Target, previous: Painting | None) -> bool: ...
-
-
-_PAINTERS: dict[type, _Painter] = {Linear: linear, Neighbours: nearest}
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
     """`labels` and `ambiguity` have an entry per pixel.
 
-    `confidence` is the winner's probability, with an entry per square of `confidence_step` pixels.
+    `confidence` is the winner's probability, or 1 for a model without any, with an entry per
+    square of `confidence_step` pixels.
     `painting` is what the next frame can reuse.
     """
 
@@ -54,12 +43,12 @@ def compute_regions(
 ) -> Regions:
     """What `predict` says at each pixel's centre. Any `previous` result may speed this up."""
     target = _target(model, plane, viewport)
-    features = feature_field(model, plane, target.viewport)
+    painter = _painter(model)
+    features = painter and feature_field(model, plane, target.viewport)
     painting: Painting
     if features is None:
         painting = paint_each_pixel(target)
     else:
-        painter = _PAINTERS[type(model.classifier)]
         painting = painter.paint(target, features, previous.painting if previous else None)
 
     def fitted(grid: NDArray[Any], step: int) -> NDArray[Any]:
@@ -76,8 +65,14 @@ def is_slow(
     model: Model, plane: Plane, viewport: Viewport, previous: Regions | None = None
 ) -> bool:
     """Guess whether the exact frame takes long enough to be worth a coarse one first."""
-    painter, target = _PAINTERS[type(model.classifier)], _target(model, plane, viewport)
-    return painter.is_slow(target, previous.painting if previous else None)
+    painter, target = _painter(model), _target(model, plane, viewport)
+    return not painter or painter.is_slow(target, previous.painting if previous else None)
+
+
+def _painter(model: Model) -> Any:
+    """The module with `paint` and `is_slow`, or None if every pixel has to be predicted."""
+    family = model.settings.family
+    return family.module("painter") or (bounded if family.offers("bounds") else None)
 
 
 def _target(model: Model, plane: Plane, viewport: Viewport) -> Target:

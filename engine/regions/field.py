@@ -71,6 +71,14 @@ class Field:
         """About how many numbers it takes to bound one tile."""
         return int(max(self.slopes.shape))
 
+    @property
+    def is_straight(self) -> bool:
+        return self.degree == 1
+
+    def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
+        """The values in the middle of each tile, and the most that `predict`'s differ from them."""
+        return self.at(tiles), self.spread(tiles) + self.error[:, None]
+
     @cached_property
     def _pixel(self) -> Floats:
         return np.divide(2.0, [[self.viewport.height], [self.viewport.width]])

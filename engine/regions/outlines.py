@@ -52,6 +52,8 @@ class Outliner:
 
     def bands(self, grid: Grid) -> dict[int, list[Band]]:
         """For each class that the grid meets, nested bands of rising confidence."""
+        if not self.model.has_probabilities:
+            return {}
         grid = self._fitted(grid)
         found = self._predict(*grid.positions())
         return {
@@ -62,7 +64,7 @@ class Outliner:
     def _bands_of(self, label: int, grid: Grid, found: Prediction) -> list[Band]:
         # A class's own probability runs on smoothly under its neighbours; the winner's has a
         # crease along each boundary, too narrow for any grid.
-        probability = found.probabilities[:, label]
+        probability = found.per_class[:, label]
         own = probability[found.labels == label]
         # The nudge keeps the levels off the round shares that k-NN votes give.
         count = _BANDS // 2 if self._is_costly else _BANDS
@@ -78,7 +80,7 @@ class Outliner:
         return bands
 
     def _exceeds(self, label: int, level: float, u: Floats, v: Floats) -> Bools:
-        return self._predict(u, v).probabilities[:, label] > level
+        return self._predict(u, v).per_class[:, label] > level
 
     def _predict(self, u: Floats, v: Floats) -> Prediction:
         return self.model.predict(self.plane.points(u, v))

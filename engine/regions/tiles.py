@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
-from engine.model.classifier import Decision
+from engine.model.rules import Decision
 from engine.regions.viewport import Viewport
 
 # No tile larger than this is painted.

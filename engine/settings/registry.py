@@ -1,25 +1,17 @@
-"""The list of algorithms. A new one is a module with a `fit` function and an entry here."""
+"""The families of models, in the order that they are listed. Each name is a folder's."""
 
-from dataclasses import dataclass
+import importlib
 
+from engine.settings.family import Family
 
-@dataclass(frozen=True)
-class Algorithm:
-    """`uses` names the settings that belong to this algorithm rather than to all of them."""
+_FOLDERS = (
+    "logistic",
+    "ordinal",
+    "lda",
+    "knn",
+)
 
-    title: str
-    module: str
-    uses: tuple[str, ...]
-
-
-_SOLVER = ("solver", "l2", "step", "loss_total", "batch_size", "line_search", "iterations")
-_STRATEGY = ("strategy", "last_takes_rest")
-
-ALGORITHMS = {
-    "logistic": Algorithm(
-        "Logistic regression", "engine.families.logistic.fit", _STRATEGY + _SOLVER
-    ),
-    "ordinal": Algorithm("Ordinal logistic", "engine.families.ordinal.fit", _SOLVER),
-    "lda": Algorithm("Fisher LDA", "engine.families.lda.fit", (*_STRATEGY, "priors")),
-    "knn": Algorithm("k-NN", "engine.families.knn.fit", (*_STRATEGY, "k", "metric", "weighted")),
+FAMILIES: dict[str, Family] = {
+    folder.replace("_", "-"): importlib.import_module(f"engine.families.{folder}").FAMILY
+    for folder in _FOLDERS
 }

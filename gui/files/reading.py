@@ -62,7 +62,7 @@ def _project(path: Path, options: TableOptions, current: Settings) -> Contents:
 
 
 def _model(path: Path, options: TableOptions, current: Settings) -> Contents:
-    from engine.files.models import load_model
+    from engine.files.models.json_file import load_model
 
     model = load_model(path)
     data = make_dataset([], [], model.classes, model.features, model.label_name)

@@ -13,8 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.insight.tab_choice import all_tabs, tabs_for
 from gui.core import theme
-from gui.inspectors.registry import TABS
+from gui.inspectors.registry import WIDGETS
 from gui.state.workspace import Workspace
 from gui.widgets.controls import icon_button, tab_after
 from gui.widgets.text import button_text, tip
@@ -35,7 +36,7 @@ class _Page(QWidget):
 
     def build(self) -> QWidget:
         if self.inspector is None:
-            self.inspector = pkgutil.resolve_name(TABS[self.key].path)(self._workspace)
+            self.inspector = pkgutil.resolve_name(WIDGETS[self.key])(self._workspace)
         assert self.inspector is not None
         if (layout := self.layout()) and layout.isEmpty():
             layout.addWidget(self.inspector)
@@ -65,7 +66,7 @@ class InspectorArea(QTabWidget):
         self.setDocumentMode(True)
         self._titles.setExpanding(False)
         self._titles.setAccessibleName("Inspectors")
-        self._pages = {key: _Page(key, workspace, self) for key in TABS}
+        self._pages = {key: _Page(key, workspace, self) for key in all_tabs()}
         self._shown: list[str] = []
         corner = QWidget()
         row = QHBoxLayout(corner)
@@ -148,8 +149,8 @@ class InspectorArea(QTabWidget):
             self.set_folded(not self.is_folded)
 
     def _follow(self) -> None:
-        keys = [key for key, tab in TABS.items() if tab.applies(self._document.settings)]
-        if keys == self._shown:
+        tabs = {tab.key: tab for tab in tabs_for(self._document.settings)}
+        if (keys := list(tabs)) == self._shown:
             return
         current = self.current_key if self._shown else None
         with QSignalBlocker(self):
@@ -157,8 +158,8 @@ class InspectorArea(QTabWidget):
                 self.removeTab(self.indexOf(self._pages[key]))
             for index, key in enumerate(keys):
                 if key not in self._shown:
-                    self.insertTab(index, self._pages[key], button_text(TABS[key].title))
-                    self.setTabToolTip(index, tip(TABS[key].help))
+                    self.insertTab(index, self._pages[key], button_text(tabs[key].title))
+                    self.setTabToolTip(index, tip(tabs[key].help))
             self._shown = keys
             self.setCurrentIndex(keys.index(current) if current in keys else 0)
         self.set_folded(self.is_folded)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.charts.chart import Chart, Text
 from engine.core.limits import MAX_ROWS
-from engine.families.knn.choice import LARGEST_K
+from engine.families.knn import LARGEST_K
 from engine.families.knn.k_errors import MOST_K, KErrors, k_chart, k_errors
 from engine.families.knn.neighbourhood import Neighbourhood, neighbourhood
 from engine.features.plane import Plane

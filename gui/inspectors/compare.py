@@ -26,7 +26,7 @@ from engine.insight.sheet import percent
 from engine.pipeline.evaluation import CrossValidation, cross_validate
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import Settings
 from gui.core import theme
 from gui.inspectors.compare_panel import ModelPanel
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
@@ -152,7 +152,7 @@ class Compare(LinkedInspector[_Result]):
         if self.result is not None:
             document = self.workspace.document
             model = with_shared_settings(self.result.outcomes[index].settings, document.settings)
-            document.change_settings({name: getattr(model, name) for name in SPECS})
+            document.change_settings(model.as_dict())
 
     def _look_at(self, bounds: Bounds | None) -> None:
         if self.result is not None and bounds is not None and self.result.current.plane.is_line:

@@ -9,17 +9,9 @@ import numpy as np
 from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
 from engine.charts.chart import Chart
-from engine.families.linear.classifier import Linear
 from engine.files.models.equation import equation_lines, equation_outline
+from engine.insight.descent import LARGEST_SHOWN_HESSIAN, Derivatives, derivatives
 from engine.insight.race import Race
-from engine.insight.score_axis import (
-    LARGEST_SHOWN_HESSIAN,
-    Derivatives,
-    derivative_formulas,
-    derivatives,
-    link_formula,
-    score_chart,
-)
 from engine.insight.sheet import figure
 from engine.insight.subproblem import subscripted
 from engine.model.model import Model
@@ -33,7 +25,6 @@ from gui.widgets.matrix import Matrix
 from gui.widgets.text import label
 
 _LETTERS = 44
-_MOST_CAPTIONED = 3
 _PAGES = {"equation": "Equation", "derivatives": "Gradient and Hessian"}
 
 
@@ -69,21 +60,6 @@ def _typesettable(model: Model) -> tuple[Model, str]:
     )
 
 
-def _caption(model: Model, index: int | None) -> str:
-    """The equations behind the curve of class `index` or, for the ordinal model, of them all."""
-    linear, count = model.classifier, len(model.present)
-    if index is None or count == 2:
-        return "; ".join(equation_outline(model))
-    assert isinstance(linear, Linear)
-    own, duels = min(index, count - 1), []
-    for pair in [[other, own] for other in range(count) if other != own][:_MOST_CAPTIONED]:
-        duel = replace(linear, weights=linear.weights[pair], bias=linear.bias[pair])
-        duels.append(equation_outline(replace(model, present=model.present[pair], classifier=duel)))
-    more = ["…"] * (len(duels) < count - 1)
-    # Any further lines define the plane's u and v, and are the same for each pair.
-    return "; ".join([*(lines[0] for lines in duels), *more, *duels[0][1:]])
-
-
 def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
     descent, theta = race.descent, race.theta(moment)
     model, part = descent.model_at(theta), descent.subproblem.part
@@ -93,12 +69,12 @@ def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
         moment,
         [
             *(row for line in equation_lines(plain) for row in broken(line, _LETTERS)),
-            link_formula(descent),
+            descent.own.link_formula(descent),
         ],
         "; ".join(equation_outline(model)),
         aliases,
-        _caption(model, None if descent.is_ordinal else index),
-        score_chart(descent, theta, index),
+        descent.own.caption(model, index),
+        descent.own.score_chart(descent, theta, index),
         derivatives(descent, theta),
     )
 
@@ -166,11 +142,10 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
 
     def present(self, result: tuple[Race, Snapshot]) -> None:
         race, snapshot = result
-        styles = race.descent.subproblem.styles
-        has_choice = len(styles) > 2 and not race.descent.is_ordinal
-        titles = {index: f"P({style.name})" for index, style in enumerate(styles) if has_choice}
+        styles = race.descent.own.charted_classes(race.descent)
+        titles = {index: f"P({style.name})" for index, style in enumerate(styles)}
         self.classes.offer(titles, min(self._index, len(styles) - 1))
-        self.formulas.set_lines(derivative_formulas(race.descent))
+        self.formulas.set_lines(race.descent.own.derivative_formulas(race.descent))
         self.details.cancel()
         self._show_snapshot(race, snapshot)
         self.show_race(race)
@@ -201,7 +176,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
         if hessian is None:
             note += f" The Hessian is shown for up to {LARGEST_SHOWN_HESSIAN} parameters."
         else:
-            note += " D leaves out the intercepts." * (not race.descent.is_ordinal)
+            note += f" {race.descent.own.DERIVATIVES_NOTE}"
             columns += list(hessian)
             headers += [subscripted("H", number) for number in range(1, len(names) + 1)]
             full += [np.abs(hessian).max()] * len(names)

@@ -85,10 +85,11 @@ class ScoresInspector(Inspector[_Result]):
 
     def present(self, result: _Result) -> None:
         card = result.card
-        text = (
-            f"{counted(len(card.rows), 'point')} · accuracy {percent(card.accuracy)} · "
-            f"log-loss {figure(card.log_loss)}"
-        )
+        text = f"{counted(len(card.rows), 'point')} · accuracy {percent(card.accuracy)} · "
+        if math.isnan(card.log_loss):
+            text += "no log-loss: this model gives scores, not probabilities"
+        else:
+            text += f"log-loss {figure(card.log_loss)}"
         if card.impossible:
             text += f" ({card.impossible:,} got probability 0)"
         if result.excuse:

@@ -114,7 +114,8 @@ class Why(Inspector[Explanation]):
             probe = self.result.probe
             found |= dict(zip("xy", probe.position, strict=True))
             found["class"], found["ambiguity"] = int(probe.prediction.labels[0]), probe.ambiguity
-            found["probability"] = probe.probabilities[probe.winner]
+            if probe.probability is not None:
+                found["probability"] = probe.probability
         return found
 
 

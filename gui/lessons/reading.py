@@ -8,7 +8,6 @@ from PySide6.QtSvg import QSvgRenderer
 from engine.core.errors import InputError
 from engine.lessons.lesson import Lesson, Venue, load_lesson
 from gui.canvas.tools import TOOLS
-from gui.inspectors.registry import TABS
 from gui.widgets.formula import can_typeset, latex_to_svg
 
 _LONGEST_FORMULA = 400
@@ -40,6 +39,5 @@ def check_formula(latex: str) -> None:
 
 def read_lesson(path: Path, trust_formulas: bool = False) -> Lesson:
     """Trying every formula takes most of the time."""
-    inspectors = {key: tab.applies for key, tab in TABS.items()}
     check = (lambda _: None) if trust_formulas else check_formula
-    return load_lesson(path, Venue(TOOLS, inspectors, check))
+    return load_lesson(path, Venue(TOOLS, check))

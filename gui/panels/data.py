@@ -104,7 +104,7 @@ class DataPanel(QWidget):
         document.load(
             f"Generate {GENERATORS[recipe.name].title}",
             data,
-            document.settings if varied else replace(document.settings, scale="common"),
+            document.settings if varied else document.settings.changed({"scale": "common"}),
             None if varied in (None, "classes") else document.view,
             Provenance(recipe),
             varied and ("recipe", varied),

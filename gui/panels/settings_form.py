@@ -2,31 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 
-from engine.settings.settings import SPECS, Spec, parse_setting
+from engine.settings.setting import Setting
+from engine.settings.settings import SETTINGS
 from gui.state.document import Document
 from gui.widgets.controls import WheelPassedOn
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import tip
 
 _FEATURE_CHOICES = ("x_feature", "y_feature")
-_WITHOUT_SLIDER = ("seed", "iterations", "batch_size")
-# What unticking "Auto" starts from.
-_FIRST_NUMBERS = {"k": 5, "step": 0.5, "iterations": 100, "batch_size": 1}
 
 
-def _stops(name: str, spec: Spec) -> Sequence[float]:
-    low, high = spec.bounds
+def _stops(setting: Setting[Any]) -> Sequence[float]:
+    """What the slider, or else the arrows, step through."""
+    low, high = setting.bounds
+    if setting.stops is not None:
+        return setting.stops or (round_numbers(low, high) if low else range(10**6))
     if high < 1:
         return [step / 20 for step in range(round(high * 20) + 1)]
-    if spec.kind is float:
+    if setting.kind is float:
         return [0] * (low == 0) + round_numbers(max(low, 1e-4), min(high, 1e3))
-    if name in _WITHOUT_SLIDER and low > 0:
-        return round_numbers(low, high)
-    return range(int(low), int(high if name in _WITHOUT_SLIDER else min(high, 100)) + 1)[: 10**6]
+    return range(int(low), int(min(high, 100)) + 1)
 
 
 def form_layout(parent: QWidget) -> QFormLayout:
@@ -53,7 +53,7 @@ class SettingsForm(QWidget):
         self.controls: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[object], None]] = {}
         self._shown: object = None
-        for name, spec in SPECS.items():
+        for name, spec in SETTINGS.items():
             if spec.group in groups or name in names:
                 control = self.controls[name] = self._control(name, spec)
                 control.setToolTip(tip(spec.help))
@@ -66,7 +66,7 @@ class SettingsForm(QWidget):
         document.changed.connect(self._follow)
         self._follow()
 
-    def _control(self, name: str, spec: Spec) -> QWidget:
+    def _control(self, name: str, spec: Setting[Any]) -> QWidget:
         if spec.kind is bool:
             box = QCheckBox(spec.label)
             box.toggled.connect(partial(self._change, name, None))
@@ -85,11 +85,11 @@ class SettingsForm(QWidget):
             return combo
         field = NumberField(
             spec.label,
-            _stops(name, spec),
-            partial(parse_setting, name),
-            name not in _WITHOUT_SLIDER,
+            _stops(spec),
+            spec.parse,
+            spec.stops != (),
             spec.word,
-            _FIRST_NUMBERS.get(name),
+            spec.default if spec.first is None else spec.first,
         )
         field.chosen.connect(partial(self._change, name, ("setting", name)))
         connect_sliding(field, self._document)
@@ -108,8 +108,8 @@ class SettingsForm(QWidget):
         if name in _FEATURE_CHOICES:
             # Choosing the column that is on the other axis swaps the two.
             (other,) = set(_FEATURE_CHOICES) - {name}
-            if getattr(settings, other) == value:
-                changes[other] = getattr(settings, name)
+            if settings.value(other) == value:
+                changes[other] = settings.value(name)
         self._document.change_settings(changes, merge)
 
     def _follow(self) -> None:
@@ -119,5 +119,5 @@ class SettingsForm(QWidget):
         self._shown = shown
         for name, control in self.controls.items():
             with QSignalBlocker(control):
-                self._setters[name](getattr(settings, name))
+                self._setters[name](settings.value(name))
             self._form.setRowVisible(control, settings.applies(name))

@@ -1,7 +1,6 @@
 """What the process needs before any window opens."""
 
 import gc
-import importlib
 import sys
 
 import numpy as np
@@ -9,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from engine.settings.registry import ALGORITHMS
+from engine.settings.settings import Settings
 from gui.core.theme import apply_theme
 from gui.core.worker import Worker
 from resources import FOLDER
@@ -35,11 +34,11 @@ def configure(app: QApplication) -> None:
 
 
 def warm_up(worker: Worker) -> None:
-    """Once the window is up, load the algorithms. scipy still waits for the first k-NN fit."""
+    """Once the window is up, load what the first fit needs. Other families wait to be chosen."""
 
     def load() -> None:
-        for algorithm in ALGORITHMS.values():
-            importlib.import_module(algorithm.module)
+        for capability in ("fit.fit", "bounds.score_field"):
+            Settings().family.find(capability)
 
     QTimer.singleShot(200, worker, lambda: worker.chore("", load, lambda _: gc.freeze()))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.data.edits import Relabel, Remove
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import SETTINGS
 from gui.canvas.canvas import Canvas
 from gui.state.document import NO_ROWS, Document
 
@@ -42,15 +42,15 @@ class Editing:
         return self._document.source.model is None and self._document.settings.applies(name)
 
     def has_chosen(self, name: str, value: str) -> bool:
-        return bool(getattr(self._document.settings, name) == value)
+        return bool(self._document.settings.value(name) == value)
 
     def choose(self, name: str, value: str) -> None:
         self._document.change_settings({name: value})
 
     def step(self, name: str, by: int) -> None:
-        """A k that is left to cross-validation steps from the default."""
-        value, (low, high) = getattr(self._document.settings, name), SPECS[name].bounds
-        value = by + (value if isinstance(value, int) else getattr(Settings(), name))
+        """A number that is left to cross-validation steps from the default."""
+        value, (low, high) = self._document.settings.value(name), SETTINGS[name].bounds
+        value = by + (value if isinstance(value, int) else SETTINGS[name].default)
         if low <= value <= high:
             self._document.change_settings({name: value}, ("setting", name))
 

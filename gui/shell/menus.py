@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.settings.settings import SPECS
+from engine.settings.registry import FAMILIES
+from engine.settings.settings import SETTINGS, Settings
 from gui.canvas.tools import TOOLS
 from gui.core import theme
 from gui.files.clipboard import copy_points, paste_points
@@ -27,6 +27,7 @@ _LAYERS = {
     "shading": "Confidence &Shading",
     "hatching": "&Hatched Ambiguous Areas",
     "rings": "Rings on &Errors",
+    "marks": "The Model's Own &Marks",
     "legend": "&Legend",
 }
 
@@ -186,26 +187,32 @@ def _data_menu(window: "MainWindow", edit: Editing) -> Items:
 
 def _model_menu(window: "MainWindow", edit: Editing) -> Items:
     """So that a lecturer can change the model with the panels hidden."""
-    keys, items = iter("1234567"), list[Entry | None]()
-    for name in ("algorithm", "strategy"):
-        for value, title in SPECS[name].choices.items():
+    items = list[Entry | None]()
+    shortcuts = {name: family.shortcut for name, family in FAMILIES.items()}
+    for setting, keys in (
+        (Settings.algorithm, shortcuts),
+        (Settings.strategy, Settings.strategy.keys),
+    ):
+        name = setting.name
+        for value, title in setting.choices.items():
             items.append(
                 Entry(
                     f"{name}_{value}",
                     title,
                     partial(edit.choose, name, value),
-                    [f"Ctrl+{key}" for key in islice(keys, 1)],
+                    [keys[value]] if keys[value] else [],
                     checked=partial(edit.has_chosen, name, value),
                     enabled=partial(edit.can_change, name),
                     group=name,
                 )
             )
         items.append(None)
-    for name, more, less in (("k", "]", "["), ("degree", ".", ",")):
-        for verb, key, by in (("Raise", more, 1), ("Lower", less, -1)):
-            step, enabled = partial(edit.step, name, by), partial(edit.can_change, name)
-            text = f"{verb} {SPECS[name].label}"
-            items.append(Entry(f"{verb.lower()}_{name}", text, step, [key], enabled=enabled))
+    for name, each in SETTINGS.items():
+        for verb, by in (("raise", 1), ("lower", -1)):
+            if key := each.keys.get(verb):
+                step, enabled = partial(edit.step, name, by), partial(edit.can_change, name)
+                text = f"{verb.title()} {each.label}"
+                items.append(Entry(f"{verb}_{name}", text, step, [key], enabled=enabled))
     return items
 
 

@@ -20,7 +20,7 @@ from engine.data.notices import Notice, Remedy
 from engine.data.styles import new_class
 from engine.features.plane import BLANK_BOUNDS
 from engine.model.model import Model
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import SETTINGS, Settings
 
 if TYPE_CHECKING:
     from engine.data.recipe import Recipe
@@ -282,9 +282,9 @@ class Document(QObject):
         return self._commit(text, edit, merge=merge)
 
     def change_settings(self, changes: Mapping[str, object], merge: Hashable = None) -> bool:
-        if all(getattr(self.settings, name) == value for name, value in changes.items()):
+        if all(self.settings.value(name) == value for name, value in changes.items()):
             return True
-        text = f"Change {SPECS[next(iter(changes))].label}"
+        text = f"Change {SETTINGS[next(iter(changes))].label}"
         return self._commit(text, None, changes, merge=merge)
 
     def apply_remedy(self, remedy: Remedy) -> bool:

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.charts.chart import Display, Line, Scene
+from engine.charts.chart import Display, Layer, Scene
 from engine.charts.look import MOST_MARKERS
-from engine.charts.scene import View, probability_curves, view_around
+from engine.charts.scene import View, model_layers, view_around
 from engine.core.errors import InputError
 from engine.core.jobs import Cancelled, progress
 from engine.data.dataset import Dataset
@@ -41,7 +41,7 @@ class Frame:
     outcome: Outcome | None = None
     picture: Picture | None = None
     regions: Regions | None = None
-    curves: tuple[Line, ...] = ()
+    curves: tuple[Layer, ...] = ()
     fitted_view: View | None = None
     final: bool = False
 
@@ -139,5 +139,5 @@ def _scene(outcome: Outcome, request: FrameRequest) -> Scene:
 def _frame(
     scene: Scene, outcome: Outcome | None, regions: Regions | None, target: RenderTarget
 ) -> Frame:
-    curves = probability_curves(scene, target.viewport.bounds)
+    curves = model_layers(scene, target.viewport.bounds)
     return Frame(scene, outcome, paint_picture(scene, regions, target), regions, curves)

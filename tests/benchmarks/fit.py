@@ -7,7 +7,6 @@ optimum, which is when no probability differs by more than `SAME`.
 import math
 import signal
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,7 +24,7 @@ NEAR = {"newton": SAME, "cg": SAME, "batch": 1e-3, "sgd": 0.03}
 
 def _probabilities(model, points):
     if model.classifier.strategy is None:
-        return model.predict(points).probabilities
+        return model.predict(points).per_class
     return sigmoid(model.classifier.scores(model.transform(points)).log_odds).T
 
 
@@ -35,7 +34,7 @@ def _attempts(data, settings):
 
     def fit(**options):
         fitted = peers.pipeline(data, settings, **options).fit(data.points, data.labels)
-        return partial(peers.probabilities, fitted)
+        return partial(peers.per_class, fitted)
 
     if settings.algorithm == "ordinal":
         return {name: [partial(peers.ordinal, data, name)] for name in ("lbfgs", "bfgs")}
@@ -87,9 +86,9 @@ def _run(workload, seed):
     ours, fit = timed(lambda: train(data, settings))
     memory, asked = peak_memory(), data.points[:: 1 + len(data) // 1000]
     optimum = answer = _probabilities(fit.model, asked)
-    if settings.solver != "newton":
-        optimum = _probabilities(train(data, replace(settings, solver="newton")).model, asked)
-    assert np.abs(answer - optimum).mean() <= NEAR[settings.solver], "short of the optimum"
+    if settings.value("solver") != "newton":
+        optimum = _probabilities(train(data, settings.changed({"solver": "newton"})).model, asked)
+    assert np.abs(answer - optimum).mean() <= NEAR[settings.value("solver")], "short of the optimum"
     same = SAME
     if settings.algorithm == "lda":
         # Some of the peer's solvers divide the scatter by N, where we divide by N − C.
@@ -111,7 +110,7 @@ def _neighbours(workload, seed):
     model = peers.pipeline(data, settings)
     peer, theirs = timed(lambda: model.fit(data.points, data.labels).predict(asked))
     # The two break tied votes differently.
-    top = np.sort(answer.probabilities, 1)
+    top = np.sort(answer.per_class, 1)
     clear = (answer.ambiguity == 0) & (top[:, -1] > top[:, -2])
     assert (answer.labels == theirs)[clear].all()
     return Result(ours, memory, peer, "with up to 1,000 predictions")

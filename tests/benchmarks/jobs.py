@@ -6,14 +6,15 @@ Each takes data, settings and a folder, does any preparation, and returns the wo
 import runpy
 
 from engine.charts.export import export_figure
-from engine.charts.scene import chart_of_fit
 from engine.families.knn.choice import k_curve
 from engine.features.plane import plane_for
-from engine.files.models import export_model, load_model
+from engine.files.models import export_model
+from engine.files.models.json_file import load_model
 from engine.files.predictions import export_predictions
 from engine.files.project import Project, load_project, save_project
 from engine.files.tables import read_table, write_table
 from engine.pipeline.evaluation import cross_validate
+from engine.pipeline.outcome import chart_of_fit
 from engine.pipeline.training import train
 from engine.regions.compute import compute_regions
 from engine.regions.viewport import Viewport

@@ -1,12 +1,12 @@
 """Five-fold search over k = 1 to 50, beside scikit-learn's grid search on the same folds."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from engine.data.splits import folds
-from engine.families.knn.choice import LARGEST_K, k_curve
+from engine.families.knn import LARGEST_K
+from engine.families.knn.choice import k_curve
 from tests.benchmarks.harness import Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 
@@ -20,7 +20,7 @@ def _run(workload, seed):
     from tests.benchmarks import peers
 
     search = GridSearchCV(
-        peers.pipeline(data, replace(settings, k=1)),
+        peers.pipeline(data, settings.changed({"k": 1})),
         {"kneighborsclassifier__n_neighbors": range(1, LARGEST_K + 1)},
         cv=PredefinedSplit(folds(data, settings.seed)),
         refit=False,
@@ -28,7 +28,9 @@ def _run(workload, seed):
     peer, _ = timed(lambda: search.fit(data.points, data.labels), warm=True)
     gaps = np.abs(1 - search.cv_results_["mean_test_score"] - curve.fold_errors.mean(0))
     # The two break tied votes differently, so compare where there can be none.
-    untied = gaps if settings.weighted else gaps[::2] if len(data.classes) == 2 else gaps[:1]
+    untied = (
+        gaps if settings.value("weighted") else gaps[::2] if len(data.classes) == 2 else gaps[:1]
+    )
     assert untied.max() < 1e-12
     return Result(ours, memory, peer)
 

@@ -16,12 +16,14 @@ warnings.simplefilter("ignore")
 def pipeline(data, settings, **options):
     """Scale, expand and classify as `settings` say. `options` go to the classifier."""
     if settings.algorithm == "logistic":
-        classifier = LogisticRegression(C=1 / settings.l2, max_iter=1000, **options)
+        classifier = LogisticRegression(C=1 / settings.value("l2"), max_iter=1000, **options)
     elif settings.algorithm == "lda":
         classifier = LinearDiscriminantAnalysis(**options)
     else:
-        weights = "distance" if settings.weighted else "uniform"
-        classifier = KNeighborsClassifier(settings.k, weights=weights, metric=settings.metric)
+        weights = "distance" if settings.value("weighted") else "uniform"
+        classifier = KNeighborsClassifier(
+            settings.value("k"), weights=weights, metric=settings.value("metric")
+        )
     if settings.strategy != "native":
         wrapper = {"ovr": OneVsRestClassifier, "ovo": OneVsOneClassifier}[settings.strategy]
         classifier = wrapper(classifier)

@@ -56,7 +56,7 @@ def _run(workload, screen, zoom, has_peer, seed):
     predicting, theirs = timed(lambda: predict(points), 0.1, warm=True)
     theirs = theirs if settings.strategy == "ovo" else theirs.argmax(1)
     # The two break ties differently.
-    top = np.sort(answer.probabilities, 1)
+    top = np.sort(answer.per_class, 1)
     clear = (answer.ambiguity == 0) & (top[:, -1] > top[:, -2] + 0.01)
     assert (answer.labels == theirs)[clear].all(), "differs from the peer"
     return Result(ours, memory, fitting + predicting * pixels / sample)

@@ -19,7 +19,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from engine.files.tables import write_table
-from gui.inspectors.registry import TABS
+from engine.insight.tab_choice import all_tabs
 from tests.benchmarks.harness import ROOT, Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 from tests.driving import driven_window
@@ -130,7 +130,7 @@ def _chores(driver, random):
     acts = [partial(_click, driver, random)]
     acts += [commands[name].trigger for name in ("select_all", "relabel", "undo", "clear", "undo")]
     acts += [commands[name].trigger for name in ("zoom_in", "fit_view", "copy_figure")]
-    for act in acts + [partial(area.open_tab, key) for key in TABS]:
+    for act in acts + [partial(area.open_tab, key) for key in all_tabs()]:
         start = time.perf_counter()
         act()
         driver.stall = max(driver.stall, time.perf_counter() - start)
@@ -193,7 +193,7 @@ def _run(deed, workload, tab, size, has_peer, seed):
 
 
 def _case(deed, workload, ratio=None, seconds=None, tab="", size=(1024, 768)):
-    name = f"{deed}: {workload}" + (f", {TABS[tab].title} open" if tab else "")
+    name = f"{deed}: {workload}" + (f", {all_tabs()[tab].title} open" if tab else "")
     name += ", 4K" * (size[0] > 3000)
     return Case(name, partial(_run, deed, workload, tab, size, bool(ratio)), ratio, seconds)
 
@@ -267,7 +267,7 @@ CASES = [
     ),
     *(
         _case("Drag", _FOR_TAB.get(tab, drawn)(500, 2 if tab == "surface" else 3), None, FRAME, tab)
-        for tab in TABS
+        for tab in all_tabs()
     ),
     _case("Playback", drawn(500, solver="batch"), tab="training"),
     *(_case("First frame", _knn(size), seconds=0.05) for size in (200, 2_000, 20_000)),

@@ -65,7 +65,7 @@ class Workload:
             for name in ("solver", "metric")
             if getattr(settings, name) != getattr(usual, name)
         ]
-        words += ["weighted"] * settings.weighted
+        words += ["weighted"] * settings.value("weighted")
         shape = f"{self.features} features" if self.shape == "clouds" else self.shape
         return f"{', '.join(words)}: {self.size:,} points, {self.classes} classes, {shape}"
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.settings.registry import ALGORITHMS
-from engine.settings.settings import SPECS, Settings
+from engine.settings.registry import FAMILIES
+from engine.settings.settings import SETTINGS, Settings
 
-SCALES = list(SPECS["scale"].choices)
+SCALES = list(SETTINGS["scale"].choices)
 EVERY_MODEL = [
     Settings(algorithm=name, strategy=strategy)
-    for name, algorithm in ALGORITHMS.items()
-    for strategy in (SPECS["strategy"].choices if "strategy" in algorithm.uses else ["native"])
+    for name, family in FAMILIES.items()
+    for strategy in (["native"] if family.ranks_classes else Settings.strategy.choices)
 ]
 
 

@@ -27,12 +27,13 @@ from engine.charts.export import (
 )
 from engine.charts.figure.fonts import fonts_for
 from engine.charts.options import MAX_VECTOR_POINTS
-from engine.charts.scene import View, chart_of_fit
+from engine.charts.scene import View
 from engine.core.errors import InputError
 from engine.core.jobs import Cancelled, Job
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.features.plane import Bounds
+from engine.pipeline.outcome import chart_of_fit
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 
@@ -139,7 +140,7 @@ def test_each_spot_has_the_colour_that_the_screen_gives_it(kind, tmp_path):
     u, v = np.meshgrid(bounds.left + across * bounds.width, bounds.top - down * bounds.height)
     truth = scene.model.predict(np.column_stack([u.ravel(), v.ravel()]))
     colours = np.array([to_rgb(style.colour) for style in scene.model.classes])[truth.labels]
-    opacity = look.REGION_OPACITY * (1 - look.veil(truth.probabilities.max(1), 3))
+    opacity = look.REGION_OPACITY * (1 - look.veil(truth.per_class.max(1), 3))
     errors = np.abs(image.reshape(-1, 3) - (1 + (colours - 1) * opacity[:, None])).max(1)
     assert np.mean(errors < 0.035) > 0.96
 

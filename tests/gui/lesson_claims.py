@@ -16,9 +16,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from engine.data.generators import generate
-from engine.families.lda.fit import analyse
+from engine.features.fisher import analyse
 from engine.lessons.measures import Situation, measure
-from engine.model.classifier import Ambiguity
+from engine.model.rules import Ambiguity
 from engine.pipeline.outcome import compute_outcome
 
 approx = pytest.approx
@@ -44,7 +44,7 @@ class Moment:
 
     @property
     def p(self):
-        return self.model.predict(self.x).probabilities
+        return self.model.predict(self.x).per_class
 
     @property
     def predicted(self):
@@ -221,7 +221,9 @@ CLAIMS = {
         "too small to compute": lambda a, b: b["inspector.loss"] < 1e-12,
     },
     (4, 2): {
-        "λ = 0.01 unless": lambda a, b: type(a.model.settings)().l2 == a["settings.l2"] == 0.01,
+        "λ = 0.01 unless": lambda a, b: (
+            type(a.model.settings)().value("l2") == a["settings.l2"] == 0.01
+        ),
         "shrank": lambda a, b: b["weight_size"] < a["weight_size"] / 2,
         r"\frac{\lambda}{2} \|w\|^2": lambda a, b: (
             b["weight_size"]
@@ -240,9 +242,7 @@ CLAIMS = {
         "test accuracy rose": lambda a, b: b["test_accuracy"] > a["test_accuracy"],
         "underfits": lambda a, b: b.refit(l2=1000)["test_accuracy"] < 0.8,
     },
-    (5, 1): {
-        "gets a third": lambda a, b: b.situation.probe.probabilities == approx(1 / 3, abs=0.03)
-    },
+    (5, 1): {"gets a third": lambda a, b: b.situation.probe.per_class == approx(1 / 3, abs=0.03)},
     (5, 2): {
         "make 6 numbers": lambda a, b: (
             (b.model.classifier.weights.size, b.model.classifier.rule.thresholds.size) == (2, 4)
@@ -393,7 +393,7 @@ CLAIMS = {
         "the island is gone": lambda a, b: not b.model.predict(GRID[GRID[:, 0] < -1]).labels.any(),
     },
     (11, 3): {
-        "One vote each": lambda a, b: b.situation.probe.probabilities == approx(1 / 3),
+        "One vote each": lambda a, b: b.situation.probe.per_class == approx(1 / 3),
         "its voter is the nearest": lambda a, b: (
             b.situation.probe.winner == nearest_label(b, b.situation.pin)
         ),

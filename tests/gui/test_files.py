@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from engine.core.jobs import checkpoint
 from engine.data.edits import Append
-from engine.files.models import export_model, load_model
+from engine.files.models import export_model
+from engine.files.models.json_file import load_model
 from engine.files.project import load_project
 from engine.files.samples import load_sample
 from engine.files.tables import TableOptions, read_table
@@ -157,7 +158,7 @@ def test_a_table_that_needs_a_choice_goes_through_the_import_dialog(user, window
     qtbot.waitUntil(dialog.import_button.isEnabled)
     dialog.import_button.click()
     user.wait()
-    assert (user.document.data.label_name, user.document.settings.k) == ("species", 9)
+    assert (user.document.data.label_name, user.document.settings.value("k")) == ("species", 9)
 
 
 def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):

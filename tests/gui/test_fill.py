@@ -30,7 +30,7 @@ def drawn(classes, display, **settings):
 def test_a_pixel_pales_with_the_doubt_about_its_class(classes, tolerance):
     pixels, answer, model = drawn(classes, Display(), l2=1 if classes > 10 else 20)
     colours = np.array([list(bytes.fromhex(style.colour[1:])) for style in model.classes])
-    doubt = (1 - answer.probabilities.max(1)) / (1 - 1 / classes)
+    doubt = (1 - answer.per_class.max(1)) / (1 - 1 / classes)
     opacity = REGION_OPACITY * (1 - DEEPEST_VEIL * doubt)
     expected = 255 + (colours[answer.labels] - 255) * opacity[:, None]
     assert np.ptp(doubt) > 0.1

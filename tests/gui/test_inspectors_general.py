@@ -13,7 +13,7 @@ from engine.data.edits import Replace
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.model.classifier import Ambiguity
+from engine.model.rules import Ambiguity
 from engine.settings.settings import Settings
 from gui.state.document import Provenance
 
@@ -40,9 +40,9 @@ def test_a_click_on_the_curve_uses_that_k(window, open_tab, settle, qtbot):
     tab, document = open_tab("k", algorithm="knn"), window.workspace.document
     qtbot.mouseClick(tab.curve.viewport(), LEFT, pos=tab.curve.mapping.pixel(17, 5).toPoint())
     settle()
-    assert document.settings.k == tab.k.value() == tab.readings()["k"] == 17
+    assert document.settings.value("k") == tab.k.value() == tab.readings()["k"] == 17
     qtbot.keyClick(tab.k, Qt.Key.Key_Up)
-    assert document.settings.k == 18
+    assert document.settings.value("k") == 18
     tab.use_best.click()
     settle()
     assert tab.readings()["cv_error"] == tab.readings()["best_error"]
@@ -122,7 +122,7 @@ def test_the_probe_can_be_typed(window, open_tab, settle, qtbot):
     settle()
     assert workspace.overlays.probe == (2.5, -1)
     expected = workspace.scheduler.outcome.model.predict(np.array([[2.5, -1]]))
-    assert tab.readings()["probability"] == expected.probabilities.max()
+    assert tab.readings()["probability"] == expected.per_class.max()
     assert tab.table.sheet.strong == (expected.labels[0],)
     qtbot.keyClicks(tab.fields[0], "x\r")
     assert (workspace.overlays.probe, tab.fields[0].text()) == ((2.5, -1), "2.5")

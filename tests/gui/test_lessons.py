@@ -194,7 +194,7 @@ def test_save_writes_the_users_work_and_never_the_lessons(student, window, tmp_p
     student.wait()
     saved = load_project(path)
     assert saved.data.points.tolist() == [*POINTS, [9, 9]]
-    assert saved.settings.l2 == 0.01
+    assert saved.settings.value("l2") == 0.01
     student.document.edit(Append([[1, 1]], 1), "Add Point")
     student.player.leave()
     assert not window.isWindowModified()

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QAbstractSpinBox, QMessageBox
 from engine.data.edits import delete_class, reorder_classes
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.files.models import load_model
+from engine.files.models.json_file import load_model
+from engine.insight.tab_choice import all_tabs
 from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureDialog
-from gui.inspectors.registry import TABS
 from gui.state.document import Provenance
 from gui.widgets.number import NumberBox, NumberField
 from gui.widgets.text import percent
@@ -52,7 +52,7 @@ def test_every_field_takes_either_mark(
     locale, window, document, settle, enter, qtbot, monkeypatch, mark
 ):
     enter(window.model_side.model.controls["l2"].box, f"3{mark}5")
-    assert document.settings.l2 == 3.5
+    assert document.settings.value("l2") == 3.5
     start = window.inspectors.open_tab("surface").starts[0]
     settle()
     enter(start, f"3{mark}5")
@@ -90,16 +90,16 @@ def test_a_refused_number_exports_nothing(locale, window, document, enter, text)
 def test_no_spin_box_reads_numbers_in_its_own_way(window, document, settle, enter):
     for algorithm in ("logistic", "lda", "knn"):
         document.change_settings({"algorithm": algorithm})
-        for key in TABS:
+        for key in all_tabs():
             window.inspectors.open_tab(key)
     for box in window.findChildren(QAbstractSpinBox):
         assert isinstance(box, NumberBox) or isinstance(box.parent(), NumberField)
     said = []
     document.message.connect(said.append)
-    k, tab = document.settings.k, window.inspectors.open_tab("k")
+    k, tab = document.settings.value("k"), window.inspectors.open_tab("k")
     settle()
     enter(tab.k, "3,5")
-    assert document.settings.k == k
+    assert document.settings.value("k") == k
     assert "whole number" in said[0]
 
 

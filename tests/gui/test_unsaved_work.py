@@ -273,7 +273,7 @@ def test_reopening_a_large_table_keeps_few_copies_and_all_drawn_work(user, monke
     assert user.document.data.points.tolist() == POINTS
     assert user.window.isWindowModified()
     user.document.history.setIndex(user.document.history.count())
-    assert (user.document.data, user.document.settings.k) == (copies[-1](), 17)
+    assert (user.document.data, user.document.settings.value("k")) == (copies[-1](), 17)
 
 
 @pytest.mark.parametrize("place", ["setting", "class name", "cell", "probe"])

@@ -17,7 +17,7 @@ from engine.data.edits import Append
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.settings.settings import SPECS, Settings
+from engine.settings.settings import SETTINGS, Settings
 from gui.core import theme
 from gui.shell import launch
 from gui.shell.window import MainWindow
@@ -56,7 +56,7 @@ def type_into(field, text):
 
 def test_the_model_panel_shows_only_the_settings_that_apply(window, document):
     controls = window.model_side.model.controls
-    for algorithm in SPECS["algorithm"].choices:
+    for algorithm in SETTINGS["algorithm"].choices:
         controls["algorithm"].setCurrentIndex(controls["algorithm"].findData(algorithm))
         assert document.settings.algorithm == algorithm
         for name, control in controls.items():
@@ -70,12 +70,12 @@ def test_a_typed_setting_refits_and_a_bad_one_is_refused(window, document, settl
     field = window.model_side.model.controls["l2"]
     type_into(field, "2.5")
     settle()
-    assert window.workspace.scheduler.outcome.model.settings.l2 == 2.5
+    assert window.workspace.scheduler.outcome.model.settings.value("l2") == 2.5
     type_into(field, "-1")
-    assert (document.settings.l2, field.box.text()) == (2.5, "2.5")
+    assert (document.settings.value("l2"), field.box.text()) == (2.5, "2.5")
     assert "from 0 to" in window.toast.text()
     field.box.stepUp()
-    assert document.settings.l2 == 5
+    assert document.settings.value("l2") == 5
     document.history.undo()
     assert field.box.text() == "0.01"
 
@@ -137,7 +137,7 @@ def test_a_notice_s_button_applies_its_remedy(window, qtbot):
     qtbot.waitUntil(lambda: bool(panel.notices))
     assert "separa" in panel.findChild(QLabel).text()
     panel.findChild(QPushButton).click()
-    assert document.settings.l2 > 0
+    assert document.settings.value("l2") > 0
     qtbot.waitUntil(lambda: not panel.notices)
 
 
@@ -241,7 +241,7 @@ def test_the_layout_is_remembered(window, qtbot):
 
 
 def test_every_control_has_a_name_and_no_key_is_bound_twice(window, document, settle):
-    for algorithm in SPECS["algorithm"].choices:
+    for algorithm in SETTINGS["algorithm"].choices:
         document.change_settings({"algorithm": algorithm, "strategy": "ovr"})
         for index in range(window.inspectors.count()):
             window.inspectors.setCurrentIndex(index)

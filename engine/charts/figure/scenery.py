@@ -11,8 +11,8 @@ from engine.charts.figure.pen import hatch_lines, polygon
 from engine.charts.figure.points import draw_crowd, draw_markers, is_crowd
 from engine.charts.figure.surface import Surface
 from engine.core.polygons import with_gaps
-from engine.model.classifier import Ambiguity
 from engine.model.model import Model
+from engine.model.rules import Ambiguity
 from engine.regions.outlines import Band, Outliner
 from engine.regions.tracing import Ring
 

@@ -1,1 +1,54 @@
-"""x"""
+"""k nearest neighbours."""
+
+from typing import Literal
+
+from engine.insight.tabs import Count
+from engine.settings.family import Family
+from engine.settings.setting import Setting
+from engine.settings.tab import Options, Tab
+
+LARGEST_K = 50
+
+K: Setting[int | Literal["cv"]] = Setting(
+    "k",
+    5,
+    "k",
+    "How many nearest points vote. Cross-validation can choose it.",
+    bounds=(1, 1e9),
+    word=("cv", "By CV"),
+    titled=lambda k: "k by cross-validation" if k == "cv" else f"k = {k}",
+    keys={"raise": "]", "lower": "["},
+)
+METRIC = Setting(
+    "metric",
+    "euclidean",
+    "Metric",
+    "Distance as the straight line, the sum of the differences, or the largest difference.",
+    {"euclidean": "Euclidean", "manhattan": "Manhattan", "chebyshev": "Chebyshev"},
+)
+WEIGHTED = Setting(
+    "weighted", False, "Weight by distance", "Each neighbour's vote counts as 1 / distance."
+)
+
+
+class _ChooseK(Options, frozen=True):
+    largest: Count = LARGEST_K
+
+
+FAMILY = Family(
+    (__name__,),
+    "k-NN",
+    "The k nearest points vote.",
+    "Neighbours",
+    main_settings=(K,),
+    more_settings=(METRIC, WEIGHTED),
+    tabs=(Tab("k", "Choose k", "The error against k, and who votes under the mouse.", _ChooseK),),
+    facts={"k": "k"},
+    shortcut="Ctrl+4",
+    favours_wide_features=lambda _: True,
+    fits_strategies=True,
+    uses_only_distances=True,
+    memorises=True,
+    needs_row_order=lambda _: True,
+    bisects=True,
+)

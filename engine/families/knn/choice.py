@@ -1,21 +1,21 @@
 """The k-NN error for every k at once, from one neighbour search per fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.jobs import progress
 from engine.data.dataset import Dataset
+from engine.data.notices import Notice
 from engine.data.splits import folds
+from engine.families.knn import LARGEST_K, METRIC, WEIGHTED, K
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.voting import TIE, Ballot, break_tie, leaders
 from engine.features.preparation import prepare
 from engine.features.steps import transform
 from engine.model.rules import first_true
 from engine.settings.settings import Settings
-
-LARGEST_K = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +46,26 @@ def k_curve(data: Dataset, settings: Settings, largest: int = LARGEST_K) -> KCur
     return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum())
 
 
+def choose_settings(data: Dataset, settings: Settings) -> tuple[Settings, list[Notice]]:
+    if settings[K] != "cv":
+        return settings, []
+    if curve := k_curve(data, settings):
+        return settings.changed({"k": curve.best}), []
+    text = "No class has two points, so k cannot be cross-validated: k = 1 is used."
+    return settings.changed({"k": 1}), [Notice("no-folds", text)]
+
+
 def mistakes_by_k(known: Dataset, asked: Dataset, settings: Settings, largest: int) -> Ints:
     """How many of `asked` a vote among `known` gets wrong, for k = 1 to `largest`."""
-    prepared = prepare(known, replace(settings, algorithm="knn"))
+    prepared = prepare(known, settings)
     problem = prepared.problem
     model = Neighbours(
         problem.features,
         problem.labels,
         problem.classes,
         largest,
-        settings.metric,
-        settings.weighted,
-        None,
+        settings[METRIC],
+        settings[WEIGHTED],
     )
     mistakes = np.zeros(largest, np.intp)
     for batch, found in model.index.search(transform(prepared.steps, asked.points)):

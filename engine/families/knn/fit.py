@@ -11,28 +11,31 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, blocks
+from engine.core.arrays import Floats, Ints, blocks, is_row
 from engine.data.notices import Notice, Remedy
+from engine.families.knn import METRIC, WEIGHTED, K
 from engine.families.knn.search import Candidates, Index
 from engine.families.knn.voting import TIE, Ballot, kth_distances
-from engine.model.classifier import Decision, Fitted, Problem
-from engine.model.rules import Scores, is_row, unambiguous
-from engine.model.strategies import OneVsOne, OneVsRest, Strategy, strategy_for
+from engine.features.problem import Problem
+from engine.model.classifier import Classifier, Fitted
+from engine.model.rules import Decision, Highest, Rule, Scores, Unit, unambiguous
+from engine.model.strategies import OneVsOne, OneVsRest, strategy_for
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours:
+class Neighbours(Classifier):
     features: Floats
     labels: Ints
     classes: int
     k: int
     metric: str
     weighted: bool
-    strategy: Strategy | None
+    rule: Rule = Highest()
+    unit = Unit.SHARE
 
     @property
-    def stored_numbers(self) -> int:
-        return self.features.size + self.labels.size
+    def tolerance(self) -> float:
+        return TIE
 
     @property
     def width(self) -> int:
@@ -70,6 +73,9 @@ class Neighbours:
             return _RestPoll(ballot, self.strategy)
         return _NativePoll(ballot)
 
+    def score(self, features: Floats) -> Floats:
+        return self.scores(features).values
+
     def classify(self, features: Floats) -> tuple[Decision, Floats]:
         count = features.shape[1]
         labels, ambiguity = np.empty((2, count), np.uint8)
@@ -82,10 +88,10 @@ class Neighbours:
 
     def scores(self, features: Floats) -> Scores:
         shape = (len(self.strategy.duels) if self.strategy else self.classes, features.shape[1])
-        whole = Scores(np.empty(shape), np.empty(shape), np.empty(shape, bool), TIE)
+        whole = Scores(np.empty(shape), np.empty(shape), np.empty(shape, bool), TIE, self.unit)
         for batch, found in self.index.search(features):
             part = self.poll(found).scores
-            whole.log_odds[:, batch], whole.strength[:, batch] = part.log_odds, part.strength
+            whole.values[:, batch], whole.strength[:, batch] = part.values, part.strength
             whole.says_yes[:, batch] = part.says_yes
         return whole
 
@@ -95,18 +101,12 @@ class Neighbours:
         rows = duel.rows(self.labels)
         labels = (self.labels[rows] == duel.positive).astype(np.int8)
         features, k = self.features[:, rows], min(self.k, len(rows))
-        return replace(self, features=features, labels=labels, classes=2, k=k, strategy=None)
+        return replace(self, features=features, labels=labels, classes=2, k=k, rule=Highest())
 
 
 def depth(distances: Floats, k: int) -> Floats:
     """How far out a class has half of k votes. The class that is least so wins most duels."""
     return kth_distances(distances, (k + 1) // 2)[0]
-
-
-def _log_odds(share: Floats, rest: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        log_odds: Floats = np.log(share / rest)
-    return log_odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,8 @@ class _NativePoll:
     @property
     def scores(self) -> Scores:
         shares, won = self.ballot.shares, is_row(self.ballot.winner, self.ballot.classes)
-        return Scores(_log_odds(shares, 1 - shares), shares, won, TIE)
+        # The nudge hands a tie for the highest share to the winner.
+        return Scores(shares, shares + 4 * TIE * won, won, TIE, Unit.SHARE)
 
     def probabilities(self) -> Floats:
         return self.ballot.shares
@@ -145,17 +146,16 @@ class _RestPoll:
     @cached_property
     def scores(self) -> Scores:
         models = len(self.strategy.duels)
-        log_odds, shares, won, _ = _NativePoll(self.ballot).scores
-        # The nudge hands a tie for the highest share to the native winner.
-        strength, says_yes = shares + 4 * TIE * won, won & (self._claim.winner == 1)
-        return Scores(log_odds[:models], strength[:models], says_yes[:models], TIE)
+        shares, strength, won, *_ = _NativePoll(self.ballot).scores
+        margins, says_yes = 2 * shares[:models] - 1, won & (self._claim.winner == 1)
+        return Scores(margins, strength[:models], says_yes[:models], TIE, Unit.SHARE)
 
     @cached_property
     def decision(self) -> Decision:
         return self.strategy.decide(self.scores)
 
     def probabilities(self) -> Floats:
-        return self.strategy.probabilities(self.scores, self.decision)
+        return self.strategy.per_class(self.scores, self.decision)
 
     @property
     def ballots(self) -> tuple[Ballot, ...]:
@@ -197,7 +197,7 @@ class _PairsPoll:
             cells = duels[block], queries[block]
             rest[cells], share[cells] = ballot.shares
             says_yes[cells] = ballot.winner == 1
-        return Scores(_log_odds(share, rest), share - rest, says_yes, TIE)
+        return Scores(share - rest, share - rest, says_yes, TIE, Unit.SHARE)
 
     @cached_property
     def decision(self) -> Decision:
@@ -222,7 +222,7 @@ class _PairsPoll:
         return decision
 
     def probabilities(self) -> Floats:
-        return self.strategy.probabilities(self.scores, self.decision)
+        return self.strategy.per_class(self.scores, self.decision)
 
 
 Poll = _NativePoll | _RestPoll | _PairsPoll
@@ -230,10 +230,11 @@ Poll = _NativePoll | _RestPoll | _PairsPoll
 
 def fit(problem: Problem) -> Fitted:
     settings, count = problem.settings, len(problem.labels)
-    assert settings.k != "cv", "training chooses k first"
-    k, notices = min(settings.k, count), []
-    if k < settings.k:
-        text = f"k was reduced from {settings.k:,} to {k:,}, so every point votes everywhere."
+    wanted = settings[K]
+    assert wanted != "cv", "training chooses k first"
+    k, notices = min(wanted, count), []
+    if k < wanted:
+        text = f"k was reduced from {wanted:,} to {k:,}, so every point votes everywhere."
         smaller = max(1, math.isqrt(count) // 2 * 2 - 1)
         notices.append(Notice("k-reduced", text, Remedy(f"Use k = {smaller}", {"k": smaller})))
     classifier = Neighbours(
@@ -241,8 +242,8 @@ def fit(problem: Problem) -> Fitted:
         problem.labels,
         problem.classes,
         k,
-        settings.metric,
-        settings.weighted,
-        strategy_for(settings, problem.classes),
+        settings[METRIC],
+        settings[WEIGHTED],
+        strategy_for(settings, problem.classes) or Highest(),
     )
     return Fitted(classifier, tuple(notices), {"k": k})

@@ -1,6 +1,6 @@
 """Training, test and cross-validated error against k."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
-from engine.families.knn.choice import LARGEST_K, KCurve, k_curve, mistakes_by_k
+from engine.families.knn import LARGEST_K
+from engine.families.knn.choice import KCurve, k_curve, mistakes_by_k
 from engine.features.plane import Bounds
 from engine.insight.sheet import percent
 from engine.pipeline.evaluation import NO_FOLDS
@@ -36,7 +37,7 @@ class KErrors:
 
 def k_errors(fit: Fit, largest: int = LARGEST_K, previous: KErrors | None = None) -> KErrors:
     """A `previous` result is returned as it is if only k or the strategy has changed."""
-    settings = replace(fit.model.settings, k=1, strategy="native", last_takes_rest=False)
+    settings = fit.model.settings.changed({"k": 1, "strategy": "native", "last_takes_rest": False})
     made_from = fit.data, settings, largest
     if previous is not None and previous.made_from == made_from:
         return previous

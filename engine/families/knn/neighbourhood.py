@@ -7,6 +7,7 @@ import numpy as np
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer
 from engine.core.arrays import Floats, Ints, blocks
 from engine.data.styles import ClassStyle
+from engine.families.knn import METRIC
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.search import norm
 from engine.families.knn.voting import TIE, Ballot
@@ -111,7 +112,7 @@ def _unit(fit: Fit) -> float:
 
 def ball(fit: Fit, plane: Plane, position: Position, radius: float) -> Floats:
     """A closed N × 2 outline of positions that the model holds to be `radius` from this one."""
-    model, metric = fit.model, fit.model.settings.metric
+    model, metric = fit.model, fit.model.settings[METRIC]
     linear = [step for step in model.steps if not isinstance(step, Polynomial)]
     # Steps of the data's own size survive being added to an origin far from zero.
     sizes = np.abs(plane.readout) @ (model.summary.high - model.summary.low)

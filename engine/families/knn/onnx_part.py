@@ -13,7 +13,7 @@ from engine.core.arrays import Ints
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.voting import TIE
 from engine.files.models.onnx_graph import Value
-from engine.files.models.onnx_rules import FAR, Answer, Scores
+from engine.files.models.onnx_rules import FAR, ScoreValues
 from engine.model.strategies import OneVsOne, OneVsRest
 
 _NORMS = {
@@ -83,38 +83,27 @@ def _tally(model: Neighbours, features: Value, contests: Ints) -> Tally:
     return Tally(*(result.reshaped(-1, contests.shape[1]) for result in results))
 
 
-def _among_all(model: Neighbours, features: Value) -> Tally:
-    return _tally(model, features, np.arange(model.classes)[None])
-
-
-def _log_odds(share: Value, rest: Value) -> Value:
-    return (share / rest).op("Log").clipped(FAR)
-
-
-def vote(model: Neighbours, features: Value) -> Answer:
-    tally = _among_all(model, features)
-    return Answer(tally.winner(), tally.shares())
-
-
-def rest_scores(model: Neighbours, rule: OneVsRest, features: Value) -> Scores:
-    tally = _among_all(model, features)
+def scores(model: Neighbours, features: Value) -> ScoreValues:
+    if isinstance(model.rule, OneVsOne):
+        return _pair_scores(model, model.rule, features)
+    tally = _tally(model, features, np.arange(model.classes)[None])
     shares, won = tally.shares(), tally.winner().marks(model.classes)
+    strength = shares + won.as_numbers() * (4 * TIE)
+    if not isinstance(model.rule, OneVsRest):
+        return ScoreValues(shares, strength, won, TIE, model.unit)
     against_rest = Tally(
         won.where(0.0, tally.votes).sum().beside(won.where(tally.votes, 0.0).sum()),
         won.where(FAR, tally.nearest).min().beside(won.where(tally.nearest, FAR).min()),
     )
-    models = np.arange(len(rule.duels))
-    return Scores(
-        _log_odds(shares, 1.0 - shares).columns(models),
-        (shares + won.as_numbers() * (4 * TIE)).columns(models),
-        (won & (against_rest.winner() > 0)).columns(models),
-        TIE,
+    of_all = shares * 2.0 - 1.0, strength, won & (against_rest.winner() > 0)
+    margins, strength, says_yes = (
+        each.columns(np.arange(len(model.rule.duels))) for each in of_all
     )
+    return ScoreValues(margins, strength, says_yes, TIE, model.unit)
 
 
-def pair_scores(model: Neighbours, rule: OneVsOne, features: Value) -> Scores:
+def _pair_scores(model: Neighbours, rule: OneVsOne, features: Value) -> ScoreValues:
     tally = _tally(model, features, np.array(rule.duels)[:, ::-1])
     shares, duels = tally.shares().reshaped(-1, len(rule.duels), 2), len(rule.duels)
-    rest, share = shares.columns(0), shares.columns(1)
-    says_yes = (tally.winner() > 0).reshaped(-1, duels)
-    return Scores(_log_odds(share, rest), share - rest, says_yes, TIE)
+    margins = shares.columns(1) - shares.columns(0)
+    return ScoreValues(margins, margins, (tally.winner() > 0).reshaped(-1, duels), TIE, model.unit)

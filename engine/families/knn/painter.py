@@ -12,7 +12,7 @@ from engine.families.knn.lists import SMALL_BATCH, Lists, batches, runs
 from engine.families.knn.pruning import prune
 from engine.families.knn.search import Candidates, norm
 from engine.families.knn.space import Space, space_for
-from engine.model.classifier import Decision
+from engine.model.rules import Decision
 from engine.regions.field import Field, feature_field
 from engine.regions.painting import CONFIDENCE_STEP, Painting, Target
 from engine.regions.tiles import Raster, Tiles

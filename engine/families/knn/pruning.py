@@ -9,7 +9,7 @@ from engine.families.knn.fit import Neighbours, depth
 from engine.families.knn.lists import Lists, ShorterLists, batches
 from engine.families.knn.space import Space
 from engine.families.knn.vote_bounds import VoteBounds
-from engine.model.classifier import Decision
+from engine.model.rules import Decision
 from engine.regions.tiles import Tiles
 
 

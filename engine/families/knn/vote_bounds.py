@@ -4,13 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints, is_row
 from engine.core.jobs import checkpoint
 from engine.families.knn.lists import count
 from engine.families.knn.search import norm
 from engine.families.knn.space import Sight, Space
 from engine.families.knn.voting import FAR, TIE, Ballot, kth_distances
-from engine.model.rules import is_row
 
 
 class VoteBounds:

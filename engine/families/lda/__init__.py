@@ -1,1 +1,54 @@
-"""x"""
+"""Fisher's linear discriminant analysis."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from engine.insight.tabs import Count, PartOptions
+from engine.settings.family import Family
+from engine.settings.setting import Setting
+from engine.settings.tab import Tab
+
+PRIORS = Setting(
+    "priors",
+    "frequency",
+    "Priors",
+    "How likely each class is before a point is seen.",
+    {"frequency": "Class frequency", "equal": "Equal"},
+)
+
+
+class _Projection(PartOptions, frozen=True):
+    direction: Count = 0
+    ellipses: Literal["own", "pooled", "none"] = "own"
+
+
+class _Axis(PartOptions, frozen=True):
+    angle: Annotated[float, Meta(ge=-1e12, le=1e12)] = 0.0
+    snap: Literal["fisher", "principal", "means"] | None = None
+
+
+FAMILY = Family(
+    (__name__, "engine.families.linear"),
+    "Fisher LDA",
+    "Straight boundaries between Gaussian classes of one shared shape.",
+    "Gaussian",
+    main_settings=(PRIORS,),
+    tabs=(
+        Tab(
+            "projection",
+            "Projection",
+            "The classes along Fisher's direction, and the scatter matrices.",
+            _Projection,
+        ),
+        Tab(
+            "axis",
+            "Turn the axis",
+            "Choose a direction by hand, and see how well it separates the classes.",
+            _Axis,
+        ),
+    ),
+    shortcut="Ctrl+3",
+    cares_about_scale=False,
+    bisects=True,
+)

@@ -12,13 +12,13 @@ from engine.charts.chart import Chart, Dots, Guide, Layer, Line
 from engine.core.arrays import Floats, sample_rows
 from engine.core.errors import InputError
 from engine.data.styles import ClassStyle
-from engine.families.lda.fit import Fisher, analyse
 from engine.families.lda.projected_histograms import (
     ProjectedHistograms,
     histogram_chart,
     projected_histograms,
 )
 from engine.families.lda.projection import Spread, class_layers, spread_of
+from engine.features.fisher import Fisher, analyse
 from engine.features.plane import Bounds
 from engine.features.projection import principal_directions
 from engine.insight.sheet import figure, percent

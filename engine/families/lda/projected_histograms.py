@@ -9,8 +9,9 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Key, Layer, Line
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.polygons import box
 from engine.data.styles import ClassStyle
+from engine.families.lda import PRIORS
 from engine.features.plane import Bounds
-from engine.model.classifier import Problem
+from engine.features.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ def projected_histograms(
     sizes = np.bincount(labels, minlength=classes)
     means = np.bincount(labels, values, classes) / sizes
     variance = float(((values - means[labels]) ** 2).sum()) / max(len(values) - classes, 1)
-    priors = np.ones(classes) if problem.settings.priors == "equal" else sizes
+    priors = np.ones(classes) if problem.settings[PRIORS] == "equal" else sizes
     # The log-posteriors, times the variance, are straight lines. That holds without spread too.
     thresholds, winners = _upper_envelope(means, variance * np.log(priors) - means**2 / 2)
     low, high = (-reach, reach) if reach else (float(values.min()), float(values.max()))

@@ -8,12 +8,12 @@ import numpy as np
 from engine.charts.chart import Chart, Dots, Layer, Line, Text
 from engine.core.arrays import Floats
 from engine.core.jobs import checkpoint
-from engine.families.lda.fit import Fisher, analyse
 from engine.families.lda.projected_histograms import (
     ProjectedHistograms,
     histogram_chart,
     projected_histograms,
 )
+from engine.features.fisher import Fisher, analyse
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
 from engine.insight.sheet import figure, percent
 from engine.insight.subproblem import Subproblem, TrueAxes, subscripted, true_axes

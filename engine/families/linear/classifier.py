@@ -1,105 +1,64 @@
-"""Classifiers whose scores are linear in the features: logistic regression and LDA."""
+"""A classifier whose scores are linear in the features."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Floats, gather
-from engine.core.jobs import progress
-from engine.data.notices import Notice
-from engine.model.classifier import Decision, Fitted, Problem
-from engine.model.rules import Rule, Scores, Softmax
-from engine.model.strategies import Duel, Strategy, strategy_for
+from engine.core.arrays import Floats
+from engine.model.classifier import Classifier
+from engine.model.rules import Highest, Rule, Unit
+from engine.model.strategies import Strategy
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
-    """scores = weights · features + bias, turned into a class by `rule`.
+class Linear(Classifier):
+    """scores = weights · features + bias.
 
     `sizes` say how large the features get, if they are not scaled to about 1.
     """
 
     weights: Floats
     bias: Floats
-    rule: Rule
+    rule: Rule = Highest()
     sizes: Floats | None = None
+    unit: Unit = Unit.LOG_ODDS
 
-    @property
-    def strategy(self) -> Strategy | None:
-        return self.rule if isinstance(self.rule, Strategy) else None
+    def score(self, features: Floats) -> Floats:
+        return self.weights @ features + self.bias[:, None]
 
-    @property
-    def stored_numbers(self) -> int:
-        return self.weights.size + self.bias.size
+    @cached_property
+    def tolerance(self) -> float:
+        terms = np.abs(self.weights) * (1.0 if self.sizes is None else np.minimum(self.sizes, 1))
+        return 1e-12 * max(1.0, float((terms.sum(1) + np.abs(self.bias)).max()))
 
     @property
     def width(self) -> int:
         return sum(self.weights.shape)
 
-    @cached_property
-    def tolerance(self) -> float:
-        """Scores closer than this differ only by rounding."""
-        terms = np.abs(self.weights) * (1.0 if self.sizes is None else np.minimum(self.sizes, 1))
-        return 1e-12 * max(1.0, float((terms.sum(1) + np.abs(self.bias)).max()))
+    @property
+    def stored_numbers(self) -> int:
+        return self.weights.size + self.bias.size
 
-    def as_scores(self, values: Floats) -> Scores:
-        return Scores(values, values, values > self.tolerance, self.tolerance)
-
-    def scores(self, features: Floats) -> Scores:
-        return self.as_scores(self.weights @ features + self.bias[:, None])
-
-    def classify(self, features: Floats) -> tuple[Decision, Floats]:
-        scores = self.scores(features)
-        decision = self.rule.decide(scores)
-        return decision, self.rule.probabilities(scores, decision)
+    @classmethod
+    def combine(cls, parts: Sequence[Classifier], strategy: Strategy) -> "Linear":
+        """The margins are linear too."""
+        each = [part for part in parts if isinstance(part, Linear)]
+        weights = np.array([part.weights[1] - part.weights[0] for part in each])
+        bias = np.array([part.bias[1] - part.bias[0] for part in each])
+        return replace(each[0], weights=weights, bias=bias, rule=strategy)
 
     def binary(self, index: int) -> "Linear":
-        return two_class(self.weights[index], self.bias[index], self.sizes)
+        pair = two_class(self.weights[index], self.bias[index], self.sizes)
+        return replace(pair, unit=self.unit)
 
 
 def two_class(weights: Floats, bias: float, sizes: Floats | None) -> Linear:
-    """The classifier with these log-odds of class 1 against class 0."""
-    both = np.array([np.zeros(len(weights)), weights])
-    return Linear(both, np.array([0.0, bias]), Softmax(), sizes)
+    """The classifier with this margin of class 1 over class 0."""
+    return Linear(np.array([np.zeros(len(weights)), weights]), np.array([0.0, bias]), sizes=sizes)
 
 
-def duel_problem(problem: Problem, duel: Duel) -> Problem:
-    """What one binary model learns from. Its class 1 is the positive one."""
-    rows = duel.rows(problem.labels)
-    features = problem.features if duel.negative is None else gather(problem.features.T, rows).T
-    labels = (problem.labels[rows] == duel.positive).astype(np.int8)
-    return replace(problem, features=features, labels=labels, classes=2, warm_start=())
-
-
-def fit_with_strategy(fit_native: Callable[[Problem], Fitted], problem: Problem) -> Fitted:
-    """Fit one native model, or one per duel of the chosen strategy."""
-    strategy = strategy_for(problem.settings, problem.classes)
-    if strategy is None:
-        return fit_native(problem)
-    duels, fits, weights, bias = strategy.duels, [], [], []
-    for index, duel in enumerate(duels):
-        progress(f"Training model {index + 1} of {len(duels)}", index / len(duels))
-        warm_start = problem.warm_start[index : index + 1]
-        fitted = fit_native(replace(duel_problem(problem, duel), warm_start=warm_start))
-        assert isinstance(fitted.classifier, Linear)
-        fits.append(fitted)
-        weights.append(fitted.classifier.weights[1] - fitted.classifier.weights[0])
-        bias.append(fitted.classifier.bias[1] - fitted.classifier.bias[0])
-        sizes = fitted.classifier.sizes
-    return Fitted(
-        Linear(np.array(weights), np.array(bias), strategy, sizes),
-        _one_of_each_kind([notice for fit in fits for notice in fit.notices], len(duels)),
-        warm_start=tuple(start for fit in fits for start in fit.warm_start),
-    )
-
-
-def _one_of_each_kind(notices: list[Notice], models: int) -> tuple[Notice, ...]:
-    by_kind: dict[str, list[Notice]] = {}
-    for notice in notices:
-        by_kind.setdefault(notice.kind, []).append(notice)
-    return tuple(
-        replace(same[0], text=f"In {len(same)} of the {models} binary models: {same[0].text}")
-        for same in by_kind.values()
-    )
+def linear_of(classifier: Classifier) -> Linear:
+    assert isinstance(classifier, Linear)
+    return classifier

@@ -1,10 +1,10 @@
 """Logistic regression: binomial for two classes, multinomial (softmax) for more."""
 
 from engine.core.arrays import Floats
-from engine.families.linear.classifier import Linear, fit_with_strategy, two_class
+from engine.families.linear.classifier import Linear, two_class
 from engine.families.logistic.losses import Binomial, Multinomial
-from engine.model.classifier import Fitted, Problem
-from engine.model.rules import Softmax
+from engine.features.problem import Problem
+from engine.model.classifier import Fitted
 from engine.optimise.likelihood import loss_of, maximise
 from engine.optimise.loss import Loss
 
@@ -18,14 +18,10 @@ def classifier_at(loss: Loss, theta: Floats) -> Linear:
     weights, bias = loss.linear_part(theta)
     if loss.classes == 2:
         return two_class(weights[0], bias[0], loss.feature_sizes)
-    return Linear(weights, bias, Softmax(), loss.feature_sizes)
-
-
-def _fit_native(problem: Problem) -> Fitted:
-    loss = loss_for(problem)
-    theta, notices = maximise(loss, problem)
-    return Fitted(classifier_at(loss, theta), notices, warm_start=(theta,))
+    return Linear(weights, bias, sizes=loss.feature_sizes)
 
 
 def fit(problem: Problem) -> Fitted:
-    return fit_with_strategy(_fit_native, problem)
+    loss = loss_for(problem)
+    theta, notices = maximise(loss, problem)
+    return Fitted(classifier_at(loss, theta), notices, warm_start=(theta,))

@@ -2,8 +2,9 @@
 
 from engine.core.arrays import Floats
 from engine.families.linear.classifier import Linear
-from engine.families.logistic.losses import ProportionalOdds
-from engine.model.classifier import Fitted, Problem
+from engine.families.ordinal.loss import ProportionalOdds
+from engine.features.problem import Problem
+from engine.model.classifier import Fitted
 from engine.model.rules import Thresholds
 from engine.optimise.likelihood import loss_of, maximise
 
@@ -14,6 +15,11 @@ def loss_for(problem: Problem) -> ProportionalOdds:
 
 def classifier_at(loss: ProportionalOdds, theta: Floats) -> Linear:
     return Linear(*loss.linear_part(theta), Thresholds(loss.thresholds(theta)), loss.feature_sizes)
+
+
+def thresholds_of(linear: Linear) -> Floats:
+    assert isinstance(linear.rule, Thresholds)
+    return linear.rule.thresholds
 
 
 def fit(problem: Problem) -> Fitted:

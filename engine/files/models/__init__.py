@@ -1,7 +1,7 @@
 """Fitted models as files.
 
-A model is feature steps (scale, project, polynomial), a scorer (linear, or neighbours) and a rule
-(softmax, thresholds, vote, one-vs-rest, one-vs-one). Each format writes each of those parts once.
+A model is feature steps, a family's scores, and a rule. Each format writes the steps and the rules
+here, and asks the family's `json_part`, `python_part` or `onnx_part` for its scores.
 """
 
 import importlib
@@ -10,29 +10,36 @@ from pathlib import Path
 from engine.core.atomic import check_writable
 from engine.core.errors import InputError
 from engine.core.jobs import progress
-from engine.files.models.json_file import load_model
 from engine.model.model import Model
-
-__all__ = ["MODEL_FORMATS", "check_model_path", "export_model", "load_model"]
+from engine.settings.family import Family
 
 MODEL_FORMATS = {".json": "Separatrix model", ".py": "Python module", ".onnx": "ONNX model"}
+NO_EXPORT = "it gives its answers, but not the arithmetic behind them."
 # Named rather than imported, because onnx is slow to load.
-_WRITERS = {".json": "json_file", ".py": "python_file", ".onnx": "onnx_file"}
+_STEMS = {".json": "json", ".py": "python", ".onnx": "onnx"}
 
 
-def check_model_path(path: Path) -> None:
+def formats_of(family: Family) -> dict[str, str]:
+    return {
+        end: name for end, name in MODEL_FORMATS.items() if family.offers(f"{_STEMS[end]}_part")
+    }
+
+
+def check_model_path(path: Path, family: Family | None = None) -> None:
     path = Path(path)
-    if path.suffix.lower() not in MODEL_FORMATS:
+    if (suffix := path.suffix.lower()) not in MODEL_FORMATS:
         raise InputError(
             f"Cannot tell the model format from the name {path.name}. "
             f"End it with one of {', '.join(MODEL_FORMATS)}."
         )
+    if family is not None and suffix not in formats_of(family):
+        raise InputError(f"“{family.title}” cannot be exported as {suffix}: {NO_EXPORT}")
     check_writable(path)
 
 
 def export_model(model: Model, path: Path) -> None:
     """Write the model in the format that the extension names."""
     path = Path(path)
-    check_model_path(path)
+    check_model_path(path, model.settings.family)
     progress("Exporting the model")
-    importlib.import_module(f"{__name__}.{_WRITERS[path.suffix.lower()]}").write(model, path)
+    importlib.import_module(f"{__name__}.{_STEMS[path.suffix.lower()]}_file").write(model, path)

@@ -2,21 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
-import numpy as np
-
 from engine.core.arrays import Floats
 from engine.core.jobs import checkpoint
-from engine.families.knn.fit import Neighbours
-from engine.families.linear.classifier import Linear
 from engine.features.steps import Scale
 from engine.files.models.notation import LATEX, TEXT, Notation
+from engine.model.classifier import Combined
 from engine.model.coefficients import Coefficients, in_own_units
 from engine.model.model import REST, Model
-from engine.model.rules import Thresholds
 
 
 @dataclass(frozen=True)
@@ -34,78 +30,82 @@ _BRIEF = _Detail(digits=3, lines=10, terms=6, letters=24)
 
 
 def equation_text(model: Model) -> str:
-    return "\n".join(_Writer(model, TEXT, _FULL).lines())
+    return "\n".join(Writer(model, TEXT, _FULL).lines())
 
 
 def equation_latex(model: Model) -> str:
     """The whole equation, to paste into display mathematics. It needs amsmath."""
-    lines = " \\\\\n".join(f"& {line}" for line in _Writer(model, LATEX, _FULL).lines())
+    lines = " \\\\\n".join(f"& {line}" for line in Writer(model, LATEX, _FULL).lines())
     return f"\\begin{{aligned}}\n{lines}\n\\end{{aligned}}"
 
 
 def equation_lines(model: Model) -> list[str]:
     """A few short lines of LaTeX, for the screen. Dots mark what is left out."""
-    return _Writer(model, LATEX, _BRIEF).lines()
+    return Writer(model, LATEX, _BRIEF).lines()
 
 
 def equation_outline(model: Model) -> list[str]:
     """A few lines of printable text, with dots for what is left out."""
-    return _Writer(model, TEXT, replace(_BRIEF, digits=_FULL.digits, terms=14)).lines()
+    return Writer(model, TEXT, replace(_BRIEF, digits=_FULL.digits, terms=14)).lines()
 
 
 @dataclass(frozen=True, eq=False)
-class _Writer:
+class Writer:
+    """What a family's `equation.lines(writer)` writes with, in either notation.
+
+    `definitions` are of any letters in the lines. They come last, and are never left out.
+    """
+
     model: Model
     notation: Notation
     detail: _Detail
+    definitions: list[str] = field(default_factory=list)
 
     def lines(self) -> list[str]:
-        classifier, most = self.model.classifier, self.detail.lines
-        if isinstance(classifier, Neighbours):
-            return list(self._neighbours(classifier))
-        assert isinstance(classifier, Linear)
-        lines, definitions = self._linear(classifier)
-        shown = list(islice(lines, most))
-        return shown + [self.notation.more for _ in islice(lines, 1)] + definitions
+        lines = self._all_lines()
+        shown = list(islice(lines, self.detail.lines))
+        more = [self.notation.more for _ in islice(lines, 1)]
+        return shown + more + list(dict.fromkeys(self.definitions))
 
-    def _linear(self, linear: Linear) -> tuple[Iterator[str], list[str]]:
-        """The equations, and the definitions of any letters in them."""
-        names = [self._name(style.name) for style in self.model.trained_classes]
-        weights, bias, ratio = linear.weights, linear.bias, self.notation.log_ratio
-        if isinstance(linear.rule, Thresholds):
-            label = self._name(self.model.label_name)
-            sides = [self.notation.at_most % (label, name) for name in names[:-1]]
-            weights, bias = np.tile(-weights, (len(sides), 1)), linear.rule.thresholds - bias
-        elif linear.strategy is None:
-            sides = [ratio % (name, names[0]) for name in names[1:]]
-            weights, bias = weights[1:] - weights[0], bias[1:] - bias[0]
-        else:
-            rest = self._name(REST.name)
-            sides = [
-                ratio % (names[positive], rest if negative is None else names[negative])
-                for positive, negative in linear.strategy.duels
-            ]
+    def _all_lines(self) -> Iterator[str]:
+        write = self.model.settings.family.require("equation.lines", "be written as an equation")
+        if not isinstance(self.model.classifier, Combined):
+            yield from write(self)
+            return
+        for index, (positive, negative) in enumerate(self.duels):
+            yield f"{positive}{self.notation.name(' against ')}{negative}:"
+            yield from write(replace(self, model=self.model.binary(index)))
+
+    @property
+    def classes(self) -> list[str]:
+        return [self.name(style.name) for style in self.model.trained_classes]
+
+    @property
+    def duels(self) -> list[tuple[str, str]]:
+        """The positive and the negative side of each binary model."""
+        strategy, names, rest = self.model.classifier.strategy, self.classes, self.name(REST.name)
+        duels = strategy.duels if strategy else []
+        return [(names[yes], rest if no is None else names[no]) for yes, no in duels]
+
+    @property
+    def features_in_words(self) -> str:
+        """What the classifier sees, for an equation that is written in terms of that."""
+        model, degree = self.model, self.model.settings.degree
+        what = "the features" if model.settings.keeps_angles else "the standardised features"
+        what += ", projected onto the plane" * bool(model.projection)
+        what += f", and their products up to degree {degree}" * (degree > 1)
+        return self.notation.name(what)
+
+    def either(self, text: str, latex: str) -> str:
+        return latex if self.notation is LATEX else text
+
+    def sums(self, sides: list[str], weights: Floats, bias: Floats) -> Iterator[str]:
+        """side = bias + weights · the classifier's features, in the data's own units."""
         found = in_own_units(self._shifted, weights, bias)
         if found.plane is None:
-            return self._sums(sides, found, self._variables), []
-        return self._sums(sides, found, ["u", "v"]), self._plane(found.plane)
-
-    def _neighbours(self, neighbours: Neighbours) -> Iterator[str]:
-        notation, model = self.notation, self.model
-        yield notation.neighbours % neighbours.k
-        yield notation.weights[neighbours.weighted]
-        yield notation.distances[neighbours.metric]
-        features = "standardised features" if not model.settings.keeps_angles else "features"
-        what = f"the {features}" + (", projected onto the plane" if model.projection else "")
-        if model.settings.degree > 1:
-            what += f", and their products up to degree {model.settings.degree}"
-        yield f"z = {notation.name(what)}"
-        if neighbours.strategy is not None:
-            count = len(neighbours.strategy.duels)
-            yield notation.name(f"Each of the {count} binary models holds its own vote.")
-
-    def _plane(self, plane: Coefficients) -> list[str]:
-        return list(self._sums(["u", "v"], plane, self._variables))
+            return self._sums(sides, found, self._variables)
+        self.definitions.extend(self._sums(["u", "v"], found.plane, self._variables))
+        return self._sums(sides, found, ["u", "v"])
 
     def _sums(self, sides: list[str], found: Coefficients, variables: list[str]) -> Iterator[str]:
         times, power, most = self.notation.times, self.notation.power, self.detail.terms
@@ -120,16 +120,16 @@ class _Writer:
         for side, intercept, weights in zip(sides, found.intercepts, found.weights, strict=True):
             checkpoint()
             terms = zip(weights.tolist(), products, strict=False)
-            total = "".join(self._signed(weight) + product for weight, product in terms)
-            yield f"{side} = {self._number(intercept + 0.0)}{total}{more}"
+            total = "".join(self.signed(weight) + product for weight, product in terms)
+            yield f"{side} = {self.number(intercept + 0.0)}{total}{more}"
 
-    def _signed(self, value: float) -> str:
-        return (" - " if value < 0 else " + ") + self._number(abs(value))
+    def signed(self, value: float) -> str:
+        return (" - " if value < 0 else " + ") + self.number(abs(value))
 
-    def _number(self, value: float) -> str:
+    def number(self, value: float) -> str:
         return self.notation.number(f"{value:.{self._digits}g}")
 
-    def _name(self, name: str) -> str:
+    def name(self, name: str) -> str:
         most = self.detail.letters
         name = name if most is None or len(name) <= most else name[: most - 1] + "…"
         return self.notation.name("".join(c if c.isprintable() else " " for c in name))
@@ -155,5 +155,5 @@ class _Writer:
             distance = self.notation.number(repr(abs(origin)).removesuffix(".0"))
             return f"({name} {'-' if origin > 0 else '+'} {distance})" if origin else name
 
-        names = map(self._name, self.model.features)
+        names = map(self.name, self.model.features)
         return list(map(measured_from, names, self._origin.tolist()))

@@ -1,20 +1,18 @@
 """The JSON model file, which docs/file-formats.md describes."""
 
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.core.errors import InputError
 from engine.core.limits import MAX_POLYNOMIAL_CELLS
 from engine.data.dataset import checked_points
-from engine.families.knn.fit import Neighbours
-from engine.families.knn.training_points import steps_after_storage, training_points
-from engine.families.linear.classifier import Linear
 from engine.features.steps import Summary, Transform, transform
 from engine.files.models import json_parts as parts
-from engine.files.stored import Format, Head, Record, Rows, joined, require
-from engine.model.coefficients import Coefficients, in_own_units
+from engine.files.stored import Format, Head, Record, joined, require
+from engine.model.classifier import Combined
 from engine.model.model import Model
 
 _FORMAT = Format("model", 2)
@@ -42,46 +40,31 @@ class _Summary(Record, frozen=True):
         return Summary(low, high, mean, deviation)
 
 
-class _OwnUnits(Record, frozen=True, omit_defaults=True):
-    terms: list[str]
-    intercept: list[float]
-    coef: list[list[float]]
-    plane: "_OwnUnits | None" = None
-
-
 class _ModelFile(Head, frozen=True):
     trained_classes: list[str]
-    in_own_units: _OwnUnits | None
+    in_own_units: dict[str, Any] | None
     summary: _Summary
     steps: list[parts.Scale | parts.Project | parts.Polynomial]
-    classifier: parts.Linear | parts.Neighbours
+    classifier: Any
 
 
 def write(model: Model, path: Path) -> None:
-    classifier, rows = model.classifier, None
-    if isinstance(classifier, Neighbours):
-        rows = Rows(training_points(model.steps, classifier).points, classifier.labels)
+    family, classifier = model.settings.family, model.classifier
+    kind = family.find("json_part.Record")
+    if isinstance(classifier, Combined):
+        record = parts.Combined(parts.rule_record(classifier), list(map(kind.of, classifier.parts)))
+    else:
+        record = kind.of(classifier)
+    own_units, rows = family.find("json_part.own_units"), family.find("json_part.training_rows")
     fields = _ModelFile(
         **_FORMAT.head(model.features, model.label_name, model.classes, model.settings),
         trained_classes=[style.name for style in model.trained_classes],
-        in_own_units=_own_units(model, classifier) if isinstance(classifier, Linear) else None,
+        in_own_units=own_units and own_units(model),
         summary=_Summary(*(getattr(model.summary, n).tolist() for n in _Summary.__struct_fields__)),
-        steps=[parts.record_of(step) for step in model.steps],
-        classifier=parts.record_of(classifier),
+        steps=[parts.step_record(step) for step in model.steps],
+        classifier=record,
     )
-    _FORMAT.write(path, fields, rows)
-
-
-def _own_units(model: Model, classifier: Linear) -> _OwnUnits | None:
-    def record(found: Coefficients) -> _OwnUnits:
-        plane = record(found.plane) if found.plane else None
-        return _OwnUnits(found.term_names, found.intercepts.tolist(), found.weights.tolist(), plane)
-
-    try:
-        return record(in_own_units(model, classifier.weights, classifier.bias))
-    except InputError:
-        # They are out of range. The model does not depend on them, so it can still be saved.
-        return None
+    _FORMAT.write(path, fields, rows and rows(model))
 
 
 def load_model(path: Path) -> Model:
@@ -94,11 +77,13 @@ def load_model(path: Path) -> Model:
         )
         summary = file.summary.build(len(file.features))
         steps, width = _steps(file, summary)
-        remaining = steps_after_storage(steps)
+        remaining = parts.steps_after_storage(steps)
         stored = joined(blocks, len(file.features) if remaining == steps else 2, len(present))
         training = stored._replace(points=_features(remaining, stored.points).T)
-        classifier = file.classifier.build(width, len(present), training)
         settings = file.chosen_settings()
+        kind = settings.family.require("json_part.Record", "be opened from a file")
+        record = msgspec.convert(file.classifier, kind | parts.Combined[kind])  # type: ignore[valid-type]
+        classifier = record.build(width, len(present), training)
     return Model(
         settings, file.features, file.label, classes, np.array(present), summary, steps, classifier
     )

@@ -1,21 +1,19 @@
 """The parts of a model as JSON records. `build` checks a record and turns it back into the part."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 import numpy as np
 from msgspec import Meta
 
 from engine.core.arrays import Floats
 from engine.data.dataset import checked_points
-from engine.families.knn import fit as knn
-from engine.families.linear import classifier as linear
 from engine.features import steps as features
 from engine.files.stored import Record, Rows, matrix, require
 from engine.model import rules, strategies
+from engine.model.classifier import Classifier
+from engine.model.rules import Unit
 
-# Unscaled features of very different sizes do get huge weights. Scores must still be finite.
-_Weight = Annotated[float, Meta(ge=-1e270, le=1e270)]
+R = TypeVar("R", bound="ClassifierRecord")
 
 
 def vector(values: list[float], length: int, name: str) -> Floats:
@@ -50,103 +48,94 @@ class Polynomial(_Part, frozen=True, tag="polynomial"):
         return features.polynomial(width, self.degree, 0)
 
 
-class Softmax(_Part, frozen=True, tag="softmax"):
-    def build(self, classes: int) -> rules.Softmax:
-        return rules.Softmax()
+class Highest(_Part, frozen=True, tag="highest"):
+    def build(self, classes: int) -> rules.Rule:
+        return rules.Highest()
 
-    def score_count(self, classes: int) -> int:
-        return classes
+
+class Softmax(Highest, frozen=True, tag="softmax"):
+    pass
+
+
+class Vote(Highest, frozen=True, tag="vote"):
+    pass
 
 
 class Thresholds(_Part, frozen=True, tag="thresholds"):
     thresholds: list[float]
 
-    def build(self, classes: int) -> rules.Thresholds:
+    def build(self, classes: int) -> rules.Rule:
         thresholds = checked_points(vector(self.thresholds, classes - 1, "thresholds"))
         require((np.diff(thresholds) >= 0).all(), "`thresholds` must not decrease")
         return rules.Thresholds(thresholds)
-
-    def score_count(self, classes: int) -> int:
-        return 1
-
-
-class Vote(_Part, frozen=True, tag="vote"):
-    def build(self, classes: int) -> None:
-        """Neighbours who vote natively need no strategy."""
 
 
 class OneVsRest(_Part, frozen=True, tag="one-vs-rest"):
     last_takes_rest: bool
 
-    def build(self, classes: int) -> strategies.OneVsRest:
+    def build(self, classes: int) -> strategies.Strategy:
         return strategies.OneVsRest(classes, self.last_takes_rest)
-
-    def score_count(self, classes: int) -> int:
-        return len(self.build(classes).duels)
 
 
 class OneVsOne(_Part, frozen=True, tag="one-vs-one"):
-    def build(self, classes: int) -> strategies.OneVsOne:
+    def build(self, classes: int) -> strategies.Strategy:
         return strategies.OneVsOne(classes)
 
-    def score_count(self, classes: int) -> int:
-        return len(self.build(classes).duels)
+
+RuleRecord = Highest | Softmax | Vote | OneVsRest | OneVsOne
+_NATIVE = {Unit.LOG_ODDS: Softmax, Unit.SHARE: Vote, Unit.SCORE: Highest}
 
 
-class Linear(_Part, frozen=True, tag="linear"):
-    rule: Softmax | Thresholds | OneVsRest | OneVsOne
-    weights: list[list[_Weight]]
-    bias: list[_Weight]
-    sizes: list[Annotated[float, Meta(ge=0)]] | None = None
-
-    def build(self, width: int, classes: int, training: Rows) -> linear.Linear:
-        require(len(training.labels) == 0, "a linear model has no training points")
-        count = self.rule.score_count(classes)
-        require(len(self.weights) == count, f"`weights` must have {count} rows")
-        weights = matrix(self.weights, width, "`weights`")
-        bias = vector(self.bias, count, "bias")
-        sizes = None if self.sizes is None else vector(self.sizes, width, "sizes")
-        return linear.Linear(weights, bias, self.rule.build(classes), sizes)
+def steps_after_storage(steps: tuple[features.Transform, ...]) -> tuple[features.Transform, ...]:
+    """A projection cannot be undone, so its points are stored as positions on the plane."""
+    return steps[2:] if any(isinstance(step, features.Project) for step in steps) else steps
 
 
-class Neighbours(_Part, frozen=True, tag="neighbours"):
-    rule: Vote | OneVsRest | OneVsOne
-    k: Annotated[int, Meta(ge=1)]
-    metric: Literal["euclidean", "manhattan", "chebyshev"]
-    weighted: bool
-    count: int
+def step_record(step: features.Transform) -> Scale | Project | Polynomial:
+    if isinstance(step, features.Scale):
+        return Scale(step.centre.tolist(), step.spread.tolist())
+    if isinstance(step, features.Project):
+        return Project(step.matrix.tolist())
+    assert isinstance(step, features.Polynomial)
+    return Polynomial(step.degree)
 
-    def build(self, width: int, classes: int, training: Rows) -> knn.Neighbours:
-        points, labels, _ = training
-        require(len(labels) == self.count, f"it has {len(labels):,} of its {self.count:,} points")
-        require(self.k <= self.count, "k is above the number of points")
-        require(np.bincount(labels, minlength=classes).all(), "a trained class has no points")
+
+def rule_record(classifier: Classifier) -> Any:
+    match rule := classifier.rule:
+        case rules.Thresholds():
+            return Thresholds(rule.thresholds.tolist())
+        case strategies.OneVsRest():
+            return OneVsRest(rule.last_takes_rest)
+        case strategies.OneVsOne():
+            return OneVsOne()
+    return _NATIVE[classifier.unit]()
+
+
+def score_count(rule: rules.Rule, classes: int) -> int:
+    """How many scores a classifier must give to this rule."""
+    if isinstance(rule, strategies.Strategy):
+        return len(rule.duels)
+    return 1 if isinstance(rule, rules.Thresholds) else classes
+
+
+class ClassifierRecord(_Part, frozen=True):
+    """A family's `json_part.py` has a subclass named `Record`, with a tag of its own."""
+
+    @classmethod
+    def of(cls, classifier: Any) -> Self:
+        raise NotImplementedError
+
+    def build(self, width: int, classes: int, training: Rows) -> Classifier:
+        """`width` counts the features. `training` has any points that were stored beside it."""
+        raise NotImplementedError
+
+
+class Combined(_Part, Generic[R], frozen=True, tag="combined"):
+    rule: OneVsRest | OneVsOne
+    parts: list[R]
+
+    def build(self, width: int, classes: int, training: Rows) -> Classifier:
         strategy = self.rule.build(classes)
-        return knn.Neighbours(
-            points.T, labels, classes, self.k, self.metric, self.weighted, strategy
-        )
-
-
-def record_of(part: object) -> Any:
-    return _RECORDS[type(part)](part)
-
-
-_RECORDS: dict[type, Callable[[Any], _Part]] = {
-    features.Scale: lambda step: Scale(step.centre.tolist(), step.spread.tolist()),
-    features.Project: lambda step: Project(step.matrix.tolist()),
-    features.Polynomial: lambda step: Polynomial(step.degree),
-    rules.Softmax: lambda _: Softmax(),
-    rules.Thresholds: lambda rule: Thresholds(rule.thresholds.tolist()),
-    type(None): lambda _: Vote(),
-    strategies.OneVsRest: lambda rule: OneVsRest(rule.last_takes_rest),
-    strategies.OneVsOne: lambda _: OneVsOne(),
-    linear.Linear: lambda it: Linear(
-        record_of(it.rule),
-        it.weights.tolist(),
-        it.bias.tolist(),
-        None if it.sizes is None else it.sizes.tolist(),
-    ),
-    knn.Neighbours: lambda it: Neighbours(
-        record_of(it.strategy), it.k, it.metric, it.weighted, len(it.labels)
-    ),
-}
+        require(len(self.parts) == len(strategy.duels), "it must have a part per binary model")
+        parts = [part.build(width, 2, training) for part in self.parts]
+        return parts[0].combine(parts, strategy)

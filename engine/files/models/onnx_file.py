@@ -11,15 +11,13 @@ from onnx import ModelProto, TensorProto, helper
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
-from engine.families.knn import onnx_part as onnx_neighbours
-from engine.families.knn.fit import Neighbours
-from engine.families.linear.classifier import Linear
 from engine.features.steps import FARTHEST, Polynomial, Project, Scale
 from engine.files.models import onnx_rules
 from engine.files.models.onnx_graph import Graph, Value
-from engine.files.models.onnx_rules import Answer, Scores
+from engine.files.models.onnx_rules import Answer, ScoreValues
+from engine.model.classifier import Combined
 from engine.model.model import Model
-from engine.model.rules import Softmax, Thresholds
+from engine.model.rules import Highest, Thresholds
 from engine.model.strategies import OneVsOne, OneVsRest
 
 _OPSET = 18
@@ -44,12 +42,17 @@ def _proto(model: Model) -> ModelProto:
     features = Value(graph, "rows")
     for step in model.steps:
         features = _STEPS[type(step)](step, features)
-    winner, probabilities = _CLASSIFIERS[type(model.classifier)](model.classifier, features)
+    rule = model.classifier.rule
+    winner, per_class = _RULES[type(rule)](rule, _scores(model, features))
 
     names = np.array([style.name for style in model.classes], object)
+    table, second = per_class @ np.eye(len(names))[model.present], "probabilities"
+    if not model.has_probabilities:
+        is_empty = np.isin(np.arange(len(names)), model.present, invert=True)
+        table, second = graph.constant(is_empty).where(per_class.min() - 1.0, table), "scores"
     outputs = {
         "classes": graph.op("Gather", names[model.present], winner.reshaped(-1)),
-        "probabilities": probabilities @ np.eye(len(names))[model.present],
+        second: table,
     }
     graph.nodes += [helper.make_node("Identity", [v.name], [name]) for name, v in outputs.items()]
     describe = helper.make_tensor_value_info
@@ -59,7 +62,7 @@ def _proto(model: Model) -> ModelProto:
         [describe("rows", TensorProto.DOUBLE, ["N", len(model.features)])],
         [
             describe("classes", TensorProto.STRING, ["N"]),
-            describe("probabilities", TensorProto.DOUBLE, ["N", len(names)]),
+            describe(second, TensorProto.DOUBLE, ["N", len(names)]),
         ],
         graph.constants,
     )
@@ -86,17 +89,21 @@ def _polynomial(step: Polynomial, inputs: Value) -> Value:
     return product
 
 
-def _linear(linear: Linear, features: Value) -> Answer:
-    values = features @ linear.weights.T + linear.bias
-    scores = Scores(values, values, values > linear.tolerance, linear.tolerance)
-    return _RULES[type(linear.rule)](linear.rule, scores)
-
-
-def _neighbours(neighbours: Neighbours, features: Value) -> Answer:
-    rule = neighbours.strategy
-    if rule is None:
-        return onnx_neighbours.vote(neighbours, features)
-    return _RULES[type(rule)](rule, _NEIGHBOUR_SCORES[type(rule)](neighbours, rule, features))
+def _scores(model: Model, features: Value) -> ScoreValues:
+    """A family gives `score` or, to break ties in its own way, `scores`."""
+    family, classifier = model.settings.family, model.classifier
+    if own := family.find("onnx_part.scores"):
+        scores: ScoreValues = own(classifier, features)
+        return scores
+    score = family.find("onnx_part.score")
+    if isinstance(classifier, Combined):
+        pairs = [score(part, features) for part in classifier.parts]
+        margins = [pair.columns([1]) - pair.columns([0]) for pair in pairs]
+        values = features.graph.op("Concat", *margins, axis=-1)
+    else:
+        values = score(classifier, features)
+    tolerance = classifier.tolerance
+    return ScoreValues(values, values, values > tolerance, tolerance, classifier.unit)
 
 
 _STEPS: dict[type, Callable[[Any, Value], Value]] = {
@@ -104,16 +111,8 @@ _STEPS: dict[type, Callable[[Any, Value], Value]] = {
     Project: lambda step, features: features @ step.matrix.T,
     Polynomial: _polynomial,
 }
-_CLASSIFIERS: dict[type, Callable[[Any, Value], Answer]] = {
-    Linear: _linear,
-    Neighbours: _neighbours,
-}
-_NEIGHBOUR_SCORES: dict[type, Callable[[Neighbours, Any, Value], Scores]] = {
-    OneVsRest: onnx_neighbours.rest_scores,
-    OneVsOne: onnx_neighbours.pair_scores,
-}
-_RULES: dict[type, Callable[[Any, Scores], Answer]] = {
-    Softmax: onnx_rules.softmax,
+_RULES: dict[type, Callable[[Any, ScoreValues], Answer]] = {
+    Highest: onnx_rules.highest,
     Thresholds: onnx_rules.thresholds,
     OneVsRest: onnx_rules.one_vs_rest,
     OneVsOne: onnx_rules.one_vs_one,

@@ -5,25 +5,35 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.files.models.onnx_graph import Value
-from engine.model.rules import Softmax, Thresholds
+from engine.model.rules import Highest, Thresholds, Unit
 from engine.model.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
 
 # Stands in for infinity, which runtimes treat unevenly.
 FAR = 1e300
 
 
-class Scores(NamedTuple):
-    log_odds: Value
+class ScoreValues(NamedTuple):
+    """As `engine.model.rules.Scores`."""
+
+    values: Value
     strength: Value
     says_yes: Value
     tolerance: float
+    unit: Unit
+
+    @property
+    def log_odds(self) -> Value:
+        if self.unit is Unit.LOG_ODDS:
+            return self.values
+        margins = self.values.clipped(1.0)
+        return ((margins + 1.0) / (1.0 - margins)).op("Log").clipped(FAR)
 
 
 class Answer(NamedTuple):
     """`winner` is a column of indices."""
 
     winner: Value
-    probabilities: Value
+    per_class: Value
 
 
 def _first_best(values: Value, tolerance: float) -> Value:
@@ -50,36 +60,43 @@ def _likeliest(log_weights: Value, tolerance: float) -> Answer:
     )
 
 
-def softmax(rule: Softmax, scores: Scores) -> Answer:
-    return _likeliest(scores.log_odds, scores.tolerance)
+def highest(rule: Highest, scores: ScoreValues) -> Answer:
+    if scores.unit is Unit.LOG_ODDS:
+        return _likeliest(scores.values, scores.tolerance)
+    return Answer(_first_best(scores.strength, scores.tolerance), scores.values)
 
 
-def thresholds(rule: Thresholds, scores: Scores) -> Answer:
+def thresholds(rule: Thresholds, scores: ScoreValues) -> Answer:
     edges = np.concatenate([[-FAR], rule.thresholds, [FAR]])
-    low, high, score = edges[:-1], edges[1:], scores.log_odds
+    low, high, score = edges[:-1], edges[1:], scores.values
     with np.errstate(divide="ignore"):
         room = np.log(-np.expm1(low - high)).clip(-FAR)
     log_p = _log_sigmoid(score.graph.constant(high) - score) + _log_sigmoid(score - low) + room
     return _likeliest(log_p, scores.tolerance)
 
 
-def one_vs_rest(rule: OneVsRest, scores: Scores) -> Answer:
-    winner, log_odds = _first_best(scores.strength, scores.tolerance), scores.log_odds
+def one_vs_rest(rule: OneVsRest, scores: ScoreValues) -> Answer:
+    winner = _first_best(scores.strength, scores.tolerance)
     if rule.last_takes_rest:
         winner = (scores.says_yes.as_numbers().sum() > 0.0).where(winner, rule.classes - 1)
-        log_odds = log_odds.beside(-log_odds.max())
-    return Answer(winner, _softmax(_log_sigmoid(_level_ties(log_odds, 2 * scores.tolerance))))
+        scores = scores._replace(values=scores.values.beside(-scores.values.max()))
+    if scores.unit is Unit.SCORE:
+        return Answer(winner, scores.values)
+    log_odds = _level_ties(scores.log_odds, 2 * scores.tolerance)
+    return Answer(winner, _softmax(_log_sigmoid(log_odds)))
 
 
-def one_vs_one(rule: OneVsOne, scores: Scores) -> Answer:
+def one_vs_one(rule: OneVsOne, scores: ScoreValues) -> Answer:
     positive, negative = rule.sides
 
     def credit(to_positive: Value, to_negative: Value) -> Value:
         return to_positive @ positive.T + to_negative @ negative.T
 
     votes = credit(scores.says_yes.as_numbers(), (~scores.says_yes).as_numbers())
-    confidence = (votes >= votes.max()).where(credit(scores.strength, -scores.strength), -FAR)
-    winner = _first_best(confidence, scores.tolerance)
+    confidence = credit(scores.strength, -scores.strength)
+    winner = _first_best((votes >= votes.max()).where(confidence, -FAR), scores.tolerance)
+    if scores.unit is Unit.SCORE:
+        return Answer(winner, votes + confidence / ((confidence.op("Abs") + 1.0) * 3.0))
 
     odds = scores.log_odds.clipped(LARGEST_LOG_ODDS).op("Exp")
     coupled = (credit(odds.op("Reciprocal"), odds) + 1.0).op("Reciprocal")

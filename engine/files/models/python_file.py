@@ -4,39 +4,42 @@ Users' names enter it only through `repr`, and in comments of printable characte
 """
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, blocks
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
-from engine.core.jobs import progress
-from engine.families.knn.fit import Neighbours
-from engine.families.knn.search import ORDERS
-from engine.families.knn.training_points import training_points
-from engine.families.knn.voting import TIE
-from engine.families.linear.classifier import Linear
-from engine.features.steps import FARTHEST, Polynomial, Project, Scale
+from engine.core.jobs import checkpoint
+from engine.core.wording import printable
+from engine.features.steps import FARTHEST, Polynomial, Project, Scale, Transform
 from engine.files.models import python_parts as text
 from engine.files.models.equation import equation_outline
-from engine.files.numbers import number_lines
+from engine.model.classifier import Combined
 from engine.model.model import Model
-from engine.model.rules import Softmax, Thresholds
+from engine.model.rules import Rule, Thresholds, Unit
 from engine.model.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
 
 _NUMBERS_PER_BATCH = 1 << 22
+_LONGEST_LIST = 2_000
 
 
-class Source(NamedTuple):
-    """What a part adds to the module. `step` is its line in `prepare`."""
+class Code(NamedTuple):
+    """What a family's `python_part.code(classifier, model)` gives.
 
+    Its `functions` define `score(z, **parameters)` or, to break ties in its own way, `scores(z)`.
+    The `ending` comes after all the functions. It takes `numbers` numbers to classify a row, if
+    not the classifier's width.
+    """
+
+    functions: tuple[str, ...]
+    parameters: Mapping[str, object] | None = None
     constants: tuple[str, ...] = ()
-    functions: tuple[str, ...] = ()
-    step: str = ""
+    ending: Iterable[str] = ()
+    numbers: int = 0
 
 
 def write(model: Model, path: Path) -> None:
@@ -46,125 +49,115 @@ def write(model: Model, path: Path) -> None:
 
 
 def _module(model: Model) -> Iterator[str]:
-    steps = [_source_of(step) for step in model.steps]
-    classifier = _source_of(model.classifier)
-    constants = [line for part in (*steps, classifier) for line in part.constants]
-    functions = [function for part in (*steps, classifier) for function in part.functions]
-    prepare = "".join(f"    {step.step}\n" for step in steps)
-    functions[:0] = [f'def prepare(z):\n    """From rows to features."""\n{prepare}    return z']
-    uses_itertools = any("itertools." in code for code in (*constants, *functions))
-    yield _heading(model) + ("import itertools\n\n" if uses_itertools else "")
+    lines, steps = zip(*map(_step, model.steps), strict=True)
+    prepare = "".join(f"    {line}\n" for line in lines)
+    own, classifier = _scores(model), model.classifier
+    parts = [*steps, own, _rule(classifier.rule, classifier.unit)]
+    rows_at_once = max(1, _NUMBERS_PER_BATCH // (own.numbers or classifier.width))
+    constants = [
+        *(line for part in parts for line in part.constants),
+        f"TOLERANCE = {classifier.tolerance!r}  # Values this close differ only by rounding.",
+        f"BATCH = {rows_at_once}  # Rows at a time, to bound the memory.",
+    ]
+    second = ("", "predict_proba", "probability")
+    if not model.has_probabilities:
+        second = (text.BELOW_ALL, "decision_function", "score")
+    functions = [
+        f'def prepare(z):\n    """From rows to features."""\n{prepare}    return z',
+        *(function for part in parts for function in part.functions),
+        text.PREDICT % second,
+    ]
+    yield f'"""{model.settings.family.title}, fitted in Separatrix.\n\n'
+    yield f"Call predict(rows) for the classes, or {second[1]}(rows) for each one's {second[2]}."
+    yield '\n"""\n\n'
+    yield from _comments(model)
+    yield "import itertools\n\n" * any("itertools." in code for code in (*constants, *functions))
     yield "import numpy as np\n\n"
     yield f"FEATURES = {list(model.features)!r}\n"
     yield f"CLASSES = {[style.name for style in model.classes]!r}\n"
     yield f"TRAINED = {model.present.tolist()}  # The classes that had points.\n\n"
     yield "".join(f"{line}\n" for line in constants)
-    yield "".join(f"\n\n{function.strip()}\n" for function in (*functions, text.PREDICT))
-    if isinstance(model.classifier, Neighbours):
-        yield from _training_table(model, model.classifier)
+    yield "".join(f"\n\n{function.strip()}\n" for function in functions)
+    yield from own.ending
 
 
-def _heading(model: Model) -> str:
-    heading = (
-        f'"""{model.settings.title}, fitted in Separatrix.\n\n'
-        'Call predict(rows) for the classes, or predict_proba(rows) for the probabilities.\n"""\n\n'
-    )
+def _comments(model: Model) -> Iterator[str]:
+    lines = [printable(model.settings.title)]
     with suppress(InputError):
-        lines = (
-            textwrap.wrap(line, 96, subsequent_indent="    ") for line in equation_outline(model)
-        )
-        heading += "".join(f"# {piece}\n" for line in lines for piece in line) + "\n"
-    return heading
+        lines += equation_outline(model)
+    for line in lines:
+        yield from (f"# {piece}\n" for piece in textwrap.wrap(line, 96, subsequent_indent="    "))
+    yield "\n"
 
 
-def _training_table(model: Model, neighbours: Neighbours) -> Iterator[str]:
-    """A block of text, since Python needs a kilobyte to compile each number in a list."""
-    points, steps = training_points(model.steps, neighbours)
-    on_plane = steps != model.steps
-    what = "position on the plane" if on_plane else "features"
-    yield f"\n\n# Each training point's {what}, then its class as a place in TRAINED.\n"
-    yield 'TABLE = np.loadtxt(\n    """\\\n'
-    for rows in blocks(len(points), 8 * points.shape[1]):
-        progress("Exporting the model", rows.start / len(points))
-        pairs = zip(number_lines(points[rows]), neighbours.labels[rows].tolist(), strict=True)
-        yield "".join(f"{point},{label}\n" for point, label in pairs)
-    finish = ("polynomial" if steps else "np.array") if on_plane else "prepare"
-    yield '""".splitlines(),\n    delimiter=",",\n)\n'
-    yield f"TRAINING, LABELS = {finish}(TABLE[:, :-1]), TABLE[:, -1].astype(int)\n"
+def literal(value: object, indent: str = "") -> str:
+    """Python for an array, a number, a word, or a list or dictionary of those."""
+    checkpoint()
+    inner = indent + "    "
+    if isinstance(value, Mapping):
+        items = (f"{inner}{name}={literal(each, inner)},\n" for name, each in value.items())
+        return f"dict(\n{''.join(items)}{indent})"
+    if isinstance(value, list | tuple):
+        return "[\n" + "".join(f"{inner}{literal(each, inner)},\n" for each in value) + indent + "]"
+    if not isinstance(value, np.ndarray):
+        return repr(value.item() if isinstance(value, np.generic) else value)
+    if value.size > _LONGEST_LIST or not value.size:
+        # As text, since Python needs a kilobyte to compile each number in a list.
+        numbers, kind = " ".join(map(repr, value.ravel().tolist())), value.dtype.name
+        return f'np.array("{numbers}".split(), "{kind}").reshape{value.shape}'
+    if value.ndim < 2:
+        return f"np.array({value.tolist()})"
+    return "np.array([\n" + "".join(f"{inner}{row},\n" for row in value.tolist()) + indent + "])"
 
 
-def _array(name: str, values: Floats) -> str:
-    if values.ndim == 1:
-        return f"{name} = np.array({values.tolist()})"
-    return f"{name} = np.array([\n" + "".join(f"    {row},\n" for row in values.tolist()) + "])"
-
-
-def _classifier(
-    constants: list[str], functions: list[str], rule: object, tolerance: float, numbers: int
-) -> Source:
-    """A scorer followed by its rule. It takes about `numbers` numbers to classify a row."""
-    decision = _source_of(rule)
-    shared = (
-        f"TOLERANCE = {tolerance!r}  # Values this close differ only by rounding, and are tied.",
-        f"BATCH = {max(1, _NUMBERS_PER_BATCH // numbers)}  # Rows at a time, to bound the memory.",
-    )
-    return Source((*constants, *decision.constants, *shared), (*functions, *decision.functions))
-
-
-def _linear(linear: Linear) -> Source:
-    constants = [_array("WEIGHTS", linear.weights), _array("BIAS", linear.bias)]
-    score = text.LINEAR_DUELS if linear.strategy else text.LINEAR
-    return _classifier(constants, [score], linear.rule, linear.tolerance, linear.width)
-
-
-def _neighbours(neighbours: Neighbours) -> Source:
-    order = ORDERS[neighbours.metric]
-    constants = [
-        f"K = {neighbours.k}",
-        f"NORM = {'np.inf' if np.isinf(order) else int(order)}  # {neighbours.metric.title()}.",
-        f"WEIGHTED = {neighbours.weighted}",
-    ]
-    functions = [text.NEIGHBOURS, _NEIGHBOUR_SCORES[type(neighbours.strategy)]]
-    numbers = neighbours.stored_numbers + neighbours.width
-    return _classifier(constants, functions, neighbours.strategy, TIE, numbers)
-
-
-def _source_of(part: object) -> Source:
-    return _SOURCES[type(part)](part)
-
-
-_NEIGHBOUR_SCORES: dict[type, str] = {
-    type(None): text.NEIGHBOURS_NATIVE,
-    OneVsRest: text.NEIGHBOURS_REST,
-    OneVsOne: text.NEIGHBOURS_PAIRS,
-}
-_FROM_LOG_ODDS = (text.FIRST_BEST, text.SOFTMAX, text.LOG_SIGMOID)
-_SOURCES: dict[type, Callable[[Any], Source]] = {
-    Scale: lambda step: Source(
-        (
-            _array("CENTRE", step.centre),
-            _array("SPREAD", step.spread),
+def _step(step: Transform) -> tuple[str, Code]:
+    """Its line in `prepare`, and what that needs."""
+    if isinstance(step, Scale):
+        constants = (
+            f"CENTRE = {literal(step.centre)}",
+            f"SPREAD = {literal(step.spread)}",
             f"FARTHEST = {FARTHEST!r}  # Keeps the powers of a distant point finite.",
-        ),
-        step=text.SCALE,
-    ),
-    Project: lambda step: Source((_array("PROJECTION", step.matrix),), step=text.PROJECT),
-    Polynomial: lambda step: Source((f"DEGREE = {step.degree}",), (text.EXPAND,), text.POLYNOMIAL),
-    Linear: _linear,
-    Neighbours: _neighbours,
-    Softmax: lambda _: Source((), (text.FIRST_BEST, text.SOFTMAX, text.HIGHEST_SCORE)),
-    Thresholds: lambda rule: Source(
-        (_array("THRESHOLDS", rule.thresholds),), (*_FROM_LOG_ODDS, text.THRESHOLDS)
-    ),
-    type(None): lambda _: Source((), (text.VOTE,)),
-    OneVsRest: lambda rule: Source(
-        (f"MODELS = {len(rule.duels)}",), (*_FROM_LOG_ODDS, text.ONE_VS_REST)
-    ),
-    OneVsOne: lambda _: Source(
-        (
+        )
+        return text.SCALE, Code((), constants=constants)
+    if isinstance(step, Project):
+        return text.PROJECT, Code((), constants=(f"PROJECTION = {literal(step.matrix)}",))
+    assert isinstance(step, Polynomial)
+    return text.POLYNOMIAL, Code((text.EXPAND,), constants=(f"DEGREE = {step.degree}",))
+
+
+def _scores(model: Model) -> Code:
+    classifier, code_of = model.classifier, model.settings.family.find("python_part.code")
+    if isinstance(classifier, Combined):
+        parts: list[Code] = [code_of(part, model) for part in classifier.parts]
+        code, scores = parts[0], text.COMBINED_SCORES
+        given = f"MODELS = {literal([part.parameters for part in parts])}"
+    else:
+        code, scores = code_of(classifier, model), text.SCORES
+        given = f"MODEL = {literal(code.parameters)}"
+    if code.parameters is not None:
+        code = code._replace(
+            functions=(*code.functions, scores), constants=(*code.constants, given)
+        )
+    return code
+
+
+def _rule(rule: Rule, unit: Unit) -> Code:
+    best, is_score = text.FIRST_BEST, unit is Unit.SCORE
+    odds = () if is_score else (text.LOG_ODDS[unit],)
+    if isinstance(rule, Thresholds):
+        functions = best, text.SOFTMAX, text.LOG_SIGMOID, text.THRESHOLDS
+        return Code(functions, constants=(f"THRESHOLDS = {literal(rule.thresholds)}",))
+    if isinstance(rule, OneVsRest):
+        needed = () if is_score else (text.SOFTMAX, text.LOG_SIGMOID, *odds)
+        decide = text.ONE_VS_REST % ("values" if is_score else text.NORMALISED)
+        return Code((best, *needed, decide), constants=(f"CLAIMANTS = {len(rule.duels)}",))
+    if isinstance(rule, OneVsOne):
+        decide = text.ONE_VS_ONE % (text.WINS_AS_SCORES if is_score else text.COUPLED)
+        constants = (
             "PAIRS = list(itertools.combinations(range(len(TRAINED)), 2))",
             f"LARGEST_LOG_ODDS = {LARGEST_LOG_ODDS}  # Keeps sums of odds finite.",
-        ),
-        (text.FIRST_BEST, text.ONE_VS_ONE),
-    ),
-}
+        )
+        return Code((best, *odds, decide), constants=constants)
+    if unit is Unit.LOG_ODDS:
+        return Code((best, text.SOFTMAX, text.HIGHEST % "softmax(level_ties(values))"))
+    return Code((best, text.HIGHEST % "values"))

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.limits import MAX_CLASSES
+from engine.core.typed_numbers import parse_number
 from engine.core.wording import listed, quoted
-from engine.files.tables.cells import NO_LABEL, parse_number, tidied
+from engine.files.tables.cells import NO_LABEL, tidied
 from engine.files.tables.meaning.order import natural_order
 from engine.files.tables.options import OptionError
 from engine.files.tables.structure.columns import MOST_TEXTS, Column

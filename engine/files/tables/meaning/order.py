@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise, permutations
 from math import inf
 
-from engine.files.tables.cells import parse_number
+from engine.core.typed_numbers import parse_number
 
 # A dash after a letter or a digit is no minus sign: stage-2, 10-19.
 _NUMBER = re.compile(

@@ -10,7 +10,8 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.limits import MAX_MAGNITUDE
-from engine.files.tables.cells import NO_LABEL, NO_NUMBER, parse_number, tidied
+from engine.core.typed_numbers import parse_number
+from engine.files.tables.cells import NO_LABEL, NO_NUMBER, tidied
 from engine.files.tables.formats.raw import Stored
 
 MOST_TEXTS = 1000

@@ -7,14 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import engine.files.tables.vocabulary as vocabulary
-from engine.files.tables.cells import (
-    COMMENT_MARKS,
-    NO_NUMBER,
-    is_number,
-    is_word,
-    parse_number,
-    unescaped,
-)
+from engine.core.typed_numbers import parse_number
+from engine.files.tables.cells import COMMENT_MARKS, NO_NUMBER, is_number, is_word, unescaped
 from engine.files.tables.formats.delimited import SPACES
 from engine.files.tables.formats.raw import Declared, Row
 from engine.files.tables.options import OptionError, TableOptions, folded

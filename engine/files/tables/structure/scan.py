@@ -10,7 +10,8 @@ from engine.core.arrays import Ints
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.core.limits import MAX_ROWS
-from engine.files.tables.cells import is_number, is_word, parse_number, tidied, unescaped
+from engine.core.typed_numbers import parse_number
+from engine.files.tables.cells import is_number, is_word, tidied, unescaped
 from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
 from engine.files.tables.formats.raw import TOO_MANY_ROWS, Chunk, Declared, RawTable, Row, in_chunks
 from engine.files.tables.options import OptionError, TableOptions

@@ -1,0 +1,31 @@
+"""What the Model tab's charts share: the points, in their places along a score."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.charts.chart import Chart, Dots
+from engine.core.arrays import Floats, Ints, sample_rows
+from engine.data.styles import ClassStyle
+from engine.insight.descent import Descent
+
+MOST_POINTS = 1_000
+
+
+def sampled_scores(descent: Descent, theta: Floats) -> tuple[Floats, Ints]:
+    """The scores and the labels of the points that are drawn."""
+    problem = descent.subproblem.problem
+    rows = sample_rows(len(problem.labels), MOST_POINTS)
+    return descent.classifier_at(theta).score(problem.features[:, rows]), problem.labels[rows]
+
+
+def with_sample_size(chart: Chart, descent: Descent) -> Chart:
+    if descent.loss.count <= MOST_POINTS:
+        return chart
+    return replace(chart, x_label=f"{chart.x_label} ({MOST_POINTS:,} of the points)")
+
+
+def marked(
+    styles: tuple[ClassStyle, ...], labels: Ints, x: Floats, y: Floats, radius: float
+) -> Iterator[Dots]:
+    for label, style in enumerate(styles):
+        yield Dots(x[labels == label], y[labels == label], style.colour, style.marker, radius)

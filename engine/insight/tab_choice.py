@@ -1,0 +1,23 @@
+"""Which inspectors there are for a model."""
+
+from engine.insight.tabs import BINARIES, COMPARE, POINTS, SCORES, STRATEGIES, WHY
+from engine.settings.registry import FAMILIES
+from engine.settings.settings import Settings
+from engine.settings.tab import Tab
+
+_ALWAYS = WHY, SCORES, COMPARE, POINTS
+
+
+def tabs_for(settings: Settings) -> list[Tab]:
+    combined = [BINARIES] * (settings.strategy_in_use != "native")
+    return [
+        *settings.family.tabs,
+        *combined,
+        *[STRATEGIES] * settings.applies("strategy"),
+        *_ALWAYS,
+    ]
+
+
+def all_tabs() -> dict[str, Tab]:
+    own = [tab for family in FAMILIES.values() for tab in family.tabs]
+    return {tab.key: tab for tab in (*own, BINARIES, STRATEGIES, *_ALWAYS)}

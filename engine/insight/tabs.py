@@ -1,0 +1,81 @@
+"""The inspectors that belong to no one family."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from engine.core.limits import MOST_MODELS
+from engine.settings.tab import Options, Tab
+
+Count = Annotated[int, Meta(ge=0, le=10**6)]
+_Start = Annotated[float, Meta(ge=-1e4, le=1e4)]
+
+
+class PartOptions(Options, frozen=True):
+    part: Count = 0
+
+
+class _Replay(PartOptions, frozen=True):
+    step: Count | Literal["end"] = "end"
+    play: bool = False
+    start: tuple[_Start, ...] | None = None
+
+
+class _Training(_Replay, frozen=True):
+    race: bool = False
+    against: Literal["iterations", "passes", "time"] = "iterations"
+
+
+class _Surface(_Replay, frozen=True):
+    start: tuple[_Start, _Start] | None = None
+    pair: tuple[Count, Count] | None = None
+    zoom: Annotated[float, Meta(ge=0.25, le=8)] = 1.0
+
+
+class _Equation(_Replay, frozen=True):
+    show: Literal["equation", "derivatives"] = "equation"
+    of_class: Count = 0
+
+
+class _Binaries(Options, frozen=True):
+    selected: Count | None = None
+    boundaries: bool = True
+    worst_first: bool = False
+
+
+class _Scores(Options, frozen=True):
+    basis: Literal["training", "test", "cv"] = "training"
+    cell: tuple[Count, Count] | None = None
+
+
+class _Compare(Options, frozen=True):
+    pins: Annotated[
+        tuple[dict[str, bool | int | float | str], ...], Meta(max_length=MOST_MODELS)
+    ] = ()
+    bayes: bool = True
+    disagreement: bool = True
+
+
+# A family that is trained by a solver may list these three among its own.
+TRAINING = Tab("training", "Training", "Play the solver's steps, or race all four.", _Training)
+SURFACE = Tab(
+    "surface", "Loss surface", "The loss over two weights, with each solver's path.", _Surface
+)
+EQUATION = Tab(
+    "equation", "Model", "The equation, the sigmoid, the gradient and the Hessian.", _Equation
+)
+
+BINARIES = Tab(
+    "binaries", "Binary models", "Each of the two-class models that are combined.", _Binaries
+)
+STRATEGIES = Tab(
+    "strategies",
+    "Strategies",
+    "What each multi-class strategy costs, and where it has no clear answer.",
+)
+WHY = Tab("why", "Why this class?", "The arithmetic at the probe.")
+SCORES = Tab(
+    "scores", "Scores", "The confusion matrix, precision, recall, log-loss and ROC curves.", _Scores
+)
+COMPARE = Tab("compare", "Compare", "Up to four models side by side, live.", _Compare)
+POINTS = Tab("points", "Points", "Read and type exact values.")

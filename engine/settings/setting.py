@@ -1,0 +1,92 @@
+"""How a setting is declared. Its control, its option and its place in files follow from that."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, Protocol, Self, TypeVar, overload
+
+from engine.core.errors import InputError
+from engine.core.typed_numbers import typed_number
+
+T = TypeVar("T")
+
+
+class Values(Protocol):
+    def __getitem__(self, setting: "Setting[T]") -> T: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[T]):
+    """A switch, one of some `choices` (value to title), a number within `bounds`, or a text."""
+
+    name: str
+    default: T
+    label: str
+    help: str
+    choices: Mapping[str, str] = field(default_factory=dict)
+    bounds: tuple[float, float] = (0, 0)
+    # A number may instead be this word (value, title), which leaves it to the engine. If the word
+    # is the default, `first` is the number to offer.
+    word: tuple[str, str] | None = None
+    first: float | None = None
+    # Brings a text into its stored form, or raises an `InputError` that says what it must be.
+    tidy: Callable[[str], str] | None = None
+    when: Callable[[Values], bool] = lambda _: True
+    group: Literal["model", "solver", "data", "plane"] = "model"
+    # How a model's title words it, or "" to leave it out.
+    titled: Callable[[Any], str] = lambda _: ""
+    # The slider's stops, if they are not to follow from the bounds. With none there is no slider.
+    stops: Sequence[float] | None = None
+    # A command-line option for each choice, in place of one for them all.
+    flags: Mapping[str, str] = field(default_factory=dict)
+    # Keyboard shortcuts: for each choice, or to "raise" and "lower" a whole number.
+    keys: Mapping[str, str] = field(default_factory=dict)
+
+    @overload
+    def __get__(self, values: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, values: Values, owner: type) -> T: ...
+    def __get__(self, values: Values | None, owner: type) -> Self | T:
+        return self if values is None else values[self]
+
+    @property
+    def kind(self) -> type:
+        return type(self.default if self.first is None else self.first)
+
+    def accepts(self, value: object) -> bool:
+        if self.kind is bool or isinstance(value, bool):
+            return type(value) is self.kind
+        if isinstance(value, str):
+            is_word = self.word is not None and value == self.word[0]
+            return is_word or value in self.choices or self.tidy is not None
+        if self.kind is str or not isinstance(value, int | float):
+            return False
+        whole_enough = self.kind is float or isinstance(value, int)
+        return whole_enough and self.bounds[0] <= value <= self.bounds[1]
+
+    @property
+    def allowed(self) -> str:
+        if self.kind is bool:
+            return "true or false"
+        if self.kind is str:
+            return "one of " + ", ".join(self.choices) if self.choices else "text"
+        number = "a whole number" if self.kind is int else "a number"
+        word = f", or {self.word[0]}" if self.word else ""
+        return f"{number} from {self.bounds[0]:,.10g} to {self.bounds[1]:,.10g}{word}"
+
+    def checked(self, value: Any) -> Any:
+        if not self.accepts(value):
+            raise InputError(f"{self.name} must be {self.allowed}, not {value!r}.")
+        return self.tidy(value) if self.tidy else value
+
+    def parse(self, text: str) -> Any:
+        """Read it as a person types it."""
+        # Without a digit it is a word, and the refusal lists those that would do.
+        if self.kind in (int, float) and any(map(str.isdigit, text)):
+            return self.checked(typed_number(text, whole=self.kind is int))
+        return self.checked(text.strip() if self.tidy else text.strip().lower())
+
+    def worded(self, value: object) -> str:
+        """The value with what it is, in a word or three."""
+        if self.kind is bool:
+            return f"{self.label} {'on' if value else 'off'}"
+        return self.titled(value) or self.choices.get(str(value)) or f"{self.label} {value}"
