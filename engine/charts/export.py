@@ -73,8 +73,8 @@ def export_animation(
     """Write a looping GIF that rests on its last frame. Frames are taken one at a time."""
     check_animation_path(path)
     dpi = min(options.dpi, MAX_ANIMATION_SIDE / max(options.width, options.height))
-    # GIF has no partial transparency, and the regions are all tints.
-    options = replace(options, dpi=max(dpi, DPI_RANGE[0]), transparent=False)
+    # GIF has no partial transparency, and the regions are all tints. Frames keep one size.
+    options = replace(options, dpi=max(dpi, DPI_RANGE[0]), transparent=False, trim=False)
     images = _images(frames, options)
     first = next(images, None)
     if first is None:

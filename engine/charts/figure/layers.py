@@ -1,20 +1,21 @@
 """A chart's layers, drawn inside its axes."""
 
+import matplotlib.text
 import numpy as np
 
 from engine.charts.chart import Area, Dots, Guide, Layer, Line, Scene, Text
-from engine.charts.figure.lettering import LINE_HEIGHT, writable
-from engine.charts.figure.pen import polygon, rectangle
+from engine.charts.figure.pen import PlotArea, polygon, rectangle
 from engine.charts.figure.scenery import draw_scene
-from engine.charts.figure.surface import Surface
+from engine.charts.figure.text import extent, writable
+from engine.charts.look import LIGHT
 from engine.charts.options import MAX_VECTOR_POINTS
 
 
-def draw_layer(layer: Layer, surface: Surface) -> None:
-    pen = surface.pen
+def draw_layer(layer: Layer, plot: PlotArea) -> None:
+    pen = plot.pen
     match layer:
         case Scene():
-            draw_scene(layer, surface)
+            draw_scene(layer, plot)
         case Line():
             pen.line(layer.x, layer.y, layer.colour, layer.width, layer.dashed)
         case Dots():
@@ -26,28 +27,24 @@ def draw_layer(layer: Layer, surface: Surface) -> None:
             if len(ring):
                 pen.fill(polygon([np.vstack([ring, ring[:1]])]), layer.colour, layer.opacity)
         case Guide():
-            _draw_guide(layer, surface)
+            at, span = np.full(2, layer.position), np.array(plot.bounds)
+            x, y = (at, span[2:]) if layer.axis == "x" else (span[:2], at)
+            pen.line(x, y, layer.colour, 1.2, dashed=True)
         case Text():
-            _draw_text(layer, surface)
+            _draw_text(layer, plot)
 
 
-def _draw_guide(guide: Guide, surface: Surface) -> None:
-    left, right, bottom, top = surface.bounds
-    at = np.full(2, guide.position)
-    x, y = (at, np.array([bottom, top])) if guide.axis == "x" else (np.array([left, right]), at)
-    surface.pen.line(x, y, guide.colour, 1.2, dashed=True)
-
-
-def _draw_text(text: Text, surface: Surface) -> None:
+def _draw_text(text: Text, plot: PlotArea) -> None:
     """As on the screen, text has a pale backing, and near an edge it is nudged inside."""
-    size, pen = surface.text_size, surface.pen_in_points
-    x, y = (surface.pen.transform - pen.transform).transform((text.x, text.y))
-    if not (-1 <= x <= surface.width + 1 and -1 <= y <= surface.height + 1):
+    size, pen = matplotlib.rcParams["legend.fontsize"], plot.pen_in_points
+    x, y = pen.transform.inverted().transform(plot.pen.transform.transform((text.x, text.y)))
+    if not (-1 <= x <= plot.width + 1 and -1 <= y <= plot.height + 1):
         return
-    lines = [writable(line) for line in text.text.splitlines()]
-    width = surface.ruler.widest(lines, size) + size / 2
-    height = len(lines) * LINE_HEIGHT * size
-    left = max(0, min(x - text.anchor[0] * width, surface.width - width))
-    top = min(surface.height, max(y + text.anchor[1] * height, height))
+    words = "\n".join(map(writable, text.text.splitlines()))
+    width, height = np.add(extent(words, size), (size / 2, 0))
+    left = max(0, min(x - text.anchor[0] * width, plot.width - width))
+    top = min(plot.height, max(y + text.anchor[1] * height, height))
     pen.fill(polygon([rectangle(left, top - height, width, height)]), "background", 0.7)
-    pen.paragraph(left + width / 2, top, lines, size, text.colour, ha="center")
+    label = matplotlib.text.Text(left + width / 2, top - height / 2, words, size=size)
+    label.set(color=LIGHT.colour(text.colour), ha="center", va="center")
+    pen.put(label)

@@ -12,24 +12,22 @@ from typing import Any
 
 import matplotlib.style
 import matplotlib.text
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.transforms import Affine2D
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 from engine.charts.chart import Chart, Scene, Text
-from engine.charts.figure.fonts import fonts_for
-from engine.charts.figure.lettering import Ruler, writable
-from engine.charts.figure.panel import Panel
-from engine.charts.figure.pen import Pen
-from engine.charts.figure.points import is_crowd
+from engine.charts.figure.panel import Panel, panel_style
 from engine.charts.figure.scales import view_of
-from engine.charts.figure.sheet import Sheet, inset
-from engine.charts.look import LIGHT
+from engine.charts.figure.scenery import is_crowd
+from engine.charts.figure.text import fonts_for, writable
 from engine.charts.options import POINTS_PER_INCH, FigureOptions
 from engine.core.jobs import checkpoint
-from engine.features.plane import Bounds
 
-# Plain text is as high as this many of the screen pixels that size markers and lines.
-_TEXT_PIXELS = 14
+# The room around each panel, in units of the text size.
+_PAD = 0.55
 # Vector outlines are traced as if for a bitmap of this many pixels.
 _VECTOR_PIXELS = 2_000_000
 # Text shrinks until a panel is at least this many letters wide and high.
@@ -66,22 +64,37 @@ def render(
     else:
         width, height = options.width, options.height
         detail = math.sqrt(_VECTOR_PIXELS / (width * height)) / POINTS_PER_INCH
-    with _settings(charts):
-        figure = Figure((width, height), dpi, facecolor=LIGHT.background)
-        _draw_panels(figure, charts, options, detail, report)
+    charts = [_as_drawn(chart) for chart in charts]
+    columns, rows = _grid_shape(charts, width, height)
+    largest = min(width / columns / _SMALLEST_PANEL[0], height / rows / _SMALLEST_PANEL[1])
+    size = min(options.text_size, largest * POINTS_PER_INCH)
+    with _settings(charts, size):
+        # Until it is saved a pixel is a point, so the layout is the same at any resolution.
+        figure = Figure((width, height), POINTS_PER_INCH)
+        FigureCanvasAgg(figure)
+        panels, kept = _lay_out(figure, charts, columns, size), None
+        if options.trim and len(charts) == 1 and charts[0].equal_axes:
+            kept = figure.get_tightbbox().padded(_PAD * size / POINTS_PER_INCH)
+            kept = Bbox.intersection(kept, figure.bbox_inches)
+
+        def report_panel(index: int, done: float) -> None:
+            report(_DRAWING_SHARE * (index + done) / len(charts))
+
+        for index, panel in enumerate(panels):
+            report_panel(index, 0)
+            panel.draw_layers(detail, partial(report_panel, index))
         # FreeType refuses to set text that is less than a pixel high.
         for text in figure.findobj(matplotlib.text.Text) if kind == "png" else ():
             text.set_fontsize(max(float(text.get_fontsize()), POINTS_PER_INCH / dpi))
         report(_DRAWING_SHARE)
         output = _Output()
-        figure.savefig(
-            output, format=kind, transparent=options.transparent, metadata=_METADATA[kind]
-        )
+        how = {"format": kind, "dpi": dpi, "bbox_inches": kept, "metadata": _METADATA[kind]}
+        figure.savefig(output, transparent=options.transparent, **how)
     return output.getvalue()
 
 
 @contextmanager
-def _settings(charts: Sequence[Chart]) -> Iterator[None]:
+def _settings(charts: Sequence[Chart], size: float) -> Iterator[None]:
     """Ours alone, whatever the user's own matplotlibrc says."""
     while not _lock.acquire(timeout=0.02):
         checkpoint()
@@ -98,7 +111,7 @@ def _settings(charts: Sequence[Chart]) -> Iterator[None]:
                 "pdf.fonttype": 42 if fonts.are_truetype else 3,
                 "agg.path.chunksize": 20_000,
             }
-            with matplotlib.style.context(ours):
+            with matplotlib.style.context(ours | panel_style(size)):
                 yield
     finally:
         _lock.release()
@@ -110,55 +123,46 @@ def _texts(chart: Chart) -> Iterator[str]:
     yield from (layer.text for layer in chart.layers if isinstance(layer, Text))
 
 
-def _grid_shape(charts: Sequence[Chart], page: Bounds) -> tuple[int, int]:
+def _grid_shape(charts: Sequence[Chart], width: float, height: float) -> tuple[int, int]:
     """The columns and rows that make the panels largest, with the fewest left empty."""
     view = view_of(charts[0])
     aspect = view.width / view.height if charts[0].equal_axes else 4 / 3
     shapes = [(n, math.ceil(len(charts) / n)) for n in range(1, len(charts) + 1)]
-    return max(
-        shapes,
-        key=lambda s: (min(page.width / s[0] / aspect, page.height / s[1]), -s[0] * s[1]),
-    )
+    return max(shapes, key=lambda s: (min(width / s[0] / aspect, height / s[1]), -s[0] * s[1]))
 
 
-def _draw_panels(
-    figure: Figure,
-    charts: Sequence[Chart],
-    options: FigureOptions,
-    detail: float,
-    report: Callable[[float], None],
-) -> None:
-    width, height = figure.get_size_inches() * POINTS_PER_INCH
-    room = Bounds(0, width, 0, height)
-    columns, rows = _grid_shape(charts, room)
-    largest = min(width / columns / _SMALLEST_PANEL[0], height / rows / _SMALLEST_PANEL[1])
-    size = min(options.text_size, largest)
-    shift = Affine2D()
-    in_points = shift + Affine2D().scale(1 / POINTS_PER_INCH) + figure.dpi_scale_trans
-    pen = Pen(figure.add_artist, in_points, size / _TEXT_PIXELS)
-    sheet = Sheet(figure, pen, Ruler(), size, detail)
-    margins = [0.35 * size] * 4
-    charts = [_as_drawn(chart) for chart in charts]
-    shared = _in_common(charts)
-    room = sheet.add_shared(shared, inset(room, *margins))
+def _lay_out(figure: Figure, charts: Sequence[Chart], columns: int, size: float) -> list[Panel]:
+    """Layers come afterwards, as they are traced for the size that their axes end up with."""
+    pad = _PAD * size
+    layout = ConstrainedLayoutEngine(w_pad=pad / figure.dpi, h_pad=pad / figure.dpi)
+    layout.set(wspace=0, hspace=0)
+    # Axes start at full size, as the layout never takes back room once given to a wide caption.
+    figure.subplots_adjust(0, 0, 1, 1, 0, 0)
+    room, shared = figure.bbox, Chart(())
+    if len(charts) > 1:
+        # Outside legends and figure labels overlap each other. Around blank axes they stack.
+        shared = _in_common(charts)
+        frame = figure.add_subplot(frame_on=False)
+        Panel(frame, shared, shared.keys, np.subtract(room.size, 2 * pad), size)
+        layout.execute(figure)
+        frame.set_in_layout(False)
+        layout.set(rect=frame.get_position().bounds)
+        room = frame.bbox
     unsaid: dict[str, Any] = {name: "" for name in _WORDS if getattr(shared, name)}
-    across, down = room.width / columns, room.height / rows
-
-    def report_panel(index: int, done: float) -> None:
-        report(_DRAWING_SHARE * (index + done) / len(charts))
-
+    grid = figure.add_gridspec(math.ceil(len(charts) / columns), columns)
+    cell = np.divide(room.size, (grid.ncols, grid.nrows)) - 2 * pad
+    # Plots in one grid line up, but one without numbers should not give up room for them.
+    are_alike = len({chart.show_axes for chart in charts}) == 1
+    panels = []
     for index, chart in enumerate(charts):
-        report_panel(index, 0)
-        left, top = room.left + index % columns * across, room.top - index // columns * down
-        cell = inset(Bounds(left, left + across, top - down, top), *margins)
-        panel = Panel(sheet, replace(chart, **unsaid), () if shared.keys else chart.legend, cell)
-        if options.trim and len(charts) == 1:
-            side, end = panel.trim()
-            shift.translate(-side, -end)
-            figure.set_size_inches(
-                (width - 2 * side) / POINTS_PER_INCH, (height - 2 * end) / POINTS_PER_INCH
-            )
-        panel.draw(partial(report_panel, index))
+        checkpoint()
+        axes = figure.add_subplot(grid[index] if are_alike else grid[index].subgridspec(1, 1)[0])
+        keys = () if shared.keys else chart.legend
+        panels.append(Panel(axes, replace(chart, **unsaid), keys, cell, size))
+    layout.execute(figure)
+    for panel in panels:
+        panel.fix_shape()
+    return panels
 
 
 def _as_drawn(chart: Chart) -> Chart:
@@ -173,11 +177,9 @@ def _as_drawn(chart: Chart) -> Chart:
 
 def _in_common(charts: Sequence[Chart]) -> Chart:
     """An empty chart with the words and the legend that several panels would all repeat."""
-    first, *others = charts
-    words = {
-        name: getattr(first, name)
-        for name in _WORDS
-        if others and all(getattr(chart, name) == getattr(first, name) for chart in others)
-    }
-    same_legend = others and all(chart.legend == first.legend for chart in others)
-    return Chart((), keys=first.legend if same_legend else (), **words)
+    first, words = charts[0], {}
+    for name in _WORDS:
+        if len({getattr(chart, name) for chart in charts}) == 1:
+            words[name] = getattr(first, name)
+    keys = first.legend if len({chart.legend for chart in charts}) == 1 else ()
+    return Chart((), keys=keys, show_axes=False, **words)

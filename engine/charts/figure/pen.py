@@ -1,10 +1,11 @@
-"""The few strokes that every part of a figure is made of."""
+"""The few strokes that every mark in a figure is made of."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba
@@ -12,14 +13,14 @@ from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.text import Text
 from matplotlib.transforms import Transform
 
-from engine.charts.figure.lettering import LINE_HEIGHT
 from engine.charts.look import LIGHT, RING_WIDTH, marker_outline
 from engine.core.arrays import Floats, blocks
 from engine.core.jobs import checkpoint
 from engine.data.styles import MARKERS
+from engine.features.plane import Bounds
+from engine.regions.tracing import Grid
 
 _DASHES = (0, (4, 3))
 _HATCH_SLOPES = {"/": (1,), "\\": (-1,), "x": (1, -1)}
@@ -45,8 +46,7 @@ def polygon(rings: Sequence[Floats]) -> Path:
 
 def rectangle(left: float, bottom: float, width: float, height: float) -> Floats:
     """A closed ring."""
-    corners = np.array([(0.0, 0.0), (1, 0), (1, 1), (0, 1), (0, 0)])
-    return np.asarray(corners * (width, height) + (left, bottom))
+    return np.asarray(np.multiply(Path.unit_rectangle().vertices, (width, height)) + (left, bottom))
 
 
 def hatch_lines(pattern: str, width: float, height: float, spacing: float) -> list[Floats]:
@@ -63,28 +63,32 @@ def hatch_lines(pattern: str, width: float, height: float, spacing: float) -> li
 class Pen:
     """Draws in one system of coordinates, each stroke over the last.
 
-    Widths and radii are in screen pixels, of `unit` points each.
+    Widths and radii are in screen pixels, of `unit` points each, which the page's style sets.
     """
 
-    add: Callable[[Artist], Artist]
+    add: Callable[[Artist], Any]
     transform: Transform
-    unit: float
 
-    def _put(self, artist: Artist) -> Artist:
+    @property
+    def unit(self) -> float:
+        return float(rcParams["lines.linewidth"])
+
+    def put(self, artist: Artist) -> Artist:
         artist.set_transform(self.transform)
         artist.set_zorder(1)
         artist.set_snap(False)
-        return self.add(artist)
+        self.add(artist)
+        return artist
 
     def line(
         self, x: Floats, y: Floats, colour: str, width: float, dashed: bool = False, **more: Any
     ) -> Artist:
         style = _DASHES if dashed else "-"
         more |= {"color": LIGHT.colour(colour), "linewidth": width * self.unit, "linestyle": style}
-        return self._put(_Stroke(x, y, solid_capstyle="round", solid_joinstyle="round", **more))
+        return self.put(_Stroke(x, y, solid_capstyle="round", solid_joinstyle="round", **more))
 
     def fill(self, shape: Path, colour: str, opacity: float) -> Artist:
-        return self._put(_Fill(shape, facecolor=to_rgba(LIGHT.colour(colour), opacity), lw=0))
+        return self.put(_Fill(shape, facecolor=to_rgba(LIGHT.colour(colour), opacity), lw=0))
 
     def dots(
         self,
@@ -110,20 +114,28 @@ class Pen:
             stroke = _Stroke(x[rows], y[rows], linestyle="none", marker=shape)
             stroke.set(markersize=2 * radius * reach * self.unit, markeredgewidth=width * self.unit)
             stroke.set(markerfacecolor=face, markeredgecolor=edge, rasterized=as_bitmap)
-            self._put(stroke)
+            self.put(stroke)
 
-    def text(
-        self, x: float, y: float, line: str, size: float, colour: str = "ink", **more: Any
-    ) -> Artist:
-        text = Text(x, y, line, color=LIGHT.colour(colour), fontsize=size, **more)
-        return self._put(text)
 
-    def paragraph(
-        self, x: float, top: float, lines: list[str], size: float, colour: str = "ink", **more: Any
-    ) -> None:
-        """Lines running down from `top`, for a pen that measures in points."""
-        for index, line in enumerate(lines):
-            self.text(x, top - size * (1 + index * LINE_HEIGHT), line, size, colour, **more)
+@dataclass(frozen=True)
+class PlotArea:
+    """The inside of a chart's axes: `width` by `height` points, with `detail` pixels to a point.
+
+    `pen` works in the chart's coordinates, and `pen_in_points` from the bottom left corner.
+    """
+
+    pen: Pen
+    pen_in_points: Pen
+    bounds: Bounds
+    width: float
+    height: float
+    detail: float
+    report: Callable[[float], None]
+
+    def grid(self, share: float, most: float) -> Grid:
+        """A sample for this share of the pixels."""
+        samples = min(self.width * self.height * self.detail**2 * share, most)
+        return Grid.of_about(samples, self.bounds, self.width / self.height)
 
 
 def _marker(name: str) -> tuple[MarkerStyle, float]:

@@ -1,22 +1,19 @@
 """What an axis spans, and the numbers along it."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from engine.charts.chart import Chart
 from engine.charts.digits import number
+from engine.charts.figure.text import SMALL, extent
 from engine.core.arrays import Floats
 from engine.features.plane import Bounds
 
 _MARGIN = 0.05
-
-
-class Ticks(NamedTuple):
-    values: list[float]
-    labels: list[str]
+# Each position, with its label.
+Ticks = dict[float, str]
 
 
 def view_of(chart: Chart) -> Bounds:
@@ -37,24 +34,37 @@ def _span(values: Floats) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def linear_ticks(low: float, high: float, most: int) -> Ticks:
+def ticks_up(chart: Chart, view: Bounds, height: float, size: float) -> Ticks:
+    most = min(10, max(2, int(height / (2.2 * size))))
+    is_share = chart.shares_y and view.bottom < 0 and view.top > 1
+    span = (0.0, 1.0) if is_share else view[2:]
+    return (_log_ticks if chart.log_y else _linear_ticks)(*span, most)
+
+
+def ticks_across(chart: Chart, view: Bounds, width: float, size: float) -> Ticks:
+    """As many as have room. matplotlib would choose without measuring the labels."""
+    for most in range(10, 0, -1):
+        ticks = (_decade_ticks if chart.decades_x else _linear_ticks)(*view[:2], most)
+        if (extent("\n".join(ticks.values()), SMALL * size)[0] + 1.6 * size) * len(ticks) <= width:
+            break
+    return ticks
+
+
+def _linear_ticks(low: float, high: float, most: int) -> Ticks:
     """Round numbers, each written out in full: no offset or factor hides at the axis's end."""
     found = np.array(MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high))
     step = float(found[1] - found[0]) if len(found) > 1 else high - low
-    values = [float(value) for value in found if low <= value <= high]
-    return Ticks(values, [number(value, step * (1 + 1e-3)) for value in values])
+    return {at: number(at, step * (1 + 1e-3)) for at in found.tolist() if low <= at <= high}
 
 
-def decade_ticks(low: float, high: float, most: int) -> Ticks:
+def _decade_ticks(low: float, high: float, most: int) -> Ticks:
     """For an axis whose positions are base-ten logarithms."""
-    values, labels = log_ticks(10**low, 10**high, most)
-    return Ticks([math.log10(value) for value in values], labels)
+    return {math.log10(at): label for at, label in _log_ticks(10**low, 10**high, most).items()}
 
 
-def log_ticks(low: float, high: float, most: int) -> Ticks:
+def _log_ticks(low: float, high: float, most: int) -> Ticks:
     if high < 10 * low:
-        return linear_ticks(low, high, most)
+        return _linear_ticks(low, high, most)
     multiples = (1.0, 2.0, 5.0) if 3 * math.log10(high / low) <= most else (1.0,)
     found = LogLocator(subs=multiples, numticks=most + 2).tick_values(low, high)
-    values = [float(value) for value in found if low <= value <= high]
-    return Ticks(values, [number(value, value) for value in values])
+    return {at: number(at, at) for at in map(float, found) if low <= at <= high}

@@ -16,20 +16,22 @@ from matplotlib.colors import to_rgb
 from PIL import Image, ImageSequence
 
 from engine.charts import look
-from engine.charts.chart import Area, Chart, Display, Dots, Guide, Line, Text
+from engine.charts.chart import Area, Chart, Display, Dots, Guide, Key, Line, Text
 from engine.charts.export import (
     MAX_FRAMES,
+    PRESETS,
     FigureOptions,
     check_figure_path,
     export_animation,
     export_figure,
     render_png,
 )
-from engine.charts.figure.fonts import fonts_for
+from engine.charts.figure.text import fonts_for
 from engine.charts.options import MAX_VECTOR_POINTS
 from engine.charts.scene import View
 from engine.core.errors import InputError
 from engine.core.jobs import Cancelled, Job
+from engine.core.polygons import box
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.features.plane import Bounds
@@ -40,6 +42,7 @@ from engine.settings.settings import Settings
 SMALL = FigureOptions(4, 3, 80)
 NAMES = ["x<y & z", "$a_$", '_a "山"']
 STEPS = np.arange(1.0, 9.0)
+FILLED = Chart((Area(*box(-9, 9, -9, 9), "#00ff00", 1.0),), bounds=Bounds(0, 1, 0, 1))
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +74,7 @@ def pixels(png):
 def test_importing_the_export_loads_no_drawing_library():
     code = "import sys, engine.charts.export; sys.exit('matplotlib' in sys.modules)"
     assert (
-        subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2]).returncode == 0
+        subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3]).returncode == 0
     )
 
 
@@ -259,3 +262,47 @@ def test_a_cancel_while_saving_keeps_the_old_file(kind, late_by, tmp_path):
     with pytest.raises(Cancelled), Impatient().running():
         export_figure([chart], path, SMALL)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def frame_of(png):
+    """The first and last row and column of the plot, which `FILLED` paints."""
+    image = pixels(png)
+    rows, columns = np.nonzero(np.abs(image[..., :3] - (0, 1, 0)).max(2) < 0.01)
+    return rows.min(), rows.max(), columns.min(), columns.max()
+
+
+@pytest.mark.parametrize("height", [0.3, 1, 5])
+def test_equal_axes_keep_their_shape(height):
+    chart = replace(FILLED, bounds=Bounds(0, 1, 0, height), equal_axes=True, caption="A caption")
+    top, bottom, left, right = frame_of(render_png([chart], FigureOptions(4, 3, 200)))
+    assert (bottom - top) / (right - left) == pytest.approx(height, rel=0.03)
+
+
+def test_the_plot_stays_put_as_the_title_of_a_frame_changes():
+    titles = ["step 1", "Step 20: loss 0.4 (jumpy)", "a"]
+    pngs = [render_png([replace(FILLED, title=title)], SMALL) for title in titles]
+    assert len({frame_of(png) for png in pngs}) == 1
+
+
+@pytest.mark.filterwarnings("error:constrained_layout")
+@pytest.mark.parametrize("seed", range(8))
+def test_nothing_runs_off_the_page(seed):
+    rng = np.random.default_rng(seed)
+
+    def words():
+        return "some words " * rng.choice([0, 1, 4, 30])
+
+    def chart():
+        keys = tuple(Key(f"{n} {name}", "ink", "circle") for n in range(classes))
+        left, (width, height) = rng.choice([0, -1.7e9]), rng.choice([1, 4, 20], 2)
+        bounds, (equal, shown) = (
+            Bounds(left, left + width, left, left + height),
+            rng.random(2) < 0.7,
+        )
+        return Chart((), words(), words(), words(), bounds, equal, False, shown, keys, words())
+
+    classes, name, count = rng.choice([0, 3, 30]), words(), rng.choice([1, 1, 2, 4])
+    charts = [chart()] * 12 if seed == 0 else [chart() for _ in range(count)]
+    preset = [*PRESETS.values()][seed % len(PRESETS)]
+    image = pixels(render_png(charts, replace(preset, dpi=600 / preset.width, trim=seed % 2)))
+    assert image[[0, -1]].min() == image[:, [0, -1]].min() == 1

@@ -1,5 +1,7 @@
-"""Fonts that between them can show a figure's text."""
+"""Users' text made safe to write, given fonts, and broken into lines. Lengths are in points."""
 
+import re
+import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -8,11 +10,47 @@ from typing import NamedTuple
 
 from fontTools.ttLib import TTFont
 from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
 
 from engine.core.jobs import checkpoint
 
+_LINE_HEIGHT = 1.25
+# The size of numbers, legends and captions, as a share of that of plain text.
+SMALL = 0.88
 # It comes with matplotlib, so figures look the same everywhere.
 _MAIN_FAMILY = "DejaVu Sans"
+_LONGEST = 1000
+# Control characters, and the code points that XML forbids.
+_UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+def writable(text: str) -> str:
+    return _UNWRITABLE.sub(" ", text[:_LONGEST])
+
+
+def wrapped(text: str, size: float, width: float, most_lines: int = 3) -> str:
+    """In lines no wider than `width`. What does not fit in `most_lines` gives way to "…"."""
+    # matplotlib's own wrapping knows only the page's edge, and cannot break Chinese.
+    text = writable(text)
+    lines, letters = [text], len(text)
+    while letters > 2 and (widest := extent("\n".join(lines), size)[0]) > width:
+        letters = max(2, min(letters - 1, int(letters * width / widest * 1.05)))
+        lines = textwrap.wrap(text, letters)
+        if len(lines) > most_lines:
+            lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])[: letters - 1] + "…"]
+    return "\n".join(lines)
+
+
+def extent(text: str, size: float) -> tuple[float, float]:
+    """The width and the height."""
+    widths = [_width(line, FontProperties(size=1)) for line in text.splitlines()]
+    return max(widths, default=0) * size, len(widths) * _LINE_HEIGHT * size
+
+
+@lru_cache(maxsize=4096)
+def _width(line: str, font: FontProperties) -> float:
+    checkpoint()
+    return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
 
 
 class Fonts(NamedTuple):
