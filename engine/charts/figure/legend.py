@@ -20,8 +20,8 @@ _AROUND_LABEL = np.array([2.7, 0.25])
 # The shares of the room that a legend may take.
 _WIDEST = 0.3
 _HIGHEST = 0.24
-_ABOVE: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.5}
-_BESIDE: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "borderaxespad": 0.9}
+_ABOVE = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
+_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
 
 
 class _Plan(NamedTuple):
@@ -42,10 +42,12 @@ def add_legend(
         breaks = max(label.count("\n") for _, label in plan.entries)
         return -breaks, min((room - plan.taken) / (aspect, 1)) * (0.95 if plan.taken[0] else 1)
 
+    gap = 0.6 * size
     while not (plans := list(_plans(keys, size, *room))):
         size *= 0.95
     entries, columns, taken = max(plans, key=merit)
-    style: dict[str, Any] = (_BESIDE if taken[0] else _ABOVE) | {"ncols": columns, "fontsize": size}
+    style: dict[str, Any] = {"ncols": columns, "fontsize": size, "borderaxespad": gap / size}
+    style |= _BESIDE if taken[0] else _ABOVE
     return axes.legend(*zip(*entries, strict=True), handler_map={Key: _Symbols()}, **style), taken
 
 

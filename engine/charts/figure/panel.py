@@ -20,7 +20,6 @@ _SOFT_INK = "#565c66"
 # In units of the text size.
 _TITLE = 1.1
 _GAP = 0.4
-_ROOM_FOR_NUMBERS = (2.5, 1.6)
 
 
 def panel_style(size: float) -> dict[str, Any]:
@@ -50,7 +49,9 @@ class Panel:
         axes.set_xlabel(wrapped(chart.x_label, size, 0.7 * cell[0], 2))
         axes.set_ylabel(wrapped(chart.y_label, size, 0.7 * cell[1], 2))
         labels = [extent(label, size)[1] for label in (axes.get_ylabel(), axes.get_xlabel())]
-        left, below = np.multiply(_ROOM_FOR_NUMBERS, size * chart.show_axes) + labels
+        numbers = "\n".join(ticks_up(chart, self._view, cell[1], size).values())
+        scales = extent(numbers, SMALL * size)[0] + size, 1.6 * size
+        left, below = np.multiply(scales, chart.show_axes) + labels
         words = sum(extent(*pair)[1] for pair in self._words(cell[0] - left + size, size))
         room = np.maximum(cell - (left, below + words), size)
         legend = None

@@ -46,7 +46,8 @@ def polygon(rings: Sequence[Floats]) -> Path:
 
 def rectangle(left: float, bottom: float, width: float, height: float) -> Floats:
     """A closed ring."""
-    return np.asarray(np.multiply(Path.unit_rectangle().vertices, (width, height)) + (left, bottom))
+    corners = np.asarray(Path.unit_rectangle().vertices)
+    return np.asarray(corners * (width, height) + (left, bottom))
 
 
 def hatch_lines(pattern: str, width: float, height: float, spacing: float) -> list[Floats]:
