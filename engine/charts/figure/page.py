@@ -151,8 +151,8 @@ def _lay_out(figure: Figure, charts: Sequence[Chart], columns: int, size: float)
     unsaid: dict[str, Any] = {name: "" for name in _WORDS if getattr(shared, name)}
     grid = figure.add_gridspec(math.ceil(len(charts) / columns), columns)
     cell = np.divide(room.size, (grid.ncols, grid.nrows)) - 2 * pad
-    # Plots in one grid line up, but one without numbers should not give up room for them.
-    are_alike = len({chart.show_axes for chart in charts}) == 1
+    # Plots of one kind line up. Others get a grid each, so as not to share their margins.
+    are_alike = len({(chart.show_axes, chart.x_label) for chart in charts}) == 1
     panels = []
     for index, chart in enumerate(charts):
         checkpoint()

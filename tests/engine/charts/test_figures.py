@@ -285,7 +285,7 @@ def test_the_plot_stays_put_as_the_title_of_a_frame_changes():
 
 
 @pytest.mark.filterwarnings("error:constrained_layout")
-@pytest.mark.parametrize("seed", [*range(6), 33, 52])
+@pytest.mark.parametrize("seed", [*range(5), 33, 52, 53])
 def test_nothing_runs_off_the_page(seed):
     rng = np.random.default_rng(seed)
 
