@@ -180,7 +180,7 @@ import main
 from engine.data.edits import Append
 from engine.core.atomic import atomic_write
 from engine.core.jobs import checkpoint
-from gui import application
+from gui.shell import application
 from gui.files import recovery
 
 def write_for_ever(*_):

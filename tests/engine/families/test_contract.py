@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from engine.core.jobs import Cancelled, Job
 from engine.data.edits import Append
 from engine.pipeline.training import TooFewClasses, train
+from engine.settings.family import Family
 from tests.engine.clouds import EVERY_MODEL, cloud, dataset, probes
 
 pytestmark = pytest.mark.parametrize("settings", EVERY_MODEL, ids=lambda s: s.title)
@@ -30,11 +31,21 @@ CLEAR = {
 }
 
 
-def assert_sound(prediction):
-    labels, probabilities, _ = prediction
-    assert probabilities.min() >= 0
-    assert_allclose(probabilities.sum(1), 1)
-    assert (probabilities[np.arange(len(labels)), labels] >= probabilities.max(1) - 1e-9).all()
+def with_own(settings, **changes):
+    """Those of the changes that this family has a setting for."""
+    return settings.changed({n: value for n, value in changes.items() if settings.applies(n)})
+
+
+def assert_sound(model, points):
+    labels, per_class, _ = model.predict(points)
+    assert model.has_probabilities == model.settings.family.gives_probabilities
+    assert np.isfinite(per_class).all()
+    if model.has_probabilities:
+        assert per_class.min() >= 0
+        assert_allclose(per_class.sum(1), 1)
+    top = per_class.max(1)
+    assert (per_class[np.arange(len(labels)), labels] >= top - 1e-9 * (1 + np.abs(top))).all()
+    return labels
 
 
 @pytest.mark.parametrize("degree", [1, 6])
@@ -42,19 +53,20 @@ def test_any_finite_point_gets_the_likeliest_class(settings, degree):
     data = cloud(60, 4)
     model = train(data, settings.changed({"degree": degree})).model
     far = np.array([[1e6, 0], [-1e100, 1e100], [1e300, 1e300], [0, 1e-300]])
-    assert_sound(model.predict(np.vstack([probes(data), far])))
+    assert_sound(model, np.vstack([probes(data), far]))
 
 
 @pytest.mark.parametrize("case", CLEAR)
 def test_awkward_but_clear_points_are_classified_rightly(settings, case):
     data = dataset(*CLEAR[case])
     for changes in ({}, {"scale": "standard", "l2": 0}):
-        prediction = train(data, settings.changed({"k": 1, **changes})).model.predict(data.points)
-        assert_sound(prediction)
-        assert_array_equal(prediction.labels, data.labels)
+        model = train(data, with_own(settings, k=1, **changes)).model
+        assert_array_equal(assert_sound(model, data.points), data.labels)
 
 
 def test_two_points_give_the_perpendicular_bisector(settings):
+    if not settings.family.bisects:
+        pytest.skip("the family makes no such promise")
     model = train(dataset([[0, 0], [5, 0.05]], [0, 1]), settings.changed({"k": 1})).model
     bisector = np.array([2.5, 0.025]) + np.outer([-3, 0, 3], [-0.01, 1])
     assert_array_equal(model.predict(bisector - [0.01, 0]).labels, 0)
@@ -64,7 +76,8 @@ def test_two_points_give_the_perpendicular_bisector(settings):
 def test_classes_on_one_spot_are_equally_likely(settings):
     model = train(dataset([[2, 2]] * 6, PAIRS), settings).model
     prediction = model.predict(np.array([[2.0, 2], [9, -4]]))
-    assert_allclose(prediction.per_class, 1 / 3)
+    if model.has_probabilities:
+        assert_allclose(prediction.per_class, 1 / 3)
     assert_array_equal(prediction.labels, 0)
 
 
@@ -94,7 +107,8 @@ def test_empty_classes_get_no_region_and_change_nothing(settings):
     have = train(dataset(data.points, 2 * data.labels + 1, 7), settings).model.predict(probes(data))
     assert_array_equal(have.labels, 2 * want.labels + 1)
     assert_allclose(have.per_class[:, 1::2], want.per_class)
-    assert not have.per_class[:, ::2].any()
+    empty, lowest = have.per_class[:, ::2], want.per_class.min(1, keepdims=True)
+    assert (empty == 0).all() if settings.family.gives_probabilities else (empty <= lowest).all()
 
 
 def test_with_two_classes_a_strategy_is_the_native_model(settings):
@@ -135,8 +149,20 @@ def test_one_class_is_refused(settings):
         train(dataset(ROW, [1] * 6), settings)
 
 
-def test_a_cancelled_job_stops(settings):
-    data, job = cloud(), Job()
-    job.cancel()
+def test_a_job_that_is_cancelled_in_mid_fit_stops(settings, monkeypatch):
+    """The cancel comes as the family's own fit begins, so only its checkpoints can notice."""
+    job, fit = Job(), settings.family.find("fit.fit")
+
+    def cancelled_fit(problem):
+        job.cancel()
+        fitted = fit(problem)
+        # A lazy learner does its work when it is asked.
+        fitted.classifier.classify(problem.features)
+        pytest.fail("neither fitting nor classifying looked for a cancel")
+
+    real = Family.find
+    monkeypatch.setattr(
+        Family, "find", lambda self, name: cancelled_fit if name == "fit.fit" else real(self, name)
+    )
     with job.running(), pytest.raises(Cancelled):
-        train(data, settings)
+        train(cloud(3000), settings)
