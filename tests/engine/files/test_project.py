@@ -62,7 +62,7 @@ def test_an_empty_project_and_an_impossible_view_still_open(tmp_path):
 
 def test_version_2_holds_the_pinned_models():
     project = load_project(VERSION_1.with_name("project-2.separatrix"))
-    pins = [(pin.algorithm, pin.k, pin.scale) for pin in project.pins]
+    pins = [(pin.algorithm, pin.value("k"), pin.scale) for pin in project.pins]
     assert pins == [("knn", 1, "none"), ("lda", 5, "standard")]
     assert (project.data.labels.tolist(), project.data.order_known) == ([0, 0, 0, 1, 1, 1], False)
     assert load_project(VERSION_1).pins == ()

@@ -98,7 +98,7 @@ def test_without_scaling_or_penalty_units_and_origin_change_nothing(unit, origin
     want = train(data, settings).model.predict(data.points).per_class
     fit = train(moved, settings)
     assert_allclose(fit.model.predict(moved.points).per_class, want, atol=1e-5)
-    assert not fit.notices
+    assert kinds(fit) == ["moved-origin"] * bool(origin)
 
 
 def test_without_scaling_a_moved_origin_is_said_and_extremes_are_refused():

@@ -157,7 +157,7 @@ def test_json_gives_coefficients_and_points_in_the_data_s_own_units(tmp_path):
         ("lda", "classifier.weights.1", [1], "length 2"),
         ("lda", "classifier.weights", [[1, 2]], "3 rows"),
         ("lda", "classifier.bias.0", 1e300, "bias"),
-        ("lda", "classifier.rule.type", "vote", "rule"),
+        ("lda", "classifier.rule.type", "lottery", "rule"),
         ("ordinal", "classifier.rule.thresholds", [2, 1], "decrease"),
         ("knn", "classifier.k", 151, "k is above"),
         ("knn", "classifier.metric", "cosine", "cosine"),
