@@ -36,6 +36,12 @@ class Subproblem:
     part: int | None
 
     @property
+    def classifier(self) -> Classifier:
+        """The fitted answer to this problem."""
+        whole = self.model.classifier
+        return whole if self.part is None else whole.binary(self.part)
+
+    @property
     def positions(self) -> Floats:
         """Where the problem's points are on the canvas."""
         return self.outcome.positions[:, self.rows]

@@ -1,0 +1,195 @@
+"""A family's inspector as plain data, which one widget lays out.
+
+A `Tab` names a function of the family's folder in `show`. That takes a `Question` and gives a
+`Panel`. It runs on the worker, anew whenever the model, an option or the position changes.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from engine.charts.chart import Chart, Layer
+from engine.core.arrays import Floats, Ints
+from engine.data.styles import ClassStyle
+from engine.features.plane import Bounds, Position
+from engine.insight.sheet import Sheet
+from engine.insight.subproblem import Subproblem, part_names, subproblem_of
+from engine.model.model import Model
+from engine.pipeline.outcome import Outcome
+from engine.pipeline.training import Fit
+
+T = TypeVar("T")
+
+
+class Reply(NamedTuple):
+    """What a click does: it changes the tab's options or the settings, or moves the probe."""
+
+    options: Mapping[str, Any] = {}
+    settings: Mapping[str, Any] = {}
+    probe: Position | None = None
+
+
+class Choice(NamedTuple):
+    """A list of `titles` by value, for an option. It is hidden unless there are several."""
+
+    option: str
+    name: str
+    help: str
+    titles: Mapping[Any, str]
+    value: Any
+
+
+class Switch(NamedTuple):
+    option: str
+    name: str
+    help: str
+    value: bool
+
+
+class Number(NamedTuple):
+    """A box, with a slider if `slides`. `reply` says what a new value does."""
+
+    name: str
+    help: str
+    value: float
+    bounds: tuple[float, float]
+    reply: Callable[[float], Reply]
+    decimals: int = 0
+    prefix: str = ""
+    suffix: str = ""
+    slides: bool = False
+
+
+class Button(NamedTuple):
+    """With `checked`, it shows a state. `style` gives it a marker."""
+
+    name: str
+    help: str
+    reply: Reply
+    enabled: bool = True
+    checked: bool | None = None
+    style: ClassStyle | None = None
+
+
+class Player(NamedTuple):
+    """Plays an option from 0 to `last`. At the end the option is "end", and stays so in an edit."""
+
+    option: str
+    value: int
+    last: int
+
+
+class Remark(NamedTuple):
+    """A line of text, which takes the room that is left."""
+
+    text: str
+
+
+class Plot(NamedTuple):
+    """`picked` says what a click or a drag at (x, y) does."""
+
+    name: str
+    chart: Chart
+    share: int = 1
+    picked: Callable[[float, float], Reply] | None = None
+    help: str = ""
+
+
+class Listing(NamedTuple):
+    """`picked` says what choosing a row does."""
+
+    name: str
+    sheet: Sheet
+    share: int = 1
+    picked: Callable[[int], Reply] | None = None
+
+
+class Numbers(NamedTuple):
+    """A matrix under a line of LaTeX, tinted so that `full` is the deepest."""
+
+    name: str
+    latex: str
+    values: Floats
+    rows: Sequence[str]
+    columns: Sequence[str]
+    full: float
+    share: int = 1
+
+
+class Passage(NamedTuple):
+    """Text in a fixed-width font, which can be scrolled and copied."""
+
+    name: str
+    text: str
+    share: int = 1
+
+
+class Stack(NamedTuple):
+    """Parts one above another. A stack within it runs across."""
+
+    parts: Sequence["Part"]
+    share: int = 1
+
+
+Control = Choice | Switch | Number | Button | Player | Remark
+Part = Plot | Listing | Numbers | Passage | Stack
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A row of `controls` above a row of `parts`, each as wide as its share.
+
+    The canvas gets `layers`, fades all rows but those in `focus`, and shows `model` under `title`
+    in place of the fitted one. `dragged` says what moving the `handle` does. `figure` makes the
+    exported charts, if they are not those on show. `readings` are for lessons.
+    """
+
+    controls: Sequence[Control]
+    parts: Sequence[Part]
+    layers: tuple[Layer, ...] = ()
+    focus: Ints | None = None
+    model: Model | None = None
+    title: str = ""
+    handle: Position | None = None
+    dragged: Callable[[float, float], Reply] | None = None
+    figure: Callable[[], Sequence[Chart]] | None = None
+    readings: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """`options` is an instance of the tab's. `position` is what the tab follows, if it is anywhere.
+
+    `bounds` are those of the canvas.
+    """
+
+    outcome: Outcome
+    options: Any
+    bounds: Bounds
+    position: Position | None = None
+    memory: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    @property
+    def fit(self) -> Fit:
+        assert self.outcome.fit is not None
+        return self.outcome.fit
+
+    def remembered(self, name: str, make: Callable[[], T], key: object = None) -> T:
+        """Made once for as long as `key` stays, which by default is the model and its part."""
+        key = (self.outcome, getattr(self.options, "part", 0)) if key is None else key
+        if name not in self.memory or self.memory[name][0] != key:
+            self.memory[name] = key, make()
+        value: T = self.memory[name][1]
+        return value
+
+    @property
+    def subproblem(self) -> Subproblem:
+        """Under a strategy, the binary model that the option `part` chooses."""
+        return self.remembered("subproblem", lambda: subproblem_of(self.outcome, self.options.part))
+
+    @property
+    def part_choice(self) -> Choice:
+        """The control for the option `part`."""
+        titles = dict(enumerate(part_names(self.fit.model)))
+        help = "Which of the strategy's binary models to look into."
+        return Choice("part", "Binary model", help, titles, self.subproblem.part)
