@@ -16,7 +16,7 @@ from engine.data.recipe import Recipe
 from engine.features.plane import Bounds
 from engine.files.samples import load_sample
 from engine.settings.settings import Settings
-from gui.state.document import Provenance
+from gui.state.work import Provenance
 from tests.driving import driven_window
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"

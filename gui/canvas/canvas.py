@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.canvas.display import CanvasDisplay
 from gui.canvas.gestures import Gesture, Pan, RemoveOrPan, TurnHandle
-from gui.canvas.tools import TOOLS, Brush, Tool
+from gui.canvas.tools import TOOLS, Tool
 from gui.core import theme
 from gui.plot.layers import pen
 from gui.state.workspace import Workspace
@@ -42,7 +42,6 @@ class Canvas(CanvasDisplay):
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.tool: Tool = TOOLS["point"]
-        self.brush = Brush()
         self._gesture: Gesture | None = None
         self._button = _Button.NoButton
         self._cursor: QPointF | None = None
@@ -50,7 +49,7 @@ class Canvas(CanvasDisplay):
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         workspace.document.interrupted.connect(self._stop)
         # The cursor stays on its pixel, which is another place once the view has changed.
-        self.surface_changed.connect(lambda: self._point_at(self._cursor, self._by_keyboard))
+        self.target_changed.connect(lambda: self._point_at(self._cursor, self._by_keyboard))
         if isinstance(app := QApplication.instance(), QApplication):
             app.focusChanged.connect(self._focus_moved)
 
@@ -59,11 +58,6 @@ class Canvas(CanvasDisplay):
         self.tool = TOOLS[name]
         self.tool_changed.emit()
         self.refresh()
-
-    def kept_inside(self, pixel: QPointF) -> QPointF:
-        area = self.mapping.area
-        x = min(max(pixel.x(), area.left()), area.right())
-        return QPointF(x, min(max(pixel.y(), area.top()), area.bottom()))
 
     def delete_points(self) -> None:
         """The selected points or, without any, the one under the cursor."""
@@ -76,10 +70,8 @@ class Canvas(CanvasDisplay):
     def _gesture_for(self, button: _Button, at: QPointF, shift: bool) -> Gesture:
         if button != _Button.LeftButton:
             return (RemoveOrPan if button == _Button.RightButton else Pan)(self, at)
-        gesture, handle = (
-            self.tool.start(self, at, shift),
-            self.workspace.overlays.annotation.handle,
-        )
+        gesture = self.tool.start(self, at, shift)
+        handle = self.workspace.overlays.annotation.handle
         if handle and QLineF(at, self.mapping.pixel(*handle)).length() < _HANDLE_RADIUS:
             return TurnHandle(self, at, gesture)
         return gesture
@@ -166,7 +158,7 @@ class Canvas(CanvasDisplay):
             elif _Modifier.AltModifier in modifiers:
                 self._nudge_selection(at, step)
             else:
-                self._point_at(self.kept_inside(at + step), by_keyboard=True)
+                self._point_at(self.mapping.kept_inside(at + step), by_keyboard=True)
         elif event.key() in (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Space):
             self._point_at(at, by_keyboard=True)
             self._press(_Button.LeftButton, at, modifiers)

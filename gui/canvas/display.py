@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from engine.charts.chart import Chart
@@ -12,14 +12,16 @@ from engine.charts.scene import focus_layers, scene_chart, scene_frame, view_aro
 from engine.core.wording import without_flags
 from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.pipeline.training import TooFewClasses
-from gui.canvas.points import Points
+from gui.canvas.points import Brush, Points
 from gui.core import theme
+from gui.core.theme import scaled_font, translucent
 from gui.plot.layers import pen
 from gui.plot.markers import Marks, draw_marks, radius_in, stamp
 from gui.plot.picture import marks_of
 from gui.plot.view import PlotView
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
+from gui.widgets.pace import Paced
 
 # A frame usually arrives within this time; waiting for it saves painting twice.
 _POINTS_ALONE_AFTER_MS = 30
@@ -33,15 +35,14 @@ class CanvasDisplay(PlotView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(navigable=True)
-        self.workspace, self.points = workspace, Points(workspace)
+        self.workspace, self.points, self.brush = workspace, Points(workspace), Brush()
         self.is_stale = False
         self._keeps_axes = False
         document, scheduler, overlays = workspace.document, workspace.scheduler, workspace.overlays
-        self._impatience = QTimer(self, singleShot=True, interval=_POINTS_ALONE_AFTER_MS)
-        self._impatience.timeout.connect(self.refresh)
-        self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER_MS)
-        self._staleness.timeout.connect(self._go_stale)
-        document.changed.connect(self._await_frame)
+        self._impatience = Paced(self, self.refresh, _POINTS_ALONE_AFTER_MS)
+        self._staleness = Paced(self, self._go_stale, _STALE_AFTER_MS)
+        document.changed.connect(self._impatience.ask)
+        document.changed.connect(self._staleness.ask)
         document.view_changed.connect(self._view_changed)
         document.selection_changed.connect(self.refresh)
         document.active_class_changed.connect(self.refresh)
@@ -49,7 +50,7 @@ class CanvasDisplay(PlotView):
         overlays.annotation_changed.connect(self._describe)
         overlays.probe_changed.connect(self.refresh)
         self.navigated.connect(self._navigate)
-        self.surface_changed.connect(self._ask_for_frame)
+        self.target_changed.connect(self._ask_for_frame)
         self._view_changed()
 
     def minimumSizeHint(self) -> QSize:
@@ -72,11 +73,8 @@ class CanvasDisplay(PlotView):
         view, annotation = self.workspace.document.view, self.workspace.overlays.annotation
         scheduler, bounds = self.workspace.scheduler, self.mapping.bounds
         current = scheduler.current_outcome()
-        has_lapsed = not scheduler.is_current or annotation.data not in (
-            None,
-            scheduler.outcome.data,
-        )
-        if has_lapsed or annotation.follows_mouse:
+        is_current = scheduler.is_current and annotation.data in (None, scheduler.outcome.data)
+        if not is_current or annotation.follows_mouse:
             annotation = Annotation()
 
         def charts() -> Sequence[Chart]:
@@ -104,11 +102,6 @@ class CanvasDisplay(PlotView):
 
     def _ask_for_frame(self) -> None:
         self.workspace.scheduler.draw_for(self.target)
-
-    def _await_frame(self) -> None:
-        for timer in (self._impatience, self._staleness):
-            if not timer.isActive():
-                timer.start()
 
     def _go_stale(self) -> None:
         self.is_stale = self.workspace.scheduler.busy
@@ -146,10 +139,8 @@ class CanvasDisplay(PlotView):
 
     def draw_plot(self, painter: QPainter) -> None:
         document, look = self.workspace.document, theme.look()
-        picture, annotation = (
-            self.workspace.scheduler.frame.picture,
-            self.workspace.overlays.annotation,
-        )
+        picture = self.workspace.scheduler.frame.picture
+        annotation = self.workspace.overlays.annotation
         if picture is not None:
             self.draw_picture(painter, picture)
             if self.is_stale:
@@ -202,17 +193,14 @@ class CanvasDisplay(PlotView):
         return f"A model needs two classes. Press {other}, then click to add points of another."
 
     def _draw_hint(self, painter: QPainter, hint: str) -> None:
-        area, look, font = self.mapping.area, theme.look(), self.font()
-        font.setPointSizeF(font.pointSizeF() * 1.25)
-        painter.setFont(font)
+        area = self.mapping.area
+        painter.setFont(scaled_font(self.font(), 1.25))
         edge = Qt.AlignmentFlag.AlignTop if len(self.workspace.document.data) else None
         flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
         flags |= edge or Qt.AlignmentFlag.AlignVCenter
         box = painter.boundingRect(area.adjusted(40, 24, -40, -24), flags, hint)
-        backing = QColor(look.background)
-        backing.setAlphaF(0.85)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(backing)
+        painter.setBrush(translucent(theme.look().background, 0.85))
         painter.drawRoundedRect(QRectF(box).adjusted(-12, -8, 12, 8), 8, 8)
         painter.setPen(self.palette().placeholderText().color())
         painter.drawText(box, flags, hint)

@@ -1,20 +1,19 @@
 """What happens between a press and a release. A gesture is its own key for merging undo steps."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QPainter, QPolygonF
 
 from engine.core.arrays import Ints
 from engine.core.polygons import inside_polygon
 from engine.data.edits import Remove
+from gui.canvas.display import CanvasDisplay
 from gui.core import theme
+from gui.core.theme import translucent
 from gui.plot.layers import pen
-
-if TYPE_CHECKING:
-    from gui.canvas.canvas import Canvas
+from gui.plot.mapping import Mapping
 
 _SPRAY_INTERVAL_MS = 16
 
@@ -24,10 +23,14 @@ class Gesture:
 
     slip = 0
 
-    def __init__(self, canvas: "Canvas", start: QPointF) -> None:
+    def __init__(self, canvas: CanvasDisplay, start: QPointF) -> None:
         self.canvas, self.start, self.at = canvas, start, start
-        self.document = canvas.workspace.document
+        self.document, self.points = canvas.workspace.document, canvas.points
         self.has_moved = False
+
+    @property
+    def mapping(self) -> Mapping:
+        return self.canvas.mapping
 
     def begin(self) -> None:
         """The button went down."""
@@ -50,32 +53,31 @@ class Pan(Gesture):
 
     def move(self, to: QPointF) -> None:
         self.canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
-        self.canvas.navigated.emit(self.canvas.mapping.moved(self.at, to))
+        self.canvas.navigated.emit(self.mapping.moved(self.at, to))
 
 
 class RemoveOrPan(Pan):
     def finish(self) -> None:
         if not self.has_moved:
-            self.canvas.points.remove(self.canvas.points.under(self.canvas.mapping, self.start))
+            self.points.remove(self.points.under(self.mapping, self.start))
 
 
 class Drag(Pan):
     """Moves the given rows or, without any, the view."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF, rows: Ints) -> None:
+    def __init__(self, canvas: CanvasDisplay, start: QPointF, rows: Ints) -> None:
         super().__init__(canvas, start)
         self.rows, self._values = rows, self.document.data.points[rows]
         self._origin = np.array(canvas.mapping.position(start))
 
     def move(self, to: QPointF) -> None:
-        points = self.canvas.points
-        if len(self.rows) and not points.can_move():
+        if len(self.rows) and not self.points.can_move():
             self.rows = self.rows[:0]
         if len(self.rows) == 0:
             super().move(to)
             return
-        shift = np.array(self.canvas.mapping.position(self.canvas.kept_inside(to))) - self._origin
-        points.move(self.rows, self._values, shift, self)
+        shift = np.array(self.mapping.position(self.mapping.kept_inside(to))) - self._origin
+        self.points.move(self.rows, self._values, shift, self)
 
 
 class AddOrDrag(Pan):
@@ -83,8 +85,7 @@ class AddOrDrag(Pan):
 
     @cached_property
     def _drag(self) -> Drag:
-        canvas = self.canvas
-        return Drag(canvas, self.start, canvas.points.under(canvas.mapping, self.start))
+        return Drag(self.canvas, self.start, self.points.under(self.mapping, self.start))
 
     def move(self, to: QPointF) -> None:
         self._drag.at = self.at
@@ -92,8 +93,8 @@ class AddOrDrag(Pan):
 
     def finish(self) -> None:
         if not self.has_moved:
-            position = self.canvas.mapping.position(self.start)
-            self.canvas.points.add(np.array([position]), "Add Point")
+            position = self.mapping.position(self.start)
+            self.points.add(np.array([position]), "Add Point")
 
 
 class Spray(Gesture):
@@ -106,10 +107,9 @@ class Spray(Gesture):
             self._timer.start()
 
     def _tick(self) -> None:
-        count, self._owed = divmod(
-            self._owed + self.canvas.brush.density * _SPRAY_INTERVAL_MS / 1000, 1
-        )
-        if count and self.canvas.mapping.area.contains(self.at) and not self._spray(int(count)):
+        self._owed += self.canvas.brush.density * _SPRAY_INTERVAL_MS / 1000
+        count, self._owed = divmod(self._owed, 1)
+        if count and self.mapping.area.contains(self.at) and not self._spray(int(count)):
             self._timer.stop()
 
     def _spray(self, count: int) -> bool:
@@ -117,9 +117,9 @@ class Spray(Gesture):
         within_rim = self._random.uniform(0, 1 - np.exp(-2), count)
         distance = self.canvas.brush.radius / 2 * np.sqrt(-2 * np.log1p(-within_rim))
         offsets = distance * np.exp(2j * np.pi * self._random.uniform(size=count))
-        position = self.canvas.mapping.position
+        position = self.mapping.position
         positions = [position(self.at + QPointF(z.real, z.imag)) for z in offsets.tolist()]
-        return self.canvas.points.add(np.array(positions), "Spray", self)
+        return self.points.add(np.array(positions), "Spray", self)
 
     def stop(self) -> None:
         self._timer.stop()
@@ -132,7 +132,7 @@ class Erase(Gesture):
 
     def move(self, to: QPointF) -> None:
         """Erase along the whole way, so that a quick stroke leaves no gaps."""
-        x, y = self.canvas.points.pixels(self.canvas.mapping)
+        x, y = self.points.pixels(self.mapping)
         x, y, (dx, dy) = x - self.at.x(), y - self.at.y(), (to - self.at).toTuple()
         along = ((x * dx + y * dy) / (dx * dx + dy * dy or 1)).clip(0, 1)
         near = (x - along * dx) ** 2 + (y - along * dy) ** 2 <= self.canvas.brush.radius**2
@@ -145,7 +145,7 @@ class Lasso(Gesture):
 
     slip = 4
 
-    def __init__(self, canvas: "Canvas", start: QPointF, adding: bool) -> None:
+    def __init__(self, canvas: CanvasDisplay, start: QPointF, adding: bool) -> None:
         super().__init__(canvas, start)
         self._adding, self.outline = adding, [start]
 
@@ -153,22 +153,19 @@ class Lasso(Gesture):
         self.outline.append(to)
 
     def finish(self) -> None:
-        points, mapping = self.canvas.points, self.canvas.mapping
         rows: Ints
         if self.has_moved:
             corners = np.array([corner.toTuple() for corner in self.outline])
-            rows = np.flatnonzero(inside_polygon(*points.pixels(mapping), corners))
+            rows = np.flatnonzero(inside_polygon(*self.points.pixels(self.mapping), corners))
         else:
-            rows = points.under(mapping, self.start)
+            rows = self.points.under(self.mapping, self.start)
         if self._adding:
             rows = (np.union1d if self.has_moved else np.setxor1d)(self.document.selection, rows)
         self.document.select(rows)
 
     def draw(self, painter: QPainter) -> None:
         look = theme.look()
-        fill = QColor(look.accent)
-        fill.setAlphaF(0.08)
-        painter.setBrush(fill)
+        painter.setBrush(translucent(look.accent, 0.08))
         painter.setPen(pen("accent", 1, True, look))
         painter.drawPolygon(QPolygonF(self.outline))
 
@@ -184,7 +181,7 @@ class Probe(Gesture):
         self.move(self.start)
 
     def move(self, to: QPointF) -> None:
-        position = self.canvas.mapping.position(self.canvas.kept_inside(to))
+        position = self.mapping.position(self.mapping.kept_inside(to))
         self.canvas.workspace.overlays.set_probe(position)
 
 
@@ -193,12 +190,12 @@ class TurnHandle(Gesture):
 
     slip = 4
 
-    def __init__(self, canvas: "Canvas", start: QPointF, instead: Gesture) -> None:
+    def __init__(self, canvas: CanvasDisplay, start: QPointF, instead: Gesture) -> None:
         super().__init__(canvas, start)
         self._instead = instead
 
     def move(self, to: QPointF) -> None:
-        self.canvas.workspace.overlays.handle_moved.emit(*self.canvas.mapping.position(to))
+        self.canvas.workspace.overlays.handle_moved.emit(*self.mapping.position(to))
 
     def finish(self) -> None:
         if not self.has_moved:

@@ -1,7 +1,7 @@
 """The document's points as the canvas has them: finding, adding and moving them by pixel."""
 
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -14,6 +14,14 @@ from gui.plot.mapping import Mapping
 from gui.state.workspace import Workspace
 
 _GRAB_RADIUS = 9
+
+
+@dataclass
+class Brush:
+    """`radius` is in pixels, and `density` in points per second."""
+
+    radius: int = 36
+    density: int = 40
 
 
 class Points:

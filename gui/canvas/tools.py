@@ -3,23 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from gui.canvas.display import CanvasDisplay
 from gui.canvas.gestures import AddOrDrag, Box, Drag, Erase, Gesture, Lasso, Probe, Spray
-
-if TYPE_CHECKING:
-    from gui.canvas.canvas import Canvas
-
-
-@dataclass
-class Brush:
-    """`radius` is in pixels, and `density` in points per second."""
-
-    radius: int = 36
-    density: int = 40
 
 
 @dataclass(frozen=True)
@@ -30,13 +19,13 @@ class Tool:
     icon: str
     key: str
     help: str
-    start: Callable[["Canvas", QPointF, bool], Gesture]
+    start: Callable[[CanvasDisplay, QPointF, bool], Gesture]
     options: tuple[str, ...] = ()
     selects: bool = False
     adds: bool = False
 
 
-def _select(kind: type[Lasso], canvas: "Canvas", at: QPointF, shift: bool) -> Gesture:
+def _select(kind: type[Lasso], canvas: CanvasDisplay, at: QPointF, shift: bool) -> Gesture:
     document, under = canvas.workspace.document, canvas.points.under(canvas.mapping, at)
     if shift or len(under) == 0:
         return kind(canvas, at, shift)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QSettings, Qt
+from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -20,6 +20,7 @@ from engine.charts.look import DARK, LIGHT, Look
 from engine.data.styles import MARKERS, ClassStyle
 
 THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
+RESTYLED = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.DevicePixelRatioChange)
 _Role = QPalette.ColorRole
 # Icons read these colours each time that they are painted, and so follow the theme.
 _ICON_INK, _ICON_FAINT = QColor(), QColor()
@@ -68,6 +69,18 @@ def magnification() -> float:
     """How much larger than usual text and markers are. Widgets get a `FontChange` event."""
     app = QGuiApplication.instance()
     return float((app and app.property("magnification")) or 1.0)
+
+
+def scaled_font(font: QFont, factor: float) -> QFont:
+    font = QFont(font)
+    font.setPointSizeF(font.pointSizeF() * factor)
+    return font
+
+
+def translucent(colour: QColor | str, opacity: float) -> QColor:
+    colour = QColor(colour)
+    colour.setAlphaF(opacity)
+    return colour
 
 
 def magnify(factor: float) -> None:

@@ -140,6 +140,34 @@ class Worker(QObject):
         self._jobs.clear()
 
 
+class NewestChore:
+    """A chore that starting another cancels. Once cancelled, it calls back no more."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._job = worker, Job()
+
+    @property
+    def is_running(self) -> bool:
+        return self._job in self._worker.chores
+
+    def cancel(self) -> None:
+        self._job.cancel()
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        failed: Failed | None = None,
+    ) -> None:
+        def unless_cancelled(call: Callable[[Any], None]) -> Callable[[Any], None]:
+            return lambda answer: None if job.cancelled else call(answer)
+
+        self.cancel()
+        done, failed = unless_cancelled(done), failed and unless_cancelled(failed)
+        job = self._job = self._worker.chore(title, work, done, failed)
+
+
 class Channel:
     """A stream of requests from one view, of which only the newest matters.
 

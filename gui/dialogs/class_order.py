@@ -1,14 +1,14 @@
 """Asking how the classes are ranked, for a model that needs to know."""
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from engine.data.dataset import Dataset
 from engine.data.edits import reorder_classes
 from engine.pipeline.training import UnknownOrder
 from gui.core import theme
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, icon_button, row
+from gui.widgets.controls import column, dialog_buttons, icon_button, row
 from gui.widgets.text import label
 
 _INDEX = Qt.ItemDataRole.UserRole
@@ -31,15 +31,10 @@ class OrderDialog(QDialog):
         self.list.setCurrentRow(0)
         self.up = icon_button("arrow-up", "Move up", lambda: self._move(-1))
         self.down = icon_button("arrow-down", "Move down", lambda: self._move(1))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        use = buttons.addButton("Use This Order", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        arrows = column(self.up, self.down, (label(), 1))
-        layout = column(label(_ADVICE, wrap=True), (row((self.list, 1), arrows), 1), buttons)
-        layout.setContentsMargins(12, 12, 12, 12)
-        layout.setSpacing(10)
-        self.setLayout(layout)
+        buttons, use = dialog_buttons(self, "Use This Order")
+        ranking = row((self.list, 1), column(self.up, self.down, (label(), 1)))
+        advice = label(_ADVICE, wrap=True)
+        self.setLayout(column(advice, (ranking, 1), buttons, margins=12, spacing=10))
         use.setDefault(True)
         self.list.setFocus()
 
@@ -59,20 +54,16 @@ class OrderQuestion(QObject):
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
-        self._document, self._scheduler, self._parent = (
-            workspace.document,
-            workspace.scheduler,
-            parent,
-        )
+        self._document, self._scheduler = workspace.document, workspace.scheduler
+        self._parent = parent
         self._dialog: OrderDialog | None = None
         self._asked_about: object = None
         self._scheduler.outcome_changed.connect(self._follow)
 
     @property
     def is_needed(self) -> bool:
-        return self._scheduler.is_current and isinstance(
-            self._scheduler.outcome.refusal, UnknownOrder
-        )
+        refusal = self._scheduler.outcome.refusal
+        return self._scheduler.is_current and isinstance(refusal, UnknownOrder)
 
     def _follow(self) -> None:
         classes = self._document.data.classes if self.is_needed else None

@@ -10,10 +10,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
-    QHBoxLayout,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,8 +18,9 @@ from engine.charts.export import FORMATS, PRESETS, ChartsOf, FigureOptions
 from engine.charts.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
 from engine.core.errors import InputError
 from gui.core.worker import Worker
-from gui.dialogs.figure_choices import UNITS, FigureChoices, remembered_choices
+from gui.dialogs.figure_choices import UNITS, remembered_choices
 from gui.dialogs.figure_preview import FigurePreview
+from gui.widgets.controls import column, dialog_buttons, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
 
@@ -51,15 +49,19 @@ class FigureDialog(QDialog):
         self.preset.addItems(list(PRESETS))
         self.preset.setPlaceholderText(_CUSTOM)
         self.unit.addItems(list(UNITS))
-        self.format.currentIndexChanged.connect(self._choose_format)
-        self.preset.currentTextChanged.connect(self._choose_preset)
-        self.unit.currentTextChanged.connect(self._choose_unit)
-        self.sides = {name: _number_box() for name in ("width", "height")}
+        self.format.currentIndexChanged.connect(lambda i: self._choose(suffix=list(FORMATS)[i]))
+        self.preset.currentTextChanged.connect(
+            lambda name: self._choose(options=self._preset(name))
+        )
+        self.unit.currentTextChanged.connect(lambda unit: self._choose(unit=unit))
+        self.sides = {name: NumberBox() for name in ("width", "height")}
         for name, box in self.sides.items():
             box.valueChanged.connect(partial(self._choose_side, name))
-        self.dpi = _number_box(DPI_RANGE, 0, " dpi", 50)
+        self.dpi = NumberBox(decimals=0, suffix=" dpi", singleStep=50)
+        self.dpi.setRange(*DPI_RANGE)
         self.dpi.valueChanged.connect(partial(self._choose_option, "dpi"))
-        self.text_size = _number_box(TEXT_SIZE_RANGE, 1, " pt")
+        self.text_size = NumberBox(decimals=1, suffix=" pt")
+        self.text_size.setRange(*TEXT_SIZE_RANGE)
         self.text_size.setToolTip("Markers and lines grow with the text.")
         self.text_size.valueChanged.connect(partial(self._choose_option, "text_size"))
         self._boxes = (*self.sides.values(), self.dpi, self.text_size)
@@ -76,61 +78,38 @@ class FigureDialog(QDialog):
 
     def _lay_out(self) -> None:
         form = QFormLayout()
-        for text, control in (
-            ("&Format", self.format),
-            ("&Size", self.preset),
-            ("&Width", self.sides["width"]),
-            ("&Height", self.sides["height"]),
-            ("&Unit", self.unit),
-            ("&Resolution", self.dpi),
-            ("&Text size", self.text_size),
-        ):
-            form.addRow(text, control)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.export_button = buttons.addButton("&Export…", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        side = QVBoxLayout()
-        side.addLayout(form)
-        side.addWidget(self.transparent)
-        side.addWidget(self.trim)
-        side.addWidget(self.note, 1)
-        side.addWidget(buttons)
-        whole = QHBoxLayout(self)
-        whole.setSpacing(14)
-        whole.addWidget(self.preview, 1)
-        whole.addLayout(side)
+        form.addRow("&Format", self.format)
+        form.addRow("&Size", self.preset)
+        form.addRow("&Width", self.sides["width"])
+        form.addRow("&Height", self.sides["height"])
+        form.addRow("&Unit", self.unit)
+        form.addRow("&Resolution", self.dpi)
+        form.addRow("&Text size", self.text_size)
+        buttons, self.export_button = dialog_buttons(self, "&Export…")
+        side = column(form, self.transparent, self.trim, (self.note, 1), buttons, spacing=14)
+        self.setLayout(row((self.preview, 1), side, margins=11, spacing=14))
         self.resize(940, 520)
 
     @property
     def _per_inch(self) -> float:
         return UNITS[self.choices.unit] or self.choices.options.dpi
 
-    def _choose_format(self, index: int) -> None:
-        self._choose(replace(self.choices, suffix=list(FORMATS)[index]))
-
-    def _choose_unit(self, unit: str) -> None:
-        self._choose(replace(self.choices, unit=unit))
-
-    def _choose_preset(self, name: str) -> None:
-        self._choose(replace(self.choices, options=self._preset(name)))
-
     def _choose_side(self, name: str, value: float) -> None:
         low, high = SIDE_RANGE
         self._choose_option(name, min(max(value / self._per_inch, low), high))
 
     def _choose_option(self, name: str, value: Any) -> None:
-        self._choose(replace(self.choices, options=replace(self.choices.options, **{name: value})))
+        self._choose(options=replace(self.choices.options, **{name: value}))
 
     def _preset(self, name: str) -> FigureOptions:
         """A preset sets the size, and leaves the rest as it is."""
         options = self.choices.options
         return replace(PRESETS[name], transparent=options.transparent, trim=options.trim)
 
-    def _choose(self, choices: FigureChoices) -> None:
-        before, self.choices = self.choices.options, choices
-        if replace(choices.options, dpi=before.dpi) != before:
-            self.preview.show_with(choices.options)
+    def _choose(self, **changes: Any) -> None:
+        before, self.choices = self.choices.options, replace(self.choices, **changes)
+        if replace(self.choices.options, dpi=before.dpi) != before:
+            self.preview.show_with(self.choices.options)
         self._fill_controls()
 
     def _fill_controls(self) -> None:
@@ -188,11 +167,3 @@ class FigureDialog(QDialog):
         if self.export_button.isEnabled():
             self.choices.remember()
             super().accept()
-
-
-def _number_box(
-    limits: tuple[float, float] = SIDE_RANGE, decimals: int = 2, suffix: str = "", step: float = 1
-) -> NumberBox:
-    box = NumberBox(decimals=decimals, suffix=suffix, singleStep=step)
-    box.setRange(*limits)
-    return box

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.charts.export import ChartsOf, FigureOptions, render_png
 from engine.charts.options import DPI_RANGE
 from gui.core.worker import Channel, Worker
+from gui.widgets.pace import Paced
 
 _PAUSE_MS = 120
 
@@ -24,8 +25,7 @@ class FigurePreview(QWidget):
         self.is_current = False
         self._charts_of, self._options, self._words = charts_of, FigureOptions(), "Drawing…"
         self._channel = Channel(worker, self)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._request)
+        self._pause = Paced(self, self._request, _PAUSE_MS)
         self.setMinimumSize(480, 360)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAccessibleName("Preview of the figure")

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFormLayout,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
     QPushButton,
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.files.tables import TableOptions
+from gui.widgets.controls import row
 from gui.widgets.grid import one_line
 from gui.widgets.text import label, tip
 
@@ -82,11 +82,9 @@ class ImportChoices(QWidget):
         self.none = QPushButton("&None", autoDefault=False)
         self.none.setAccessibleName("No features")
         self.none.clicked.connect(lambda: self.chosen.emit("features", ()))
-        caption, line = label("&Features"), QHBoxLayout()
+        caption = label("&Features")
         caption.setBuddy(self.features)
-        line.addWidget(self.all)
-        line.addWidget(self.none)
-        form.addRow(caption, line)
+        form.addRow(caption, row(self.all, self.none, spacing=6))
         form.addRow(self.features)
 
     def _add_choice(self, caption: str, option: str) -> QComboBox:
@@ -124,15 +122,15 @@ class ImportChoices(QWidget):
             self._numeric = tuple(n for n, numeric in kinds if numeric and n != preview.label)
             ticked = set(preview.features)
             usable = ticked.union(self._numeric)
-            for row, name in enumerate(columns):
-                _set_item(self.features.item(row), name in ticked, name in usable)
+            for index, name in enumerate(columns):
+                _set_item(self.features.item(index), name in ticked, name in usable)
         self.features.blockSignals(False)
 
     def _ticked(self) -> tuple[str, ...]:
         return tuple(
             name
-            for row, name in enumerate(self._columns)
-            if self.features.item(row).checkState() == Qt.CheckState.Checked
+            for index, name in enumerate(self._columns)
+            if self.features.item(index).checkState() == Qt.CheckState.Checked
         )
 
 

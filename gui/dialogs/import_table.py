@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QStyle, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStyle, QWidget
 
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed, without_flags
@@ -14,6 +14,7 @@ from engine.files.tables import OptionError, Preview, TableOptions, preview_tabl
 from gui.core.worker import Channel, Worker
 from gui.dialogs.import_choices import ImportChoices
 from gui.dialogs.table_preview import PreviewModel
+from gui.widgets.controls import column, dialog_buttons, row
 from gui.widgets.grid import GridView
 from gui.widgets.text import label
 
@@ -45,7 +46,6 @@ class ImportDialog(QDialog):
         self._model = PreviewModel(self)
         self.grid = GridView(self._model, "The first rows of the table")
         self.grid.setSelectionMode(GridView.SelectionMode.NoSelection)
-        self.grid.setTabKeyNavigation(False)
         self.grid.verticalHeader().hide()
         self.grid.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.status = label(wrap=True)
@@ -53,15 +53,12 @@ class ImportDialog(QDialog):
         self._warning = label()
         warning = self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
         self._warning.setPixmap(warning.pixmap(2 * self.fontMetrics().height()))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.import_button = buttons.addButton("&Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons, self.import_button = dialog_buttons(self, "&Import")
         self._lay_out(buttons)
         # Cancel must not become the default while a preview is read.
         buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.import_button.setDefault(True)
 
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.finished.connect(self._channel.cancel)
         self.choices.chosen.connect(self._choose)
         self.choices.show_file(options, (), None)
@@ -69,16 +66,10 @@ class ImportDialog(QDialog):
         self._request()
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
-        top, bottom, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        top.addWidget(self.choices)
-        top.addWidget(self.grid, 1)
-        bottom.addWidget(self._warning)
-        bottom.addWidget(self.status, 1)
-        bottom.addWidget(buttons, 0, Qt.AlignmentFlag.AlignBottom)
-        layout.addLayout(top, 1)
-        layout.addLayout(bottom)
-        for part in (top, bottom, layout):
-            part.setSpacing(12)
+        top = row(self.choices, (self.grid, 1), spacing=12)
+        bottom = row(self._warning, (self.status, 1), buttons, spacing=12)
+        bottom.setAlignment(buttons, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(column((top, 1), bottom, margins=11, spacing=12))
         line = self.fontMetrics().height()
         # Room for most messages, so that the controls do not jump.
         self.status.setMinimumHeight(3 * line)
@@ -149,9 +140,9 @@ class ImportDialog(QDialog):
         self._preview = preview
         self.choices.show_columns(preview)
         if self._model.show(preview) and preview:
-            for column, name in enumerate(preview.columns[:_FITTED_COLUMNS]):
-                longest = max((row[column] for row in preview.rows), key=len)
-                self.grid.fit_column(column, name, "(not used)", longest)
+            for index, name in enumerate(preview.columns[:_FITTED_COLUMNS]):
+                longest = max((cells[index] for cells in preview.rows), key=len)
+                self.grid.fit_column(index, name, "(not used)", longest)
             if preview.label is not None:
                 self.grid.doItemsLayout()
                 self.grid.scrollTo(self._model.index(0, preview.columns.index(preview.label)))

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
-from PySide6.QtGui import QColor, QGuiApplication
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 
-from gui.widgets.cells import LEFT, RIGHT, Index
+from gui.core.theme import translucent
+from gui.widgets.cells import LEFT, RIGHT, CellModel, Index
 from gui.widgets.grid import one_line, shortened
 from gui.widgets.text import tip
 
@@ -13,40 +14,32 @@ if TYPE_CHECKING:
     from engine.files.tables import Preview
 
 _Role = Qt.ItemDataRole
-_LABEL_TINT = 45
+_LABEL_TINT = 45 / 255
 
 
-class PreviewModel(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._names: tuple[str, ...] = ()
-        self._rows: tuple[tuple[str, ...], ...] = ()
-        self._numeric: tuple[bool, ...] = ()
-        self._roles: dict[str | None, str] = {}
+class PreviewModel(CellModel):
+    _names: tuple[str, ...] = ()
+    _rows: tuple[tuple[str, ...], ...] = ()
+    _numeric: tuple[bool, ...] = ()
+    _roles: dict[str | None, str]
 
     def show(self, preview: "Preview | None") -> bool:
         """Say whether the cells changed. If only the roles did, the view keeps its place."""
         cells = (preview.columns, preview.rows) if preview else ((), ())
         changed = cells != (self._names, self._rows)
-        if changed:
-            self.beginResetModel()
-        self._names, self._rows = cells
-        if preview:
-            self._numeric = preview.numeric
-            self._roles = {**dict.fromkeys(preview.features, "feature"), preview.label: "label"}
-        if changed:
-            self.endResetModel()
-        elif preview:
+        with self.changing(reset=changed):
+            self._names, self._rows = cells
+            if preview:
+                self._numeric = preview.numeric
+                self._roles = {**dict.fromkeys(preview.features, "feature"), preview.label: "label"}
+        if preview and not changed:
             last = self.index(len(self._rows) - 1, len(self._names) - 1)
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, last.column())
             self.dataChanged.emit(self.index(0, 0), last)
         return changed
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self._rows)
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self._names)
+    def shape(self) -> tuple[int, int]:
+        return len(self._rows), len(self._names)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
@@ -72,7 +65,5 @@ class PreviewModel(QAbstractTableModel):
         if role == _Role.ForegroundRole and use is None:
             return QGuiApplication.palette().placeholderText()
         if role == _Role.BackgroundRole and use == "label":
-            tint = QColor(QGuiApplication.palette().highlight().color())
-            tint.setAlpha(_LABEL_TINT)
-            return tint
+            return translucent(QGuiApplication.palette().highlight().color(), _LABEL_TINT)
         return None

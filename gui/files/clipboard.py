@@ -10,7 +10,8 @@ from engine.core.errors import InputError
 from engine.core.wording import counted, without_flags
 from engine.files.tables import OptionError
 from gui.core.worker import Worker
-from gui.state.document import Document, Provenance
+from gui.state.document import Document
+from gui.state.work import Provenance
 
 if TYPE_CHECKING:
     from engine.files.tables import Addition, Table

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow
 
 from gui.files.exporting import Exporter
 from gui.files.opening import Opener
-from gui.files.prompts import Button, ask
-from gui.files.recent import fill_recent_menu
+from gui.files.prompts import confirm
+from gui.files.recent import recent_menu
 from gui.files.recovery import Autosave, Slot, claim_abandoned
 from gui.files.recovery_bar import RecoveryBar
 from gui.files.saving import Saver
@@ -30,15 +30,12 @@ class FileController(QObject):
         self._window, self._workspace = window, workspace
         document, worker = workspace.document, workspace.worker
         self.saver = Saver(window, document, worker)
-        self.opener = Opener(window, document, worker, self.saver, self.lesson_chosen.emit)
+        self.opener = Opener(window, workspace, self.saver, self.lesson_chosen.emit)
         self.exporter = Exporter(window, workspace, self.saver)
         self._autosave = Autosave(document, worker, self.saver)
         self._recovery_bar: RecoveryBar | None = None
         self._close_agreed = False
-        self.recent_menu = QMenu("Open &Recent", window)
-        self.recent_menu.aboutToShow.connect(
-            lambda: fill_recent_menu(self.recent_menu, self.opener.open)
-        )
+        self.recent_menu = recent_menu(window, self.opener.open)
         self.saver.changed.connect(self._show_title)
         self._show_title()
         window.setAcceptDrops(True)
@@ -95,10 +92,8 @@ class FileController(QObject):
     def _export_should_finish(self) -> bool:
         titles = self._workspace.worker.chores.values()
         export = next((title for title in titles if title.startswith("Exporting")), None)
-        question, buttons = f"{export} has not finished. Close anyway?", Button.Yes | Button.No
-        return (
-            bool(export) and ask(self._window, "Close", question, buttons, Button.No) != Button.Yes
-        )
+        question = f"{export} has not finished. Close anyway?"
+        return bool(export) and not confirm(self._window, "Close", question)
 
     def _show_title(self) -> None:
         # Qt puts the modified mark at "[*]", and reads a doubled one as the text itself.

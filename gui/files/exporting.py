@@ -1,8 +1,10 @@
 """Exports of the points, the model, its predictions and its equation."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -17,27 +19,25 @@ from gui.state.workspace import Workspace
 _CSV = {".csv": "CSV table"}
 
 
-def export_file(
-    window: QWidget,
-    document: Document,
-    worker: Worker,
-    title: str,
-    path: Path,
-    write: Callable[[], None],
-) -> None:
-    """Write on the worker, and say how it went."""
-    worker.chore(
-        f"Exporting {path.name}",
-        write,
-        lambda _: document.message.emit(f"Wrote {path.name}."),
-        lambda error: warn(window, title, error),
-    )
+class FileExporter(QObject):
+    def __init__(self, document: Document, worker: Worker, window: QWidget) -> None:
+        super().__init__(window)
+        self._document, self._worker, self._window = document, worker, window
+
+    def _write(self, title: str, path: Path, write: Callable[[], None]) -> None:
+        """Write on the worker, and say how it went."""
+        self._worker.chore(
+            f"Exporting {path.name}",
+            write,
+            lambda _: self._document.message.emit(f"Wrote {path.name}."),
+            partial(warn, self._window, title),
+        )
 
 
-class Exporter:
+class Exporter(FileExporter):
     def __init__(self, window: QWidget, workspace: Workspace, saver: Saver) -> None:
-        self._window, self._workspace, self._saver = window, workspace, saver
-        self._document = workspace.document
+        super().__init__(workspace.document, workspace.worker, window)
+        self._scheduler, self._saver = workspace.scheduler, saver
 
     def points(self) -> None:
         from engine.files.tables import write_table
@@ -78,13 +78,11 @@ class Exporter:
             QGuiApplication.clipboard().setText(text)
             self._document.message.emit(f"Copied the equation as {'LaTeX' if latex else 'text'}.")
 
-        self._workspace.worker.chore(
-            "Writing the equation", write, copy, lambda error: warn(self._window, title, error)
-        )
+        self._worker.chore("Writing the equation", write, copy, partial(warn, self._window, title))
 
     def _current_model(self) -> Callable[[], Model]:
         """A function for the worker. It trains if the canvas is still behind the document."""
-        current = self._workspace.scheduler.current_outcome()
+        current = self._scheduler.current_outcome()
 
         def model() -> Model:
             outcome = current()
@@ -96,11 +94,10 @@ class Exporter:
 
     def _has_model(self, title: str) -> bool:
         """False, with the reason shown, if it is already known that there is no model."""
-        scheduler = self._workspace.scheduler
-        if scheduler.is_current and scheduler.outcome.refusal is not None:
-            warn(self._window, title, scheduler.outcome.refusal)
-            return False
-        return True
+        refusal = self._scheduler.outcome.refusal if self._scheduler.is_current else None
+        if refusal is not None:
+            warn(self._window, title, refusal)
+        return refusal is None
 
     def _has_points(self, title: str) -> bool:
         if len(self._document.data) == 0:
@@ -113,6 +110,3 @@ class Exporter:
 
     def _path(self, title: str, what: str, formats: dict[str, str]) -> Path | None:
         return path_to_write(self._window, title, self._stem(what), formats)
-
-    def _write(self, title: str, path: Path, work: Callable[[], None]) -> None:
-        export_file(self._window, self._document, self._workspace.worker, title, path, work)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
@@ -20,11 +19,10 @@ from engine.charts.export import (
     render_png,
 )
 from engine.core.errors import InputError
-from engine.core.jobs import Job
-from gui.core.worker import Worker
+from gui.core.worker import NewestChore, Worker
 from gui.dialogs.figure import FigureDialog
 from gui.dialogs.figure_choices import remembered_choices
-from gui.files.exporting import export_file
+from gui.files.exporting import FileExporter
 from gui.files.prompts import path_to_write, warn
 from gui.state.document import Document
 
@@ -33,13 +31,12 @@ FramesOf = Callable[[], Iterable[Sequence[Chart]]]
 _LONGEST_COPIED_SIDE = 2400
 
 
-class FigureExporter(QObject):
+class FigureExporter(FileExporter):
     """`charts_of` and `frames_of` are called on the worker, so they must touch no widget."""
 
     def __init__(self, document: Document, worker: Worker, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._document, self._worker, self._window = document, worker, parent
-        self._copying: Job | None = None
+        super().__init__(document, worker, parent)
+        self._copying = NewestChore(worker)
 
     def export(self, charts_of: ChartsOf) -> None:
         """Ask for the size and format, then for a file, and write it."""
@@ -52,7 +49,7 @@ class FigureExporter(QObject):
             options, suffix = dialog.choices.options, dialog.choices.suffix
             formats = {suffix: FORMATS[suffix]}
             if path := path_to_write(self._window, title, "figure", formats, check_figure_path):
-                self._write(title, path, state, lambda: export_figure(charts_of(), path, options))
+                self._save(title, path, state, lambda: export_figure(charts_of(), path, options))
 
         dialog.accepted.connect(ask_for_file)
         dialog.finished.connect(dialog.deleteLater)
@@ -65,32 +62,30 @@ class FigureExporter(QObject):
             options = replace(options, height=max(options.width / aspect, 1.0))
         formats = {".gif": "Animated GIF"}
         if path := path_to_write(self._window, title, "animation", formats, check_animation_path):
-            self._write(title, path, state, lambda: export_animation(frames_of(), path, options))
+            self._save(title, path, state, lambda: export_animation(frames_of(), path, options))
 
     def copy(self, charts_of: ChartsOf) -> None:
         """Put the figure on the clipboard, in the size and style last exported."""
         options = remembered_choices().options
         dpi = min(options.dpi, _LONGEST_COPIED_SIDE / max(options.width, options.height))
         options = replace(options, dpi=dpi, trim=True)
-        if self._copying is not None:
-            self._copying.cancel()
+
+        def draw() -> QImage:
+            return QImage.fromData(render_png(charts_of(), options))
 
         def done(image: QImage) -> None:
-            if not job.cancelled:
-                QGuiApplication.clipboard().setImage(image)
-                self._document.message.emit("Copied the figure.")
+            QGuiApplication.clipboard().setImage(image)
+            self._document.message.emit("Copied the figure.")
 
-        job = self._copying = self._worker.chore(
-            "Copying the figure", lambda: QImage.fromData(render_png(charts_of(), options)), done
-        )
+        self._copying.start("Copying the figure", draw, done)
 
     def _state(self) -> object:
         return self._document.data, self._document.settings
 
-    def _write(self, title: str, path: Path, state: object, work: Callable[[], None]) -> None:
+    def _save(self, title: str, path: Path, state: object, work: Callable[[], None]) -> None:
         # A file that was still being read may have arrived while the dialogs were open.
         if state != self._state():
             stale = InputError("The data changed meanwhile, so nothing was written. Export again.")
             warn(self._window, title, stale)
-            return
-        export_file(self._window, self._document, self._worker, title, path, work)
+        else:
+            self._write(title, path, work)

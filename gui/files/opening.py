@@ -3,54 +3,50 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.charts.scene import View
 from engine.core.errors import InputError
-from engine.core.jobs import Job
 from engine.data.dataset import empty_dataset
 from engine.features.plane import BLANK_BOUNDS
 from engine.files.kinds import PROJECT_SUFFIX, file_kind
 from engine.files.tables.options import GUESS, OptionError, TableOptions
 from engine.lessons.catalogue import LESSON_SUFFIX
-from gui.core.worker import Worker
+from gui.core.worker import Failed, NewestChore
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember
 from gui.files.saving import Saver
-from gui.state.document import Document, Edition, Origin
+from gui.state.work import Edition, Origin
+from gui.state.workspace import Workspace
 
 if TYPE_CHECKING:
     from gui.files.reading import Contents
 
 _TABLES = "*.csv *.tsv *.tab *.txt *.dat *.data *.arff *.xlsx *.xls *.ods"
-_ANY = "All files (*)"
+
+
+class _File(NamedTuple):
+    path: Path
+    options: TableOptions = GUESS
+    overrides: Mapping[str, object] = {}
 
 
 class Opener:
     """The document changes only once a file has been read in full, and then in one undo step."""
 
     def __init__(
-        self,
-        window: QWidget,
-        document: Document,
-        worker: Worker,
-        saver: Saver,
-        play: Callable[[Path], None],
+        self, window: QWidget, workspace: Workspace, saver: Saver, play: Callable[[Path], None]
     ) -> None:
-        self._play = play
-        self._window, self._document, self._worker, self._saver = window, document, worker, saver
-        self._reading: Job | None = None
-
-    @property
-    def is_reading(self) -> bool:
-        return self._reading in self._worker.chores
+        self._window, self._saver, self._play = window, saver, play
+        self._document, self._worker = workspace.document, workspace.worker
+        self.reading = NewestChore(workspace.worker)
 
     def new(self) -> None:
         def clear() -> None:
-            self._stop_reading()
+            self.reading.cancel()
             document = self._document
             document.resume()
             settings = document.settings.changed({"scale": "common", "reduce": False})
@@ -71,19 +67,19 @@ class Opener:
         self._saver.before_discarding(keep)
 
     def choose(self) -> None:
-        filters = [f"Tables, projects and models ({_TABLES} *{PROJECT_SUFFIX} *.json)", _ANY]
-        if path := path_to_open(self._window, "Open", filters):
+        kind = f"Tables, projects and models ({_TABLES} *{PROJECT_SUFFIX} *.json)"
+        if path := path_to_open(self._window, "Open", kind):
             self.open(path)
 
     def choose_with_options(self) -> None:
-        if path := path_to_open(self._window, "Import a Table", [f"Tables ({_TABLES})", _ANY]):
+        if path := path_to_open(self._window, "Import a Table", f"Tables ({_TABLES})"):
             try:
                 is_table = file_kind(path) == "table"
             except InputError as error:
                 warn(self._window, "Import a Table", error)
                 return
             start = self._review if is_table else self._open
-            self._saver.before_discarding(lambda: start(path, GUESS, {}))
+            self._saver.before_discarding(lambda: start(_File(path)))
 
     def open(
         self,
@@ -95,7 +91,7 @@ class Opener:
         if path.suffix.lower() == LESSON_SUFFIX:
             self._play(path)
             return
-        self._saver.before_discarding(lambda: self._open(path, options, overrides or {}))
+        self._saver.before_discarding(lambda: self._open(_File(path, options, overrides or {})))
 
     def restore(self, path: Path, restored: Callable[[], None]) -> None:
         """Open a recovery file as unsaved work."""
@@ -105,70 +101,50 @@ class Opener:
             restored()
 
         failed = partial(warn, self._window, "Restore")
-        self._saver.before_discarding(lambda: self._read(path, GUESS, {}, show, failed))
+        self._saver.before_discarding(lambda: self._read(_File(path), show, failed))
 
-    def _open(self, path: Path, options: TableOptions, overrides: Mapping[str, object]) -> None:
+    def _open(self, file: _File) -> None:
         def show(contents: "Contents") -> None:
             if contents.needs_review:
-                self._review(path, options, overrides)
+                self._review(file)
                 return
-            self._load(f"Open {path.name}", contents, Edition(Origin(path.name)))
+            self._load(f"Open {file.path.name}", contents, Edition(Origin(file.path.name)))
             if contents.is_whole_project:
-                self._saver.belong_to(path)
-            remember(path)
+                self._saver.belong_to(file.path)
+            remember(file.path)
 
         def failed(error: Exception) -> None:
             if isinstance(error, OptionError):
-                self._review(path, options, overrides, str(error))
+                self._review(file, str(error))
             else:
                 warn(self._window, "Open", error)
 
-        self._read(path, options, overrides, show, failed)
+        self._read(file, show, failed)
 
-    def _review(
-        self, path: Path, options: TableOptions, overrides: Mapping[str, object], problem: str = ""
-    ) -> None:
+    def _review(self, file: _File, problem: str = "") -> None:
         from gui.dialogs.import_table import ImportDialog
 
-        dialog = ImportDialog(path, options, self._worker, self._window, problem)
+        dialog = ImportDialog(file.path, file.options, self._worker, self._window, problem)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self._open(path, dialog.options(), overrides))
+        dialog.accepted.connect(lambda: self._open(file._replace(options=dialog.options())))
         dialog.open()
 
-    def _read(
-        self,
-        path: Path,
-        options: TableOptions,
-        overrides: Mapping[str, object],
-        show: Callable[["Contents"], None],
-        failed: Callable[[Exception], None],
-    ) -> None:
+    def _read(self, file: _File, show: Callable[["Contents"], None], failed: Failed) -> None:
         data, settings = self._document.work.data, self._document.work.settings
 
         def read() -> "Contents":
             from gui.files.reading import read_contents
 
-            return read_contents(path, options, settings, overrides)
+            return read_contents(file.path, file.options, settings, file.overrides)
 
         def done(contents: "Contents") -> None:
-            if job.cancelled:
-                return
             if self._document.work.data is data:
                 show(contents)
             else:
                 # Nobody has been asked about the edits made during the read.
                 self._saver.before_discarding(lambda: show(contents))
 
-        def stopped(error: Exception) -> None:
-            if not job.cancelled:
-                failed(error)
-
-        self._stop_reading()
-        job = self._reading = self._worker.chore(f"Opening {path.name}", read, done, stopped)
-
-    def _stop_reading(self) -> None:
-        if self._reading is not None:
-            self._reading.cancel()
+        self.reading.start(f"Opening {file.path.name}", read, done, failed)
 
     def _load(self, text: str, contents: "Contents", edition: Edition) -> None:
         self._document.resume()

@@ -26,8 +26,13 @@ def ask(parent: QWidget, title: str, text: str, buttons: Button, default: Button
     return Button(box.exec())
 
 
-def path_to_open(parent: QWidget, title: str, filters: list[str]) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), ";;".join(filters))
+def confirm(parent: QWidget, title: str, question: str) -> bool:
+    return ask(parent, title, question, Button.Yes | Button.No, Button.No) == Button.Yes
+
+
+def path_to_open(parent: QWidget, title: str, kind: str) -> Path | None:
+    filters = f"{kind};;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), filters)
     return Path(name) if name else None
 
 
@@ -57,9 +62,8 @@ def path_to_write(
         warn(parent, title, error)
         return None
     # The dialog asked only about the name as it was typed.
-    if path != typed and path.exists():
-        question = f"{path.name} already exists. Replace it?"
-        if ask(parent, title, question, Button.Yes | Button.No, Button.No) != Button.Yes:
-            return None
+    question = f"{path.name} already exists. Replace it?"
+    if path != typed and path.exists() and not confirm(parent, title, question):
+        return None
     remember_folder_of(path)
     return path

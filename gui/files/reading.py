@@ -12,7 +12,7 @@ from engine.features.projection import check_columns
 from engine.files.kinds import file_kind
 from engine.files.tables import OptionError, TableOptions, read_table
 from engine.settings.settings import Settings
-from gui.state.document import Provenance
+from gui.state.work import Provenance
 
 
 @dataclass(frozen=True)

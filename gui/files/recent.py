@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gui.widgets.text import button_text
 
@@ -34,12 +34,17 @@ def remember_folder_of(path: Path) -> None:
     QSettings().setValue(_FOLDER, str(path.absolute().parent))
 
 
-def fill_recent_menu(menu: QMenu, open_file: Callable[[Path], None]) -> None:
+def recent_menu(parent: QWidget, open_file: Callable[[Path], None]) -> QMenu:
     """Files are not looked for here: one on a network drive could hold the menu up."""
-    menu.clear()
-    paths = recent_files()
-    for path in paths:
-        action = menu.addAction(button_text(f"{path.name}  —  {path.parent}"))
-        action.triggered.connect(partial(lambda path, *_: open_file(path), path))
-    menu.addSeparator()
-    menu.addAction("Clear List", lambda: QSettings().remove(_KEY)).setEnabled(bool(paths))
+
+    def fill() -> None:
+        menu.clear()
+        for path in (paths := recent_files()):
+            action = menu.addAction(button_text(f"{path.name}  —  {path.parent}"))
+            action.triggered.connect(partial(lambda path, *_: open_file(path), path))
+        menu.addSeparator()
+        menu.addAction("Clear List", lambda: QSettings().remove(_KEY)).setEnabled(bool(paths))
+
+    menu = QMenu("Open &Recent", parent)
+    menu.aboutToShow.connect(fill)
+    return menu

@@ -8,16 +8,17 @@ import shutil
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths
 
 from engine.core.errors import InputError
 from engine.files.kinds import PROJECT_SUFFIX
 from gui.core.worker import Channel, Worker
 from gui.files.saving import Saver, project_writer
-from gui.state.document import Document, Origin
+from gui.state.document import Document
+from gui.state.work import Origin
+from gui.widgets.pace import Paced
 
 AUTOSAVE_MILLISECONDS = 1500
 
@@ -32,6 +33,7 @@ class Slot:
 
     def __init__(self, folder: Path) -> None:
         self.file = folder / f"work{PROJECT_SUFFIX}"
+        self.saved_at = 0.0
         self._lock = QLockFile(f"{folder}.lock")
         # A lock is stale when its process has ended, however old it is.
         self._lock.setStaleLockTime(0)
@@ -53,13 +55,7 @@ class Slot:
         self.release()
 
 
-@dataclass(frozen=True)
-class Abandoned:
-    slot: Slot
-    saved_at: float
-
-
-def claim_abandoned() -> list[Abandoned]:
+def claim_abandoned() -> list[Slot]:
     """The work that no running copy holds, oldest first."""
     found = []
     for folder in recovery_folder().glob("*/"):
@@ -68,10 +64,11 @@ def claim_abandoned() -> list[Abandoned]:
             if not slot.claim():
                 continue
             if slot.file.exists():
-                found.append(Abandoned(slot, slot.file.stat().st_mtime))
+                slot.saved_at = slot.file.stat().st_mtime
+                found.append(slot)
             else:
                 slot.discard()
-    return sorted(found, key=lambda work: work.saved_at)
+    return sorted(found, key=lambda slot: slot.saved_at)
 
 
 class Autosave(QObject):
@@ -86,8 +83,7 @@ class Autosave(QObject):
         self._in_use = self._has_complained = self._is_closed = False
         # One channel, so that a write and the removal of its file cannot overtake each other.
         self._channel = Channel(worker, self)
-        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MILLISECONDS)
-        self._timer.timeout.connect(self._write)
+        self._timer = Paced(self, self._write, AUTOSAVE_MILLISECONDS)
         saver.changed.connect(self._follow)
 
     def take_over(self, slot: Slot) -> None:
@@ -127,9 +123,7 @@ class Autosave(QObject):
         if self._withheld is not self._slot_on_show():
             self._withhold(None)
         if saver.is_modified:
-            # Not restarted, or steady drawing would put it off for ever.
-            if not self._timer.isActive():
-                self._timer.start()
+            self._timer.ask()
         elif self._in_use:
             self._in_use = False
             self._timer.stop()

@@ -14,7 +14,8 @@ from engine.files.kinds import PROJECT_SUFFIX
 from gui.core.worker import Worker
 from gui.files.prompts import Button, ask, path_to_write, warn
 from gui.files.recent import remember
-from gui.state.document import Document, Fingerprint, Origin
+from gui.state.document import Document
+from gui.state.work import Fingerprint, Origin
 
 Then = Callable[[], object]
 _LESSON_POINTS = "These points are the lesson's. To save them, first choose Keep Lesson's Canvas."

@@ -4,12 +4,10 @@ import pkgutil
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QStyle,
     QStyleOptionTab,
     QTabBar,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -17,7 +15,7 @@ from engine.insight.tab_choice import all_tabs, tabs_for
 from gui.core import theme
 from gui.inspectors.registry import WIDGETS
 from gui.state.workspace import Workspace
-from gui.widgets.controls import icon_button, tab_after
+from gui.widgets.controls import column, holder, icon_button, row, tab_after
 from gui.widgets.text import button_text, tip
 
 _UNLIMITED = 16_777_215
@@ -31,15 +29,16 @@ class _Page(QWidget):
         super().__init__(parent)
         self.key, self._workspace = key, workspace
         self.inspector: QWidget | None = None
-        QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
+        self.column = column()
+        self.setLayout(self.column)
         self.hide()
 
     def build(self) -> QWidget:
         if self.inspector is None:
             self.inspector = pkgutil.resolve_name(WIDGETS[self.key])(self._workspace)
         assert self.inspector is not None
-        if (layout := self.layout()) and layout.isEmpty():
-            layout.addWidget(self.inspector)
+        if self.column.isEmpty():
+            self.column.addWidget(self.inspector)
         return self.inspector
 
 
@@ -68,19 +67,11 @@ class InspectorArea(QTabWidget):
         self._titles.setAccessibleName("Inspectors")
         self._pages = {key: _Page(key, workspace, self) for key in all_tabs()}
         self._shown: list[str] = []
-        corner = QWidget()
-        row = QHBoxLayout(corner)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
         self._export = icon_button(
             "image-outline", "Export this tab as a figure", self.export_asked.emit
         )
-        self._fold = icon_button(
-            "chevron-up", "Fold or unfold", lambda: self.set_folded(not self.is_folded)
-        )
-        row.addWidget(self._export)
-        row.addWidget(self._fold)
-        self.setCornerWidget(corner)
+        self._fold = icon_button("chevron-up", "Fold or unfold", self.toggle_folded)
+        self.setCornerWidget(holder(row(self._export, self._fold, spacing=0)))
         self.tabBarClicked.connect(self._clicked)
         self.currentChanged.connect(lambda _: self.set_folded(False))
         self._document.changed.connect(self._follow)
@@ -116,9 +107,9 @@ class InspectorArea(QTabWidget):
         self.set_folded(True)
         before = {key: page.inspector for key, page in self._pages.items()}
         for key, page in self._pages.items():
-            if page.inspector is not None and (layout := page.layout()):
+            if page.inspector is not None:
                 page.inspector.hide()
-                layout.removeWidget(page.inspector)
+                page.column.removeWidget(page.inspector)
             page.inspector = inspectors.get(key)
         return before
 
@@ -137,6 +128,9 @@ class InspectorArea(QTabWidget):
         if changed:
             self.folded_changed.emit()
 
+    def toggle_folded(self) -> None:
+        self.set_folded(not self.is_folded)
+
     def minimumSizeHint(self) -> QSize:
         titles = self._titles.sizeHint().height()
         return QSize(_NARROWEST, titles if self.is_folded else 8 * titles)
@@ -146,7 +140,7 @@ class InspectorArea(QTabWidget):
 
     def _clicked(self, index: int) -> None:
         if index == self.currentIndex():
-            self.set_folded(not self.is_folded)
+            self.toggle_folded()
 
     def _follow(self) -> None:
         tabs = {tab.key: tab for tab in tabs_for(self._document.settings)}

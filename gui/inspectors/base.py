@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedLayout, QWidget
 
@@ -14,6 +14,7 @@ from engine.pipeline.outcome import Outcome
 from gui.core.worker import Channel
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
+from gui.widgets.pace import Paced
 from gui.widgets.text import label
 
 Result = TypeVar("Result")
@@ -39,10 +40,8 @@ class Inspector(QWidget, Generic[Result]):
         self._pages.addWidget(self.need)
         self._pages.addWidget(self.body)
         self._channel = Channel(workspace.worker, self)
-        self._pace = QTimer(self, singleShot=True)
-        self._pace.timeout.connect(self.recompute)
-        self._stale = QTimer(self, singleShot=True, interval=_STALE_AFTER_MS)
-        self._stale.timeout.connect(self._fade)
+        self._pace = Paced(self, self.recompute)
+        self._stale = Paced(self, self._fade, _STALE_AFTER_MS)
         workspace.scheduler.outcome_changed.connect(self._outcome_changed)
         workspace.document.changed.connect(self._fall_behind)
         self._awaits_outcome = False
@@ -110,8 +109,8 @@ class Inspector(QWidget, Generic[Result]):
             self._outcome_changed()
 
     def _fall_behind(self) -> None:
-        if self.isVisible() and not self._stale.isActive():
-            self._stale.start()
+        if self.isVisible():
+            self._stale.ask()
 
     def _fade(self) -> None:
         if not self.is_settled:

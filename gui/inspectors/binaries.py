@@ -1,10 +1,11 @@
 """The gallery of binary models."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton
+from PySide6.QtWidgets import QComboBox
 
 from engine.charts.chart import Chart
 from engine.core.wording import counted
@@ -21,7 +22,7 @@ from gui.plot.chart_view import picture_of
 from gui.plot.picture import Picture, RenderTarget
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, described, row
+from gui.widgets.controls import check_box, column, described, push_button, row
 from gui.widgets.text import ElidedLabel
 
 _MOST_BOUNDARIES = 10
@@ -46,31 +47,29 @@ class Binaries(LinkedInspector[_Result]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.selected: int | None = None
+        self._painting, self._tracing = self.side_channel(), self.side_channel()
+        self._repaint, self._retrace = self.paced(self._paint, 30), self.paced(self._trace, 30)
         self.gallery, self.summary = Gallery(), ElidedLabel()
         self.only = described(QComboBox(), "Class", "Show only the models of one class.")
         self.only.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.only.setMinimumContentsLength(9)
-        self.worst_first, self.boundaries = QCheckBox("Worst first"), QCheckBox("All boundaries")
-        self.boundaries.setChecked(True)
-        described(self.worst_first, "Worst first", "Order the models by training accuracy.")
+        self.worst_first = check_box(
+            "Worst first", self._list, "Order the models by training accuracy."
+        )
         help = f"Dash every listed model's boundary on the canvas, for up to {_MOST_BOUNDARIES}."
-        described(self.boundaries, "All boundaries", help)
-        self.clear = described(QPushButton("Show all"), "Show all", "Let go of the chosen model.")
+        self.boundaries = check_box("All boundaries", self._retrace.ask, help, checked=True)
+        let_go = partial(self.configure, selected=None)
+        self.clear = push_button("Show all", let_go, "Let go of the chosen model.")
         controls = row(self.only, self.worst_first, self.boundaries, (self.summary, 1), self.clear)
         lay_out(self.body, column(controls, (self.gallery, 1)))
         self._kind: object = None
         self._classes: tuple[ClassStyle, ...] = ()
         self._painted_for: object = None
-        self._painting, self._tracing = self.side_channel(), self.side_channel()
-        self._repaint, self._retrace = self.paced(self._paint, 30), self.paced(self._trace, 30)
         self.gallery.sight_changed.connect(self._repaint.ask)
         self.gallery.chosen_changed.connect(self._chosen)
         self.only.currentIndexChanged.connect(self._list)
-        self.worst_first.toggled.connect(self._list)
-        self.boundaries.toggled.connect(self._retrace.ask)
-        self.clear.clicked.connect(lambda: self.configure(selected=None))
         self.follow_canvas(self._retrace)
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QPushButton, QToolButton
+from PySide6.QtWidgets import QPushButton, QToolButton
 
 from engine.charts.chart import Chart, Key, Layer, Scene
 from engine.charts.scene import scene_chart
@@ -32,7 +32,7 @@ from gui.inspectors.compare_panel import ModelPanel
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, described, row
+from gui.widgets.controls import check_box, column, described, row
 from gui.widgets.text import ElidedLabel, label, tip
 
 _HINT = "Pin this model, then change the algorithm or a setting to see the two side by side."
@@ -70,9 +70,11 @@ class Compare(LinkedInspector[_Result]):
         super().__init__(workspace)
         self.pin = QPushButton(theme.icon("pin-outline"), "Pin model")
         described(self.pin, "Pin model", f"Keep the current model here, up to {MOST_MODELS}.")
-        self.differences, self.bayes = QCheckBox("Disagreement"), QCheckBox(_BAYES_NAME)
-        described(self.differences, "Disagreement", "Shade the canvas where the models differ.")
-        described(self.bayes, _BAYES_NAME, _BAYES)
+        self._tracing, self._scoring = self.side_channel(), self.side_channel()
+        self._retrace, self._rescore = self.paced(self._trace), self.paced(self._score)
+        help = "Shade the canvas where the models differ."
+        self.differences = check_box("Disagreement", self._retrace.ask, help, checked=True)
+        self.bayes = check_box(_BAYES_NAME, self._retrace.ask, _BAYES, checked=True)
         self.refit = described(
             QToolButton(autoRaise=True), "Fit views", "Fit the views to the data."
         )
@@ -88,11 +90,6 @@ class Compare(LinkedInspector[_Result]):
         # A panel keeps its picture for as long as it is given the very same scene.
         self._scenes: dict[Outcome, Scene] = {}
         self._overlay = _Overlay()
-        self._tracing, self._scoring = self.side_channel(), self.side_channel()
-        self._retrace, self._rescore = self.paced(self._trace), self.paced(self._score)
-        for box in (self.differences, self.bayes):
-            box.setChecked(True)
-            box.toggled.connect(self._retrace.ask)
         for index, panel in enumerate(self.panels):
             panel.view.navigated.connect(self._look_at)
             panel.pin.clicked.connect(partial(self._toggle, index))
@@ -186,10 +183,8 @@ class Compare(LinkedInspector[_Result]):
     def _trace(self, result: _Result) -> None:
         canvas, panels = canvas_bounds(self.workspace), self.panels[0].view.mapping.bounds
         models = [outcome.model for outcome in result.outcomes if outcome.model is not None]
-        bayes, shaded = (
-            result.bayes if self.bayes.isChecked() else None,
-            self.differences.isChecked(),
-        )
+        bayes = result.bayes if self.bayes.isChecked() else None
+        shaded = self.differences.isChecked()
 
         def trace() -> _Overlay:
             found = disagreement(models, result.current.plane, canvas) if models[1:] else None

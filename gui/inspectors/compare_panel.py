@@ -21,12 +21,8 @@ class ModelPanel(QWidget):
         described(self.use, "Use this model", "Make this the canvas's model.")
         self.view = ChartView(worker, "Regions", navigable=True)
         self.view.setToolTip("Drag or scroll to move all the views")
-        names = column(self.title, self.details)
-        top = row((names, 1), self.use, self.pin)
-        layout = column(top, (self.view, 1), self.scores)
-        for box in (names, top, layout):
-            box.setSpacing(0)
-        self.setLayout(layout)
+        top = row((column(self.title, self.details, spacing=0), 1), self.use, self.pin, spacing=0)
+        self.setLayout(column(top, (self.view, 1), self.scores, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def name(self, algorithm: str, details: str, is_pinned: bool, is_current: bool) -> None:

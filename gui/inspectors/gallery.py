@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QEvent,
-    QModelIndex,
     QRect,
     QRectF,
     QSignalBlocker,
@@ -26,22 +24,23 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from engine.insight.binaries import Binary
 from gui.core import theme
+from gui.core.theme import scaled_font
 from gui.plot.header import shortened
 from gui.plot.mapping import Mapping
 from gui.plot.markers import draw_marks, radius_in
 from gui.plot.picture import Picture
-from gui.widgets.cells import Index
+from gui.widgets.cells import CellModel, Index
 from gui.widgets.text import tip
 
 _Align = Qt.AlignmentFlag
 _MARGIN, _BAR = 6, 4
 
 
-class _Cards(QAbstractListModel):
+class _Cards(CellModel):
     binaries: Sequence[Binary] = ()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.binaries)
+    def shape(self) -> tuple[int, int]:
+        return len(self.binaries), 1
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
@@ -92,8 +91,7 @@ class _Painter(QStyledItemDelegate):
         painter.setFont(font)
         painter.setPen(QColor(look.accent if is_chosen else look.ink))
         _draw_title(painter, binary, parts.title)
-        font = gallery.font()
-        font.setPointSizeF(font.pointSizeF() * 0.9)
+        font = scaled_font(gallery.font(), 0.9)
         painter.setFont(font)
         painter.setPen(QColor(look.ink))
         measure, score = painter.fontMetrics().horizontalAdvance, binary.score
@@ -154,14 +152,10 @@ class Gallery(QListView):
         return self.binaries[rows[0].row()] if rows else None
 
     def show_binaries(self, binaries: Sequence[Binary]) -> None:
-        cards = self._cards
-        if [binary.index for binary in binaries] == [binary.index for binary in cards.binaries]:
-            cards.binaries = binaries
-            self.viewport().update()
-        else:
-            cards.beginResetModel()
-            cards.binaries = binaries
-            cards.endResetModel()
+        reordered = [each.index for each in binaries] != [each.index for each in self.binaries]
+        with self._cards.changing(reset=reordered):
+            self._cards.binaries = binaries
+        self.viewport().update()
         self._size_cards()
 
     def choose(self, number: int | None) -> None:
@@ -171,7 +165,7 @@ class Gallery(QListView):
             if not rows:
                 self.clearSelection()
             elif self.chosen is None or self.chosen.index != number:
-                self.setCurrentIndex(self._cards.index(rows[0]))
+                self.setCurrentIndex(self._cards.index(rows[0], 0))
 
     def in_sight(self) -> list[Binary]:
         card, first = self.gridSize(), self.horizontalOffset()
@@ -196,9 +190,8 @@ class Gallery(QListView):
 
     def _room(self) -> QSize:
         """Qt wraps the cards as if the scroll bar were there."""
-        return self.maximumViewportSize() - QSize(
-            0, self.horizontalScrollBar().sizeHint().height() + 2
-        )
+        bar = self.horizontalScrollBar().sizeHint().height()
+        return self.maximumViewportSize() - QSize(0, bar + 2)
 
     def _size_cards(self) -> None:
         room, line, count = self._room(), self.fontMetrics().height(), max(1, len(self.binaries))

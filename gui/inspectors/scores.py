@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QComboBox, QPushButton
+from PySide6.QtWidgets import QComboBox
 
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
@@ -27,7 +27,7 @@ from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
-from gui.widgets.controls import column, described, row
+from gui.widgets.controls import column, described, push_button, row
 from gui.widgets.table import TextTable
 from gui.widgets.text import ElidedLabel, tip
 
@@ -60,14 +60,13 @@ class ScoresInspector(Inspector[_Result]):
             self.basis.addItem(title, name)
         self.summary, self.confusion = ElidedLabel(), ConfusionView()
         self.confusion.setToolTip("Click a cell to highlight its points")
-        self.clear = described(QPushButton("Show all"), "Show all", "Drop the highlight.")
+        self.clear = push_button("Show all", self._show_all, "Drop the highlight.")
         self.table = TextTable("Scores by class")
         self.roc = ChartView(workspace.worker, "ROC curves")
         parts = row((self.confusion, 7), (self.table, 10), (self.roc, 8))
         lay_out(self.body, column(row(self.basis, (self.summary, 1), self.clear), (parts, 1)))
         self.basis.currentIndexChanged.connect(self.recompute)
         self.confusion.cell_chosen.connect(self._toggle)
-        self.clear.clicked.connect(self._show_all)
         self.table.selectionModel().selectionChanged.connect(self._draw_choices)
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:

@@ -32,11 +32,8 @@ class Transport(QWidget):
         self.finish = icon_button(
             "skip-forward", "Go to the end", lambda: self.go_to(self.slider.maximum())
         )
-        buttons = row(
-            self.rewind, self.back, self.play, self.forward, self.finish, (self.slider, 1)
-        )
-        buttons.setSpacing(0)
-        self.setLayout(buttons)
+        buttons = self.rewind, self.back, self.play, self.forward, self.finish
+        self.setLayout(row(*buttons, (self.slider, 1), spacing=0))
         self.back.setAutoRepeat(True)
         self.forward.setAutoRepeat(True)
         self._stride = 1

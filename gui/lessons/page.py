@@ -1,8 +1,8 @@
 """One step as it is read: its text and formulas, then the task. A file's text is never markup."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette
-from PySide6.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.lessons.expressions import filled
 from engine.lessons.lesson import CLASS_LIST, Passage
@@ -10,9 +10,9 @@ from gui.lessons.player import Player
 from gui.panels.settings_form import SettingsForm
 from gui.state.workspace import Workspace
 from gui.widgets.card import Card
-from gui.widgets.controls import Choice, described, row
+from gui.widgets.controls import Choice, column, holder, push_button, row
 from gui.widgets.formula import Formula
-from gui.widgets.text import bold_font, heading, label
+from gui.widgets.text import announce, bold_font, heading, label
 
 _Role = QPalette.ColorRole
 _BLUE, _GREEN = "#3d6fd1", "#009e73"
@@ -35,29 +35,24 @@ class Page(QWidget):
     def __init__(self, workspace: Workspace, player: Player) -> None:
         super().__init__()
         self._workspace, step = workspace, player.step
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 6, 10, 6)
-        column.setSpacing(8)
-        column.addWidget(_strong(step.title))
-        for passage in step.passages:
-            column.addWidget(self._shown(passage))
+        parts = _strong(step.title), *map(self._shown, step.passages)
+        layout = column(*parts, margins=(12, 6, 10, 6), spacing=8)
+        self.setLayout(layout)
         self.task = Task(workspace, player) if step.task else None
         if self.task is not None:
-            column.addSpacing(2)
-            column.addWidget(self.task)
-        column.addStretch(1)
+            layout.addSpacing(2)
+            layout.addWidget(self.task)
+        layout.addStretch(1)
         for credit in sorted({material.credit for material in step.setup.views} - {""}):
-            column.addWidget(label(f"Data: {credit}", wrap=True, faint=True))
+            layout.addWidget(label(f"Data: {credit}", wrap=True, faint=True))
 
     def _shown(self, passage: Passage) -> QWidget:
         if not passage.is_formula:
             return _paragraph(passage.text)
-        holder = QWidget()
         formula = Formula(self._workspace.worker, "Formula", [passage.text])
         # A long formula shrinks, and does not push the text out of sight.
         formula.setMinimumWidth(1)
-        holder.setLayout(row((QWidget(), 1), formula, (QWidget(), 1)))
-        return holder
+        return holder(row((QWidget(), 1), formula, (QWidget(), 1)))
 
 
 class Task(Card):
@@ -73,16 +68,11 @@ class Task(Card):
         self.choices.activated.connect(lambda index: player.choose(step.choices[index]))
         settings = [name for name in step.controls if name != CLASS_LIST]
         self.form = SettingsForm(workspace.document, (), settings)
-        self.show_me = described(QPushButton("&Show Me"), "Show me", "Do this task for me.")
-        self.reset = described(QPushButton("&Reset"), "Reset", "Put the step back as it began.")
-        self.show_me.clicked.connect(player.solve)
-        self.reset.clicked.connect(player.restart)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 6, 8, 8)
-        column.setSpacing(7)
-        column.addLayout(row((self.state, 1), self.show_me, self.reset))
-        for widget in (self.request, self.choices, self.form, self.watch, self.outcome):
-            column.addWidget(widget)
+        self.show_me = push_button("&Show Me", player.solve, "Do this task for me.")
+        self.reset = push_button("&Reset", player.restart, "Put the step back as it began.")
+        top = row((self.state, 1), self.show_me, self.reset)
+        parts = top, self.request, self.choices, self.form, self.watch, self.outcome
+        self.setLayout(column(*parts, margins=(12, 6, 8, 8), spacing=7))
         self.show_me.setVisible(step.solution is not None)
         self.form.setVisible(bool(settings))
         self.watch.setVisible(bool(step.watch))
@@ -106,5 +96,4 @@ class Task(Card):
         self.state.setText("✓ DONE" if is_done else "TRY IT")
         self.request.setForegroundRole(_Role.PlaceholderText if is_done else _Role.WindowText)
         if is_done:
-            said = f"Done. {self.outcome.text()}"
-            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, said))
+            announce(self, f"Done. {self.outcome.text()}")

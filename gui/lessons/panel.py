@@ -1,33 +1,37 @@
 """The column that takes the place of the data controls while a lesson runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.lessons.lesson import CLASS_LIST
 from gui.lessons.page import Page
 from gui.lessons.player import Player
 from gui.panels.classes import ClassPanel
-from gui.widgets.controls import Choice, column, described, icon_button, row
+from gui.state.workspace import Workspace
+from gui.widgets.controls import Choice, column, icon_button, push_button, row, tab_after
 from gui.widgets.text import label
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
 
 _LINES_WIDE = 21
 _WIDEST_SHARE = 0.4
 
 
 class LessonPanel(QWidget):
-    def __init__(self, window: "MainWindow", player: Player) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        player: Player,
+        course: Iterable[Path],
+        open_lesson: Callable[[Path], None],
+    ) -> None:
         super().__init__()
         self.setObjectName("lesson")
-        self._window, self._player = window, player
+        self._workspace, self._player, self._open_lesson = workspace, player, open_lesson
+        self._sequels = dict(pairwise(course))
         self._was_done = False
         self.setAccessibleName("Lesson")
         self.title = label(wrap=True, faint=True)
@@ -35,28 +39,28 @@ class LessonPanel(QWidget):
         self.reader = QScrollArea(widgetResizable=True)
         self.reader.setFrameShape(QFrame.Shape.NoFrame)
         self.reader.setAccessibleName("Lesson text")
-        self.classes = ClassPanel(window.workspace.document)
+        self.classes = ClassPanel(workspace.document)
         self.show_classes = icon_button("shape-outline", "Show the class list", self._show_classes)
         self.show_classes.setCheckable(True)
-        self.back, self.next = QPushButton("&Back"), QPushButton()
+        self.back = push_button(
+            "&Back", lambda: player.go_to(player.index - 1), "The step before (Page Up)"
+        )
+        self.next = push_button("&Next", self._advance, "The next step (Page Down)")
         self.steps = Choice("Step", "Go to any step. Those that are done have a tick.", 8)
-        described(self.back, "Back", "The step before (Page Up)")
-        described(self.next, "Next", "The next step (Page Down)")
-        top = row((self.title, 1), self.show_classes, self.leave)
-        foot = column(self.classes, row(self.back, (self.steps, 1), self.next))
-        top.setContentsMargins(12, 4, 6, 0)
-        foot.setContentsMargins(12, 0, 10, 6)
+        top = row((self.title, 1), self.show_classes, self.leave, margins=(12, 4, 6, 0))
+        stepping = row(self.back, (self.steps, 1), self.next)
+        foot = column(self.classes, stepping, margins=(12, 0, 10, 6))
         self.setLayout(column(top, (self.reader, 1), foot))
-        self.back.clicked.connect(lambda: player.go_to(player.index - 1))
-        self.next.clicked.connect(self._advance)
+        for first, second in pairwise([self.classes.list, self.back, self.steps, self.next]):
+            QWidget.setTabOrder(first, second)
         self.steps.activated.connect(player.go_to)
         # These are the keys that a presenter's remote sends.
-        self._key(Qt.Key.Key_PageUp, self.back.click)
-        self._key(Qt.Key.Key_PageDown, self._turn_page)
+        QShortcut(Qt.Key.Key_PageUp, self).activated.connect(self.back.click)
+        QShortcut(Qt.Key.Key_PageDown, self).activated.connect(self._turn_page)
         player.step_changed.connect(self._show_step)
         player.progressed.connect(self._show_progress)
         player.left.connect(self.hide)
-        window.workspace.document.glimpsed.connect(self.setHidden)
+        workspace.document.glimpsed.connect(self.setHidden)
 
     @property
     def page(self) -> Page:
@@ -65,7 +69,9 @@ class LessonPanel(QWidget):
         return page
 
     def sizeHint(self) -> QSize:
-        width = min(_LINES_WIDE * self.fontMetrics().height(), _WIDEST_SHARE * self._window.width())
+        width = min(
+            _LINES_WIDE * self.fontMetrics().height(), _WIDEST_SHARE * self.window().width()
+        )
         return QSize(round(width), 200)
 
     def minimumSizeHint(self) -> QSize:
@@ -74,14 +80,11 @@ class LessonPanel(QWidget):
     def hasHeightForWidth(self) -> bool:
         return False
 
-    def _key(self, key: Qt.Key, action: Callable[[], object]) -> None:
-        QShortcut(QKeySequence(key), self).activated.connect(action)
-
     def _show_step(self) -> None:
-        player, focus = self._player, self._window.focusWidget()
+        player, focus = self._player, self.window().focusWidget()
         had_focus = self.isHidden() or (focus is not None and self.reader.isAncestorOf(focus))
         self.title.setText(player.lesson.title)
-        self.reader.setWidget(Page(self._window.workspace, player))
+        self.reader.setWidget(Page(self._workspace, player))
         spoken = player.step.title, *(passage.text for passage in player.step.passages)
         self.reader.setAccessibleDescription("\n".join((*spoken, player.step.task)))
         self.back.setEnabled(player.index > 0)
@@ -89,21 +92,10 @@ class LessonPanel(QWidget):
         self.next.setText("&Next" if not is_last else "&Next Lesson" if self._sequel else "Fi&nish")
         self.show_classes.setChecked(CLASS_LIST in player.step.controls)
         self._show_classes()
-        self._order_tabs()
+        tab_after(self.reader, self.page)
         self.show()
         if had_focus:
             self.reader.setFocus()
-
-    def _order_tabs(self) -> None:
-        """A new page would come last in the window."""
-        inside = [
-            widget
-            for widget in self.page.findChildren(QWidget)
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is self._window
-        ]
-        order = [self.reader, *inside, self.classes.list, self.back, self.steps, self.next]
-        for first, second in pairwise(order):
-            QWidget.setTabOrder(first, second)
 
     def _show_classes(self) -> None:
         self.classes.setVisible(self.show_classes.isChecked())
@@ -111,10 +103,7 @@ class LessonPanel(QWidget):
     def _show_progress(self) -> None:
         player = self._player
         count = len(player.lesson.steps)
-        titles = {
-            index: f"{index + 1} of {count}{' ✓' * (index in player.outcomes)}"
-            for index in range(count)
-        }
+        titles = {n: f"{n + 1} of {count}{' ✓' * (n in player.outcomes)}" for n in range(count)}
         self.steps.offer(titles, player.index)
         self.next.setDefault(player.is_done)
         if player.is_done and not self._was_done:
@@ -136,14 +125,13 @@ class LessonPanel(QWidget):
 
     @property
     def _sequel(self) -> Path | None:
-        paths = list(self._window.lessons_menu.titles)
-        return dict(pairwise(paths)).get(self._player.lesson.path)
+        return self._sequels.get(self._player.lesson.path)
 
     def _advance(self) -> None:
         player = self._player
         if player.index + 1 < len(player.lesson.steps):
             player.go_to(player.index + 1)
         elif sequel := self._sequel:
-            self._window.lessons_menu.open_lesson(sequel)
+            self._open_lesson(sequel)
         else:
             player.leave()

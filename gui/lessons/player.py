@@ -1,7 +1,7 @@
 """Sets a lesson's steps up in the window, and watches for each task to be done."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -13,14 +13,14 @@ from engine.lessons.lesson import Lesson, LessonStep
 from engine.lessons.material import Material
 from engine.lessons.measures import Situation, measure
 from engine.settings.settings import Settings
+from gui.canvas.canvas import Canvas
 from gui.canvas.tools import TOOLS
 from gui.core.worker import Channel
+from gui.inspectors.area import InspectorArea
 from gui.inspectors.base import Inspector
 from gui.inspectors.linear import Playhead
-from gui.state.document import Provenance
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
+from gui.state.work import Provenance
+from gui.state.workspace import Workspace
 
 # An inspector's controls send no word of a change, so the player looks this often.
 _LOOK_EVERY_MS = 80
@@ -41,14 +41,17 @@ class Player(QObject):
     `values` are the step's measures. `is_done` holds until the step is set up again.
     """
 
+    started = Signal()
+    restarted = Signal()
     step_changed = Signal()
     progressed = Signal()
     left = Signal()
     lesson: Lesson
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._document = window, window.workspace.document
+    def __init__(self, workspace: Workspace, canvas: Canvas, area: InspectorArea) -> None:
+        super().__init__(canvas)
+        self._workspace, self._canvas, self._area = workspace, canvas, area
+        self._document, self._overlays = workspace.document, workspace.overlays
         self.index = 0
         self.outcomes: dict[int, str] = {}
         self.values: Values = {}
@@ -58,7 +61,7 @@ class Player(QObject):
         self._sources: dict[Material, Provenance] = {}
         self._seen: Situation | None = None
         self._should_be_done = False
-        self._channel = Channel(window.workspace.worker, self)
+        self._channel = Channel(workspace.worker, self)
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look)
         self._document.resumed.connect(self._tidy_up)
@@ -81,19 +84,20 @@ class Player(QObject):
         return self._is_at_rest and self.situation() == self._seen and self._channel.job is None
 
     def start(self, lesson: Lesson) -> None:
-        window, area = self._window, self._window.inspectors
         has_work = not self._document.is_scratch and len(self._document.data) > 0
         if self._desk is None:
-            tool = next(name for name, tool in TOOLS.items() if tool is window.canvas.tool)
-            probe, tab = window.workspace.overlays.probe, area.open_key
-            self._desk = _Desk(tool, probe, tab, area.exchange(self._own_inspectors))
+            tool = next(name for name, tool in TOOLS.items() if tool is self._canvas.tool)
+            probe, tab = self._overlays.probe, self._area.open_key
+            self._desk = _Desk(tool, probe, tab, self._area.exchange(self._own_inspectors))
             self._document.set_aside()
         self.lesson, self.outcomes = lesson, {}
-        window.show_sides()
+        self.started.emit()
         self.go_to(0)
         self._timer.start()
         if has_work:
-            window.toast.say("Your own work is safe. It comes back when you leave the lesson.")
+            self._document.message.emit(
+                "Your own work is safe. It comes back when you leave the lesson."
+            )
 
     def go_to(self, index: int) -> None:
         self.index = index
@@ -101,17 +105,17 @@ class Player(QObject):
         self.step_changed.emit()
 
     def restart(self) -> None:
-        window, setup = self._window, self.step.setup
+        setup = self.step.setup
         self._forget()
-        window.toast.hide()
+        self.restarted.emit()
         self._sources = {m: Provenance(m.recipe, credit=m.credit) for m in setup.views}
-        window.inspectors.set_folded(True)
+        self._area.set_folded(True)
         self._load(setup.material, setup.settings)
         self._document.history.clear()
         self._document.choose_class(setup.active_class)
-        window.canvas.set_tool(setup.tool)
-        window.workspace.overlays.set_probe(setup.probe)
-        if window.inspectors.open_tab(setup.inspector) and self._tab:
+        self._canvas.set_tool(setup.tool)
+        self._overlays.set_probe(setup.probe)
+        if self._area.open_tab(setup.inspector) and self._tab:
             self._tab.configure(**setup.options)
         self.progressed.emit()
 
@@ -129,7 +133,7 @@ class Player(QObject):
             self._document.edit(Batch(solution.edits), "Show Me")
         self._document.change_settings(solution.settings)
         if solution.probe is not None:
-            self._window.workspace.overlays.set_probe(solution.probe)
+            self._overlays.set_probe(solution.probe)
         if solution.options and self._tab:
             self._tab.configure(**solution.options)
         self._should_be_done = not solution.options.get("play")
@@ -148,22 +152,21 @@ class Player(QObject):
 
     @property
     def _tab(self) -> Inspector[object] | None:
-        inspector = self._window.inspectors.inspector
+        inspector = self._area.inspector
         return inspector if isinstance(inspector, Inspector) else None
 
     @property
     def _is_at_rest(self) -> bool:
-        is_current = self._window.workspace.scheduler.is_current and not self._document.in_gesture
+        is_current = self._workspace.scheduler.is_current and not self._document.in_gesture
         return is_current and (not self._tab or self._tab.is_settled)
 
     def situation(self) -> Situation:
-        workspace, key = self._window.workspace, self._window.inspectors.open_key
-        material, setup = self.material, self.step.setup
+        material, setup, key = self.material, self.step.setup, self._area.open_key
         return Situation(
-            workspace.scheduler.outcome,
+            self._workspace.scheduler.outcome,
             (material or setup.material).data,
             material.name if material else "",
-            workspace.overlays.probe,
+            self._overlays.probe,
             key,
             self._tab.readings() if self._tab and key == setup.inspector else {},
         )
@@ -183,7 +186,8 @@ class Player(QObject):
         unmet = next(condition for condition in self.step.until if not condition.holds(self.values))
         value = self.values[unmet.name]
         found = "has no value here" if value is None else f"is {shown(value)}"
-        self._window.toast.say(f"This solution does not meet “{unmet.text}”: {unmet.name} {found}.")
+        said = f"This solution does not meet “{unmet.text}”: {unmet.name} {found}."
+        self._document.message.emit(said)
 
     def _load(self, material: Material, settings: Settings) -> None:
         view, source = self.step.setup.views[material], self._sources[material]
@@ -198,33 +202,29 @@ class Player(QObject):
 
     def _pause(self, paused: bool) -> None:
         """While the user's own work is on show, it must not be judged or drawn over."""
-        area, overlays = self._window.inspectors, self._window.workspace.overlays
-        playhead = Playhead.of(self._window.workspace)
+        playhead = Playhead.of(self._workspace)
         if paused:
-            self._paused = area.open_key, overlays.probe, playhead.iteration
+            self._paused = self._area.open_key, self._overlays.probe, playhead.iteration
             self._timer.stop()
-            area.set_folded(True)
-            overlays.set_probe(None)
+            self._area.set_folded(True)
+            self._overlays.set_probe(None)
         else:
             key, probe, playhead.iteration = self._paused
-            area.open_tab(key)
-            overlays.set_probe(probe)
+            self._area.open_tab(key)
+            self._overlays.set_probe(probe)
             self._timer.start()
 
     def _tidy_up(self) -> None:
-        window, desk = self._window, self._desk
-        if desk is None:
+        if (desk := self._desk) is None:
             return
         self._desk = None
         self._timer.stop()
         self._forget()
-        self._own_inspectors = window.inspectors.exchange(desk.inspectors)
-        window.inspectors.open_tab(desk.tab)
-        window.canvas.set_tool(desk.tool)
-        window.workspace.overlays.set_probe(desk.probe)
+        self._own_inspectors = self._area.exchange(desk.inspectors)
+        self._area.open_tab(desk.tab)
+        self._canvas.set_tool(desk.tool)
+        self._overlays.set_probe(desk.probe)
         self.left.emit()
-        window.show_sides()
-        window.canvas.setFocus()
 
 
 def _measured(names: frozenset[str], now: Situation) -> Values:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QToolBar,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,6 +19,7 @@ from engine.data.edits import SetClasses, delete_class, reorder_classes
 from engine.data.styles import COLOURS
 from gui.core import theme
 from gui.state.document import FIXED_CLASSES, Document
+from gui.widgets.controls import column
 from gui.widgets.pace import Paced
 from gui.widgets.text import tip
 
@@ -73,11 +73,7 @@ class ClassPanel(QWidget):
             bar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self.list.addAction(action)
         bar.setIconSize(QSize(18, 18))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.list)
-        column.addWidget(bar)
+        self.setLayout(column(self.list, bar, spacing=0))
         self.list.currentItemChanged.connect(self._choose)
         self.list.itemChanged.connect(self._rename)
         self.list.itemDoubleClicked.connect(self._start_renaming)
@@ -132,9 +128,8 @@ class ClassPanel(QWidget):
         self.list.edit(self.list.model().index(self._document.active_class, 0))
 
     def _rename(self, item: QTreeWidgetItem) -> None:
-        self._restyle(
-            self.list.indexOfTopLevelItem(item), "Rename Class", name=item.text(0).strip()
-        )
+        index = self.list.indexOfTopLevelItem(item)
+        self._restyle(index, "Rename Class", name=item.text(0).strip())
         self._fill()
 
     def _pick_colour(self) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from engine.core.typed_numbers import typed_number
 from engine.data.dataset import Dataset
@@ -15,18 +15,15 @@ from engine.data.recipe import Recipe
 from engine.files.samples import SAMPLES, load_sample
 from gui.core.worker import Channel
 from gui.panels.settings_form import connect_sliding, form_layout
-from gui.state.document import Edition, Origin, Provenance
+from gui.state.work import Edition, Origin, Provenance
 from gui.state.workspace import Workspace
+from gui.widgets.controls import column, row
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import label, tip
 
+_SIZES = sorted({*round_numbers(10, 1e5), 150, 300})
 _FIELDS = {
-    "size": (
-        "Points",
-        "How many points to draw in all.",
-        int,
-        sorted({*round_numbers(10, 1e5), 150, 300}),
-    ),
+    "size": ("Points", "How many points to draw in all.", int, _SIZES),
     "noise": ("Noise", "From 0, clean, to 1, heavy overlap.", float, [n / 20 for n in range(21)]),
     "classes": ("Classes", "How many classes to draw.", int, range(2, 31)),
     "seed": ("Draw", "Each number gives another random draw.", int, range(10**6)),
@@ -50,7 +47,7 @@ class DataPanel(QWidget):
             action = self.samples.addAction(sample.title)
             action.triggered.connect(partial(self._open_sample, name))
             action.setToolTip(tip(sample.help))
-        buttons = QHBoxLayout()
+        buttons = row(spacing=6)
         for menu in (self.generators, self.samples):
             menu.setToolTipsVisible(True)
             button = QPushButton(menu.title().replace("&", ""))
@@ -60,19 +57,13 @@ class DataPanel(QWidget):
         self._form = form_layout(self._recipe)
         self.fields: dict[str, NumberField] = {}
         for name, (title, text, kind, stops) in _FIELDS.items():
-            field = NumberField(
-                title, stops, partial(typed_number, whole=kind is int), name in ("size", "noise")
-            )
+            parse = partial(typed_number, whole=kind is int)
+            field = self.fields[name] = NumberField(title, stops, parse, name in ("size", "noise"))
             field.setToolTip(tip(text))
             field.chosen.connect(partial(self._vary, name))
             connect_sliding(field, document)
             self._form.addRow(title, field)
-            self.fields[name] = field
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(buttons)
-        column.addWidget(self._about)
-        column.addWidget(self._recipe)
+        self.setLayout(column(buttons, self._about, self._recipe, spacing=6))
         document.changed.connect(self._follow)
         self._follow()
 

@@ -11,6 +11,7 @@ from engine.data.spellings import spelling_notices
 from gui.dialogs.class_order import OrderQuestion
 from gui.state.workspace import Workspace
 from gui.widgets.card import Card
+from gui.widgets.controls import column
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
 
@@ -53,13 +54,11 @@ class NoticePanel(QWidget):
     def _card(self, notice: Notice) -> QFrame:
         card, text = Card(_AMBER), label(without_flags(notice.text), wrap=True)
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        column = QVBoxLayout(card)
-        column.setContentsMargins(12, 6, 6, 6)
-        column.addWidget(text)
+        card.setLayout(layout := column(text, margins=(12, 6, 6, 6), spacing=6))
         if notice.remedy is not None:
             button = QPushButton(button_text(notice.remedy.label))
             button.clicked.connect(partial(self._apply, notice.remedy))
-            column.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
         self._column.addWidget(card)
         return card
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
+from PySide6.QtCore import QModelIndex, QObject, Qt
 from PySide6.QtGui import QGuiApplication
 
 from engine.core.errors import InputError
@@ -14,7 +14,7 @@ from engine.data.edits import Append, Batch, Move, Relabel, RenameColumns, SetCl
 from engine.data.styles import ClassStyle, styled
 from gui.core.theme import class_icon
 from gui.state.document import Document
-from gui.widgets.cells import LEFT, RIGHT, Index
+from gui.widgets.cells import LEFT, RIGHT, CellModel, Index
 from gui.widgets.grid import one_line
 from gui.widgets.text import tip
 
@@ -23,7 +23,7 @@ _Role = Qt.ItemDataRole
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
 
-class PointsModel(QAbstractTableModel):
+class PointsModel(CellModel):
     """Shows `shown`, which `refresh` brings up to date with the document."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -47,9 +47,8 @@ class PointsModel(QAbstractTableModel):
         if new.features != old.features:
             self._draft, self._draft_class = {}, None
         if len(new.features) != len(old.features):
-            self.beginResetModel()
-            self.shown = new
-            self.endResetModel()
+            with self.changing(reset=True):
+                self.shown = new
         elif len(new) > len(old):
             self.beginInsertRows(root, len(old) + 1, len(new))
             self.shown = new
@@ -62,11 +61,8 @@ class PointsModel(QAbstractTableModel):
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(new.features))
         self.dataChanged.emit(self.index(0, 0), self.index(len(new), len(new.features)))
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.shown) + 1
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.shown.features) + 1
+    def shape(self) -> tuple[int, int]:
+        return len(self.shown) + 1, len(self.shown.features) + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _FLAGS
@@ -152,9 +148,8 @@ class PointsModel(QAbstractTableModel):
         if len(self._draft) == len(self.shown.features):
             classes, label = self._class_named(self._class_name(row))
             point = [value for _, value in sorted(self._draft.items())]
-            if not self._document.edit(
-                Batch((SetClasses(classes), Append(point, label))), "Add Point"
-            ):
+            edit = Batch((SetClasses(classes), Append(point, label)))
+            if not self._document.edit(edit, "Add Point"):
                 return False
             self.discard_draft()
             self._document.choose_class(label)

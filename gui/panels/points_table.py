@@ -2,14 +2,15 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from engine.core.wording import counted
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.panels.points_view import PointsView
 from gui.state.workspace import Workspace
+from gui.widgets.controls import column, push_button, row
 from gui.widgets.pace import Paced
-from gui.widgets.text import ElidedLabel, tip
+from gui.widgets.text import ElidedLabel
 
 _WIDEST_NUMBER = "-0.01234567891"
 
@@ -26,21 +27,18 @@ class PointsTable(QWidget):
         self.count, self.selected = ElidedLabel(), ElidedLabel()
         self.count.setAccessibleName("Number of points")
         self.selected.setAccessibleName("Number selected")
-        side = QVBoxLayout()
-        self.add_button = _button(side, "Add Row", "Type a new point into the last row.")
-        self.delete_button = _button(side, "Delete Rows", "Remove the selected points (Delete).")
-        self.rename_button = _button(side, "Rename Column…", "Rename the current cell's column.")
-        side.addStretch()
-        side.addWidget(self.selected)
-        side.addWidget(self.count)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(6, 6, 6, 6)
-        layout.addWidget(self.view, 1)
-        layout.addLayout(side)
-
-        self.add_button.clicked.connect(self.view.add_row)
-        self.delete_button.clicked.connect(self.view.delete_rows)
-        self.rename_button.clicked.connect(self._rename_current)
+        self.add_button = push_button(
+            "Add Row", self.view.add_row, "Type a new point into the last row."
+        )
+        self.delete_button = push_button(
+            "Delete Rows", self.view.delete_rows, "Remove the selected points (Delete)."
+        )
+        self.rename_button = push_button(
+            "Rename Column…", self._rename_current, "Rename the current cell's column."
+        )
+        buttons = self.add_button, self.delete_button, self.rename_button
+        side = column(*buttons, None, self.selected, self.count, spacing=6)
+        self.setLayout(row((self.view, 1), side, margins=6, spacing=6))
         self.view.horizontalHeader().sectionDoubleClicked.connect(self._ask_for_name)
         self._showing = Paced(self, self._show_data, 200)
         document.changed.connect(self._follow)
@@ -79,8 +77,8 @@ class PointsTable(QWidget):
         # The class has its marker beside it, and an arrow while it is edited.
         classes = (f"MMM{name}" for name in self.model.shown.class_names)
         self.view.fit_column(CLASS_COLUMN, label, _WIDEST_NUMBER, *classes)
-        for column, name in enumerate(features, CLASS_COLUMN + 1):
-            self.view.fit_column(column, name, _WIDEST_NUMBER)
+        for index, name in enumerate(features, CLASS_COLUMN + 1):
+            self.view.fit_column(index, name, _WIDEST_NUMBER)
 
     def _show_selection(self) -> None:
         if self.isVisible():
@@ -93,20 +91,13 @@ class PointsTable(QWidget):
         current = self.view.currentIndex()
         self._ask_for_name(current.column() if current.isValid() else CLASS_COLUMN + 1)
 
-    def _ask_for_name(self, column: int) -> None:
+    def _ask_for_name(self, index: int) -> None:
         dialog = QInputDialog(self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Rename Column")
         dialog.setLabelText("&Name of the column:")
-        dialog.setTextValue(self.model.names[column])
-        dialog.textValueSelected.connect(lambda name: self.model.rename(column, name))
+        dialog.setTextValue(self.model.names[index])
+        dialog.textValueSelected.connect(lambda name: self.model.rename(index, name))
         # A long read may end, and bring other columns, while the question is open.
         self._document.interrupted.connect(dialog.reject)
         dialog.open()
-
-
-def _button(layout: QVBoxLayout, text: str, help: str) -> QPushButton:
-    button = QPushButton(text)
-    button.setToolTip(tip(help))
-    layout.addWidget(button)
-    return button

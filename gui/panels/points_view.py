@@ -89,7 +89,6 @@ class PointsView(GridView):
         self._syncing = self._committing = self._added = False
         self.setItemDelegate(_Cells(document, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setTabKeyNavigation(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.selectionModel().selectionChanged.connect(self._pass_selection_on)
 
@@ -124,10 +123,8 @@ class PointsView(GridView):
     def _pass_selection_on(self) -> None:
         if self._syncing:
             return
-        chosen, selection = (
-            np.zeros(self._model.rowCount(), bool),
-            self.selectionModel().selection(),
-        )
+        chosen = np.zeros(self._model.rowCount(), bool)
+        selection = self.selectionModel().selection()
         for run in map(selection.at, range(selection.count())):
             chosen[run.top() : run.bottom() + 1] = True
         self._syncing = True

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -52,8 +52,7 @@ class ScorePanel(QWidget):
         self._step: float | None = None
         self._scheduler.frame_changed.connect(self._follow_playback)
         # Cross-validation waits for a pause in the clicking, or a longer while in a drag.
-        self._validating = QTimer(self, singleShot=True, interval=120)
-        self._validating.timeout.connect(self._validate)
+        self._validating = Paced(self, self._validate, 120)
         self._scheduler.outcome_changed.connect(self._outcome_changed)
         self._validated: object = None
         self._validated_text = _PENDING
@@ -62,9 +61,8 @@ class ScorePanel(QWidget):
     def _outcome_changed(self) -> None:
         if not self._document.in_gesture:
             self._channel.cancel()
-            self._validating.start()
-        elif not self._validating.isActive():
-            self._validating.start()
+            self._validating.stop()
+        self._validating.ask()
 
     def _follow_playback(self) -> None:
         frame = self._scheduler.frame
@@ -98,14 +96,12 @@ class ScorePanel(QWidget):
         is_validated = self._validated is outcome.fit or document.in_gesture
         self.values["cv"].setText(self._validated_text if is_validated else _PENDING)
         classes = outcome.data.classes
-        for name, rows in (("training", ~outcome.is_test), ("test", outcome.is_test))[
-            : 1 + has_test
-        ]:
+        bases = {"training": ~outcome.is_test} | ({"test": outcome.is_test} if has_test else {})
+        for name, rows in bases.items():
             matrix = confusion(outcome.data.labels[rows], outcome.predicted[rows], len(classes))
             self.values[name].setText(percent(accuracy(matrix)))
-        self.matrix.heading = "test points, " * has_test + (
-            "final model" if is_replay else "predicted"
-        )
+        heading = "final model" if is_replay else "predicted"
+        self.matrix.heading = "test points, " * has_test + heading
         self.matrix.show_matrix(matrix, classes)
         self.matrix.setToolTip(f"The {'test' if has_test else 'training'} points")
 

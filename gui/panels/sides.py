@@ -1,7 +1,7 @@
 """The two columns of panels beside the canvas."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from gui.panels.classes import ROWS_SHOWN, ClassPanel
 from gui.panels.data import DataPanel
@@ -9,6 +9,7 @@ from gui.panels.notices import NoticePanel
 from gui.panels.score import ScorePanel
 from gui.panels.settings_form import SettingsForm
 from gui.state.workspace import Workspace
+from gui.widgets.controls import column, holder
 from gui.widgets.text import heading, label
 
 
@@ -21,10 +22,8 @@ class Side(QScrollArea):
         self._lines_wide = lines_wide
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setWidget(content := QWidget())
-        self.column = QVBoxLayout(content)
-        self.column.setContentsMargins(8, 4, 6, 6)
-        self.column.setSpacing(6)
+        self.column = column(margins=(8, 4, 6, 6), spacing=6)
+        self.setWidget(holder(self.column))
 
     def sizeHint(self) -> QSize:
         return QSize(round(self._lines_wide * self.fontMetrics().height()), 200)
@@ -33,11 +32,7 @@ class Side(QScrollArea):
         return self.sizeHint()
 
     def add_section(self, title: str, *widgets: QWidget) -> QWidget:
-        section = QWidget()
-        column = QVBoxLayout(section)
-        column.setContentsMargins(0, 6, 0, 0)
-        for widget in (heading(title), *widgets):
-            column.addWidget(widget)
+        section = holder(column(heading(title), *widgets, margins=(0, 6, 0, 0), spacing=6))
         self.column.addWidget(section)
         return section
 

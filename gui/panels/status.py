@@ -107,15 +107,11 @@ class StatusBar(QStatusBar):
         if self._names_model and (right := scheduler.outcome.accuracy()) is not None:
             step = scheduler.frame.stand_in_accuracy()
             share, when = (right, "") if step is None else (step, " at this step")
-            text = (
-                f"{scheduler.outcome.settings.title}  ·  {percent(share)} right in training{when}"
-            )
+            title = scheduler.outcome.settings.title
+            text = f"{title}  ·  {percent(share)} right in training{when}"
         elif fit is not None:
-            took = (
-                f"{fit.seconds:.1f} s"
-                if fit.seconds >= 1
-                else f"{max(1, round(fit.seconds * 1e3))} ms"
-            )
+            milliseconds = max(1, round(fit.seconds * 1e3))
+            took = f"{fit.seconds:.1f} s" if fit.seconds >= 1 else f"{milliseconds} ms"
             text += f"  ·  fitted in {took}"
         self._say(text)
 

@@ -1,8 +1,10 @@
 """A short message over the foot of the canvas, which goes away by itself."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLabel, QWidget
+
+from gui.widgets.pace import Paced
+from gui.widgets.text import announce
 
 _STYLE = "background: #2f343d; color: white; border: 1px solid #666d78; border-radius: 6px;"
 
@@ -15,8 +17,7 @@ class Toast(QLabel):
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setStyleSheet(_STYLE)
-        self._reading_time = QTimer(self, singleShot=True)
-        self._reading_time.timeout.connect(self.hide)
+        self._reading_time = Paced(self, self.hide)
         self.hide()
         over.installEventFilter(self)
 
@@ -26,7 +27,7 @@ class Toast(QLabel):
         self._place()
         self.show()
         self._reading_time.start(2500 + 55 * len(text))
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        announce(self, text)
 
     def _place(self) -> None:
         over = self._over

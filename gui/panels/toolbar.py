@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QToolButton, QWidget
 
 from gui.canvas.canvas import Canvas
 from gui.canvas.tools import TOOLS
+from gui.widgets.controls import holder, row
 from gui.widgets.text import label
 
 _BRUSH = {
@@ -60,14 +61,10 @@ class ToolBar(QToolBar):
         slider.valueChanged.connect(partial(setattr, self._canvas.brush, name))
         slider.setFixedWidth(64)
         slider.setAccessibleName(f"Brush {title.lower()}")
-        holder = QWidget(toolTip=text)
-        holder.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        row = QHBoxLayout(holder)
-        row.setContentsMargins(4, 0, 0, 0)
-        row.setSpacing(4)
-        row.addWidget(label(title, faint=True))
-        row.addWidget(slider)
-        return holder
+        option = holder(row(label(title, faint=True), slider, margins=(4, 0, 0, 0)))
+        option.setToolTip(text)
+        option.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        return option
 
     def _follow(self) -> None:
         tool = self._canvas.tool

@@ -36,9 +36,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setTextPen(look.faint)
         self.setTickFont(font)
         self.setLogMode(log)
-        (self.setWidth if self.orientation == "left" else self.setHeight)(
-            box.width() if self.orientation == "left" else box.height()
-        )
+        if self.orientation == "left":
+            self.setWidth(box.width())
+        else:
+            self.setHeight(box.height())
         self.setGeometry(box)
         self.setRange(low, high)
 

@@ -37,7 +37,7 @@ class ChartView(PlotView):
         self._channel = Channel(worker, self)
         self._asked: tuple[Scene, RenderTarget] | None = None
         self._held_at = QPointF()
-        self.surface_changed.connect(self._ask_for_picture)
+        self.target_changed.connect(self._ask_for_picture)
 
     def show_chart(self, chart: Chart) -> None:
         super().show_chart(chart)

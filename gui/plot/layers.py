@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.charts.chart import Area, Dots, Guide, Layer, Line, Text
 from engine.charts.look import Look
-from gui.core.theme import magnification
+from gui.core.theme import magnification, translucent
 from gui.plot.mapping import Mapping
 from gui.plot.markers import stamp, thinned
 
@@ -38,13 +38,11 @@ def draw_layers(painter: QPainter, mapping: Mapping, layers: Iterable[Layer], lo
                 x, y = mapping.x(layer.x[rows]), mapping.y(layer.y[rows])
                 stamp(painter, x, y, layer.marker, layer.colour, layer.radius, layer.hollow, look)
             case Area():
-                colour = QColor(look.colour(layer.colour))
-                colour.setAlphaF(layer.opacity)
                 path = pg.arrayToQPath(mapping.x(layer.x), mapping.y(layer.y), "finite")
                 # Smoothing the edge of an intricate area would take longer than a frame.
                 painter.save()
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(layer.x) <= 500)
-                painter.fillPath(path, colour)
+                painter.fillPath(path, translucent(look.colour(layer.colour), layer.opacity))
                 painter.restore()
             case Guide():
                 _draw_guide(painter, mapping, layer, look)
@@ -89,10 +87,8 @@ def _draw_text(painter: QPainter, mapping: Mapping, text: Text, look: Look) -> N
     left = min(at.x() - text.anchor[0] * box.width(), area.right() - box.width())
     top = min(at.y() - text.anchor[1] * box.height(), area.bottom() - box.height())
     box.moveTo(max(left, area.left()), max(top, area.top()))
-    backing = QColor(look.background)
-    backing.setAlphaF(0.7)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(backing)
+    painter.setBrush(translucent(look.background, 0.7))
     painter.drawRoundedRect(box, 3, 3)
     painter.setPen(QColor(look.colour(text.colour)))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text.text)

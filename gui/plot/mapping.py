@@ -48,6 +48,10 @@ class Mapping:
         y = bounds.top - (pixel.y() - area.top()) / area.height() * bounds.height
         return x, 10 ** min(y, 300) if self.log_y else y
 
+    def kept_inside(self, pixel: QPointF) -> QPointF:
+        x = min(max(pixel.x(), self.area.left()), self.area.right())
+        return QPointF(x, min(max(pixel.y(), self.area.top()), self.area.bottom()))
+
     def moved(self, source: QPointF, target: QPointF, zoom: float = 1.0) -> Bounds:
         """The bounds that put what is at `source` at `target`, magnified. They stop at the limits
         of floating point."""

@@ -20,7 +20,7 @@ from engine.charts.look import (
 )
 from engine.core.arrays import Bools, Floats, Ints
 from engine.data.styles import ClassStyle
-from gui.core.theme import magnification, marker_polygon
+from gui.core.theme import magnification, marker_polygon, translucent
 from gui.plot.mapping import Mapping
 
 
@@ -58,8 +58,7 @@ def draw_marker(
     paint, background = QColor(look.colour(colour)), QColor(look.background)
     if marker in ("ring", "halo"):
         painter.setPen(QPen(paint, radius * RING_WIDTH))
-        paint.setAlphaF(0.25 if marker == "halo" else 0.0)
-        painter.setBrush(paint)
+        painter.setBrush(translucent(paint, 0.25 if marker == "halo" else 0.0))
         painter.drawEllipse(centre, radius, radius)
         return
     radius, rim = marker_outline(radius, hollow)

@@ -19,6 +19,7 @@ from engine.charts.chart import Chart
 from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.regions.viewport import Viewport
 from gui.core import theme
+from gui.core.theme import RESTYLED, scaled_font, translucent
 from gui.plot.axis import Axis, widest_number
 from gui.plot.header import Header, shortened
 from gui.plot.layers import draw_layers
@@ -27,11 +28,6 @@ from gui.plot.picture import Picture, RenderTarget
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
-_RESTYLED = (
-    QEvent.Type.PaletteChange,
-    QEvent.Type.FontChange,
-    QEvent.Type.DevicePixelRatioChange,
-)
 
 
 class PlotView(pg.GraphicsView):  # type: ignore[misc]
@@ -41,7 +37,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     """
 
     navigated = Signal(object)
-    surface_changed = Signal()
+    target_changed = Signal()
     header_rows = 2
     keeps_header = False
 
@@ -82,8 +78,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if frame == self._frame:
             self.refresh()
             return
-        self._frame, self._small = frame, QFont(font)
-        self._small.setPointSizeF(font.pointSizeF() * 0.9)
+        self._frame, self._small = frame, scaled_font(font, 0.9)
         area = self._plot_area(wanted, ratio)
         bounds = wanted.widened_to(area.width() / area.height()) if chart.equal_axes else wanted
         self.mapping = Mapping(bounds, area, chart.log_y)
@@ -99,7 +94,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         viewport = Viewport(bounds, round(area.width() * ratio), round(area.height() * ratio))
         if (target := RenderTarget(viewport, ratio, look, theme.magnification())) != self.target:
             self.target = target
-            self.surface_changed.emit()
+            self.target_changed.emit()
 
     def _plot_area(self, bounds: Bounds, ratio: float) -> QRectF:
         """The room that the header, numbers and names leave, on whole pixels of the screen."""
@@ -144,9 +139,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         painter.drawImage(self.mapping.rect(picture.target.viewport.bounds), picture.image)
 
     def draw_veil(self, painter: QPainter, opacity: float) -> None:
-        colour = QColor(theme.look().background)
-        colour.setAlphaF(opacity)
-        painter.fillRect(self.mapping.area, colour)
+        painter.fillRect(self.mapping.area, translucent(theme.look().background, opacity))
 
     def _draw_names(self, painter: QPainter) -> None:
         chart, area, look, font = self.chart, self.mapping.area, theme.look(), self._small
@@ -172,7 +165,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
     def event(self, event: QEvent) -> bool:
         handled = bool(super().event(event))
-        if event.type() in _RESTYLED and "mapping" in vars(self):
+        if event.type() in RESTYLED and "mapping" in vars(self):
             self._lay_out()
         return handled
 

@@ -1,29 +1,49 @@
-"""Makes Qt's actions and menus from the table in `gui.shell.menus`."""
+"""Makes Qt's actions and menus from a table of entries."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence, QUndoGroup
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMenu, QWidget
 
 from gui.core import theme
-from gui.shell.menus import REDO_KEYS, Entry, Items, menus_of
+from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, tip
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
 
 _Standard = QKeySequence.StandardKey
 _DELETING = [key for key in _Standard if key.name.startswith(("Delete", "Backspace"))]
 _EDITING = [key for key in _Standard if key.name.startswith(("MoveTo", "Select", "Deselect"))]
+REDO_KEYS: Sequence[str | _Standard] = (_Standard.Redo, "Ctrl+Shift+Z", "Ctrl+Y")
 
 
-class _TextKeysFirst(QObject):
+@dataclass(frozen=True)
+class Entry:
+    """With `checked`, the action is a switch that shows that state. `group` makes it a choice."""
+
+    name: str
+    text: str
+    run: Callable[[], object]
+    keys: Sequence[str | _Standard] = ()
+    icon: str = ""
+    help: str = ""
+    checked: Callable[[], bool] | None = None
+    enabled: Callable[[], bool] | None = None
+    group: str = ""
+
+
+Items = Sequence["Entry | QMenu | tuple[str, Items] | None"]
+
+
+class _BeforeShortcuts(QObject):
     """Qt gives a text field only some of its keys ahead of the window's shortcuts."""
+
+    key_pressed = Signal()
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
             return False
+        self.key_pressed.emit()
         field = window.focusWidget() if isinstance(window, QWidget) else None
         if isinstance(field, QAbstractSpinBox | QComboBox):
             field = field.findChild(QLineEdit)
@@ -47,16 +67,24 @@ def _edits_text(event: QKeyEvent, is_typing: bool) -> bool:
 
 
 class Actions(dict[str, QAction]):
-    """The window's actions by name. Call `refresh` when a state that they show may have changed."""
+    """The window's actions by name.
 
-    def __init__(self, window: "MainWindow") -> None:
+    When what they show may have changed, call `refresh`, or `refresh_soon` where a frame is due.
+    A key or a menu never finds them out of date.
+    """
+
+    def __init__(self, window: QWidget, menus: Items, history: QUndoGroup) -> None:
         super().__init__()
-        self._window, self._entries = window, list[Entry]()
+        self._window, self._history, self._entries = window, history, list[Entry]()
         self._groups: dict[str, QActionGroup] = {}
-        self.menus = [
-            self._menu(item) for item in menus_of(window) if isinstance(item, QMenu | tuple)
-        ]
-        window.installEventFilter(_TextKeysFirst(window))
+        self._pending = Paced(window, self.refresh)
+        self.refresh_soon = self._pending.ask
+        self.menus = [self._menu(item) for item in menus if isinstance(item, QMenu | tuple)]
+        keys = _BeforeShortcuts(window)
+        keys.key_pressed.connect(self._pending.flush)
+        window.installEventFilter(keys)
+        history.canUndoChanged.connect(self["undo"].setEnabled)
+        history.canRedoChanged.connect(self["redo"].setEnabled)
         self["quit"].setMenuRole(QAction.MenuRole.QuitRole)
         self["about"].setMenuRole(QAction.MenuRole.AboutRole)
         self.refresh()
@@ -68,16 +96,16 @@ class Actions(dict[str, QAction]):
             if entry.enabled is not None:
                 self[entry.name].setEnabled(entry.enabled())
 
-    def name_steps(self) -> None:
-        history = self._window.workspace.document.histories
-        self["undo"].setText(f"&Undo {button_text(history.undoText())}".strip())
-        self["redo"].setText(f"&Redo {button_text(history.redoText())}".strip())
+    def _prepare_menu(self) -> None:
+        self._pending.flush()
+        self["undo"].setText(f"&Undo {button_text(self._history.undoText())}".strip())
+        self["redo"].setText(f"&Redo {button_text(self._history.redoText())}".strip())
 
     def _menu(self, item: "QMenu | tuple[str, Items]") -> QMenu:
         if isinstance(item, QMenu):
             return item
         menu = QMenu(item[0], self._window)
-        menu.aboutToShow.connect(self.name_steps)
+        menu.aboutToShow.connect(self._prepare_menu)
         for child in item[1]:
             if child is None:
                 menu.addSeparator()

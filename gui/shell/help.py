@@ -1,17 +1,14 @@
 """The shortcut sheet and the About box."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem
 
 from engine import __version__
 from engine.files.samples import SAMPLES
-from gui.widgets.text import message_box
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
+from gui.shell.workbench import Workbench
+from gui.widgets.controls import column
+from gui.widgets.text import bold_font, message_box
 
 _ON_THE_CANVAS = (
     ("Add a point", "Click"),
@@ -35,12 +32,12 @@ _IN_A_LESSON = (
 )
 
 
-def show_shortcuts(window: "MainWindow") -> None:
+def show_shortcuts(window: Workbench) -> None:
     dialog, sheet = QDialog(window), QTreeWidget(columnCount=2)
     dialog.setWindowTitle("Keys and Mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     sections = {"On the canvas": list(_ON_THE_CANVAS), "In a lesson": list(_IN_A_LESSON)}
-    for menu in window.commands.menus:
+    for menu in window.menus:
         sections[menu.menuAction().iconText()] = [
             (action.iconText(), action.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
             for action in menu.actions()
@@ -48,9 +45,8 @@ def show_shortcuts(window: "MainWindow") -> None:
         ]
     for title, rows in sections.items():
         if rows:
-            section, font = QTreeWidgetItem(sheet, [title]), sheet.font()
-            font.setBold(True)
-            section.setFont(0, font)
+            section = QTreeWidgetItem(sheet, [title])
+            section.setFont(0, bold_font())
             section.addChildren([QTreeWidgetItem(list(row)) for row in rows])
     sheet.setAccessibleName("Keys and mouse")
     sheet.setHeaderHidden(True)
@@ -58,16 +54,15 @@ def show_shortcuts(window: "MainWindow") -> None:
     sheet.setAlternatingRowColors(True)
     sheet.expandAll()
     sheet.resizeColumnToContents(0)
-    buttons, column = QDialogButtonBox(QDialogButtonBox.StandardButton.Close), QVBoxLayout(dialog)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
-    column.addWidget(sheet)
-    column.addWidget(buttons)
+    dialog.setLayout(column(sheet, buttons, margins=11, spacing=6))
     line = dialog.fontMetrics().height()
     dialog.resize(38 * line, min(40 * line, window.height()))
     dialog.show()
 
 
-def show_about(window: "MainWindow") -> None:
+def show_about(window: Workbench) -> None:
     box = message_box(window, "About Separatrix", f"Separatrix {__version__}")
     credits = "\n\n".join(f"{s.title}: {s.credit} {s.licence}." for s in SAMPLES.values())
     box.setInformativeText(f"A playground for classification, under the MIT licence.\n\n{credits}")

@@ -1,26 +1,20 @@
 """One table of actions, from which the menus, the toolbar and the keys are made."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
 
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 from gui.canvas.tools import TOOLS
 from gui.core import theme
 from gui.files.clipboard import copy_points, paste_points
+from gui.shell.actions import REDO_KEYS, Entry, Items
 from gui.shell.editing import Editing
 from gui.shell.help import show_about, show_shortcuts
-
-if TYPE_CHECKING:
-    from gui.shell.window import MainWindow
+from gui.shell.workbench import Workbench
 
 _Key = QKeySequence.StandardKey
-REDO_KEYS: Sequence[str | _Key] = (_Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y")
 _LAYERS = {
     "regions": "&Regions",
     "boundaries": "&Boundary Lines",
@@ -32,25 +26,7 @@ _LAYERS = {
 }
 
 
-@dataclass(frozen=True)
-class Entry:
-    """With `checked`, the action is a switch that shows that state. `group` makes it a choice."""
-
-    name: str
-    text: str
-    run: Callable[[], object]
-    keys: Sequence[str | _Key] = ()
-    icon: str = ""
-    help: str = ""
-    checked: Callable[[], bool] | None = None
-    enabled: Callable[[], bool] | None = None
-    group: str = ""
-
-
-Items = Sequence["Entry | QMenu | tuple[str, Items] | None"]
-
-
-def _file_menu(window: "MainWindow") -> Items:
+def _file_menu(window: Workbench) -> Items:
     files = window.files
     opener, saver, exporter = files.opener, files.saver, files.exporter
     return (
@@ -78,7 +54,7 @@ def _file_menu(window: "MainWindow") -> Items:
     )
 
 
-def _edit_menu(window: "MainWindow", edit: Editing) -> Items:
+def _edit_menu(window: Workbench, edit: Editing) -> Items:
     document, worker = window.workspace.document, window.workspace.worker
     history, equation = document.histories, window.files.exporter.copy_equation
     has_selection = edit.has_selection
@@ -115,7 +91,7 @@ def _edit_menu(window: "MainWindow", edit: Editing) -> Items:
     )
 
 
-def _view_menu(window: "MainWindow", edit: Editing) -> Items:
+def _view_menu(window: Workbench, edit: Editing) -> Items:
     canvas, area, document = window.canvas, window.inspectors, window.workspace.document
     layers = [
         Entry(name, text, partial(edit.toggle_layer, name), checked=partial(edit.shows_layer, name))
@@ -145,11 +121,7 @@ def _view_menu(window: "MainWindow", edit: Editing) -> Items:
         *layers,
         None,
         Entry(
-            "inspector",
-            "I&nspector",
-            lambda: area.set_folded(not area.is_folded),
-            ["I"],
-            checked=lambda: not area.is_folded,
+            "inspector", "I&nspector", area.toggle_folded, ["I"], checked=lambda: not area.is_folded
         ),
         Entry(
             "present",
@@ -163,7 +135,7 @@ def _view_menu(window: "MainWindow", edit: Editing) -> Items:
     )
 
 
-def _data_menu(window: "MainWindow", edit: Editing) -> Items:
+def _data_menu(window: Workbench, edit: Editing) -> Items:
     canvas, data = window.canvas, window.data_side.data
     tools = [
         Entry(
@@ -185,7 +157,7 @@ def _data_menu(window: "MainWindow", edit: Editing) -> Items:
     return (data.generators, data.samples, None, *tools, None, ("Choose &Class", classes))
 
 
-def _model_menu(window: "MainWindow", edit: Editing) -> Items:
+def _model_menu(window: Workbench, edit: Editing) -> Items:
     """So that a lecturer can change the model with the panels hidden."""
     items = list[Entry | None]()
     shortcuts = {name: family.shortcut for name, family in FAMILIES.items()}
@@ -216,7 +188,7 @@ def _model_menu(window: "MainWindow", edit: Editing) -> Items:
     return items
 
 
-def menus_of(window: "MainWindow") -> Items:
+def menus_of(window: Workbench) -> Items:
     edit = Editing(window.workspace.document, window.canvas)
     return (
         ("&File", _file_menu(window)),

@@ -2,100 +2,29 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
+from PySide6.QtGui import QUndoGroup, QUndoStack
 
 from engine.charts.scene import View
 from engine.core.arrays import Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset, empty_dataset
-from engine.data.edits import Batch, Edit, Move, Replace, SetClasses
-from engine.data.notices import Notice, Remedy
+from engine.data.edits import Batch, Edit, Replace, SetClasses
+from engine.data.notices import Remedy
 from engine.data.styles import new_class
 from engine.features.plane import BLANK_BOUNDS
 from engine.model.model import Model
 from engine.settings.settings import SETTINGS, Settings
-
-if TYPE_CHECKING:
-    from engine.data.recipe import Recipe
+from gui.state.history import OtherSide, Step, forget_large_data
+from gui.state.work import Edition, Origin, Pins, Provenance, Work
 
 NO_ROWS: Ints = np.empty(0, np.intp)
-# Undo keeps every small data set that was replaced, and the newest large ones that fit in this.
-_SMALL_BYTES, _KEPT_BYTES = 1 << 20, 32 << 20
 FIXED_CLASSES = (
     "An opened model's classes can only be renamed or recoloured. Add points to train anew."
 )
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """Where the data came from.
-
-    `notices` say what reading it left out. An opened `model` is shown in place of a trained one
-    for as long as there are no points.
-    """
-
-    recipe: "Recipe | None" = None
-    model: Model | None = None
-    notices: tuple[Notice, ...] = ()
-    credit: str = ""
-
-
-@dataclass(eq=False)
-class Origin:
-    """Which piece of work this is. Only a project has a `path` to save to.
-
-    Undoing an Open goes back to the origin before it. Otherwise Save would write the earlier work
-    over the file that was opened.
-    """
-
-    name: str = "Untitled"
-    path: Path | None = None
-    # The file and the work, as they were when last opened or saved here.
-    stamp: tuple[int, int] | None = None
-    saved: "Fingerprint | None" = None
-    given_up: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class Edition:
-    """One state of the points. Unless `by_hand`, a file or a recipe can give them again."""
-
-    origin: Origin
-    by_hand: bool = False
-
-
-@dataclass(frozen=True)
-class Fingerprint:
-    """Tells whether a project has changed, without holding on to its points."""
-
-    edition: Edition
-    choices: tuple[object, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Work:
-    """All that the user made and chose."""
-
-    data: Dataset
-    settings: Settings
-    source: Provenance
-    edition: Edition
-    pins: tuple[Settings, ...]
-    view: View
-    active_class: int
-    history: QUndoStack
-
-    @property
-    def fingerprint(self) -> Fingerprint:
-        data = self.data
-        return Fingerprint(self.edition, (data.classes, data.order_known, self.settings, self.pins))
 
 
 def _same_table(old: Dataset, new: Dataset) -> bool:
@@ -125,64 +54,6 @@ def _plane_choice(data: Dataset, settings: Settings) -> tuple[object, ...]:
     return width, settings.plane, settings.scale
 
 
-class _Step(QUndoCommand):
-    """Holds the way to the other side of one change: undo and redo both cross over."""
-
-    def __init__(self, document: "Document", text: str, merge: Hashable) -> None:
-        super().__init__(text)
-        self.document, self.merge = document, merge
-        self.edits: list[Edit] = []
-        self.settings, self.source = document.settings, document.source
-        self.edition = document.edition
-        self.view: View | None = None
-        self.pins: tuple[Settings, ...] | None = None
-        self._already_made = True
-
-    @property
-    def replaced(self) -> Dataset | None:
-        """For a load that has not been undone: the data that it took the place of."""
-        edits = self.edits
-        while edits and isinstance(edits[0], Batch):
-            edits = list(edits[0].edits)
-        return edits[0].data if edits and isinstance(edits[0], Replace) else None
-
-    def copy(self) -> "_Step":
-        twin = _Step(self.document, self.text(), None)
-        twin.edits, twin.settings, twin.source = self.edits, self.settings, self.source
-        twin.edition, twin.view, twin.pins = self.edition, self.view, self.pins
-        return twin
-
-    def id(self) -> int:
-        return -1 if self.merge is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Step) or other.merge != self.merge:
-            return False
-        self.view = self.view or other.view
-        # Undoing the first move of a drag undoes them all.
-        if not (self.edits and isinstance(self.edits[0], Move | Replace)):
-            self.edits = other.edits + self.edits
-        return True
-
-    def undo(self) -> None:
-        document = self.document
-        data, inverse = Batch(tuple(self.edits)).apply(document.data)
-        settings, source, view = self.settings, self.source, self.view
-        self.edits, self.settings, self.source = [inverse], document.settings, document.source
-        self.edition, document.edition = document.edition, self.edition
-        self.view = view and document.view
-        document.interrupted.emit()
-        document._become(data, settings, source, view)
-        if (pins := self.pins) is not None:
-            self.pins = document.pins
-            document.set_pins(pins)
-
-    def redo(self) -> None:
-        if not self._already_made:
-            self.undo()
-        self._already_made = False
-
-
 class Document(QObject):
     """Change it through its methods. Those that can be refused say why through `message`.
 
@@ -206,7 +77,7 @@ class Document(QObject):
         self.settings = settings
         self.source = Provenance()
         self.edition = Edition(Origin())
-        self.pins: tuple[Settings, ...] = ()
+        self.pins: Pins = ()
         self.view = View(BLANK_BOUNDS)
         self.selection = NO_ROWS
         self.active_class = 0
@@ -303,7 +174,7 @@ class Document(QObject):
         source: Provenance = Provenance(),
         merge: Hashable = None,
         edition: Edition | None = None,
-        pins: tuple[Settings, ...] | None = None,
+        pins: Pins | None = None,
     ) -> None:
         """Replace everything, as one undo step. Without a `view`, the canvas fits the data.
 
@@ -311,47 +182,19 @@ class Document(QObject):
         `pins`, the pinned models stay.
         """
         self.interrupted.emit()
-        step = _Step(self, text, merge)
-        step.edits, step.view = [Replace(self.data)], self.view
-        step.pins = None if pins is None else self.pins
-        self.history.push(step)
-        self._forget_large_data()
+        old_pins = None if pins is None else self.pins
+        self._push(text, merge, [Replace(self.data)], self.view, old_pins)
+        forget_large_data(self.history)
         self.edition = edition or Edition(Origin(), by_hand=True)
         self._become(data, settings, source, view or View(display=self.view.display))
         self.set_pins(self.pins if pins is None else pins)
-
-    def _forget_large_data(self) -> None:
-        """Undo then passes over it. The user was asked about any edits before they were replaced.
-
-        Qt cannot take steps out of a history, so it is built again.
-        """
-        commands = map(self.history.command, range(self.history.count()))
-        steps = [step for step in commands if isinstance(step, _Step)]
-        loads = [
-            (i, s.replaced.points.nbytes) for i, s in enumerate(steps) if s.replaced is not None
-        ]
-        kept, held, merge = steps.copy(), 0, steps[-1].merge
-        for (start, _), (end, size) in reversed(list(pairwise(loads))):
-            if size > _SMALL_BYTES:
-                held += size
-                if held > max(size, _KEPT_BYTES):
-                    kept[start].setText(kept[end].text())
-                    if kept[start].pins is None:
-                        kept[start].pins = kept[end].pins
-                    del kept[start + 1 : end + 1]
-        if len(kept) < len(steps):
-            kept = [step.copy() for step in kept]
-            self.history.clear()
-            for step in kept:
-                self.history.push(step)
-            kept[-1].merge = merge
 
     def set_view(self, view: View) -> None:
         if view != self.view:
             self.view = view
             self.view_changed.emit()
 
-    def set_pins(self, pins: tuple[Settings, ...]) -> None:
+    def set_pins(self, pins: Pins) -> None:
         """Like the view, pinning is no undo step."""
         if pins != self.pins:
             self.pins = pins
@@ -387,26 +230,47 @@ class Document(QObject):
         changes: Mapping[str, object] | None = None,
         merge: Hashable = None,
     ) -> bool:
-        step, data, source = _Step(self, text, merge), self.data, self.source
+        data, source, inverses = self.data, self.source, []
         try:
             settings = self.settings.changed(changes) if changes else self.settings
             if edit is not None:
                 data, inverse = edit.apply(data)
-                step.edits = [inverse]
+                inverses = [inverse]
                 if source.model is not None:
                     model = None if len(data) else _renamed(source.model, data)
                     source = replace(source, model=model)
         except InputError as error:
             self.message.emit(str(error))
             return False
+        has_new_axes = _plane_choice(data, settings) != _plane_choice(self.data, self.settings)
+        self._push(text, merge, inverses, self.view if has_new_axes else None)
         if edit is not None and not _same_table(self.data, data):
             self.edition = Edition(self.edition.origin, by_hand=True)
-        view = None
-        if _plane_choice(data, settings) != _plane_choice(self.data, self.settings):
-            step.view, view = self.view, replace(self.view, bounds=None)
-        self.history.push(step)
+        view = replace(self.view, bounds=None) if has_new_axes else None
         self._become(data, settings, source, view)
         return True
+
+    def _push(
+        self,
+        text: str,
+        merge: Hashable,
+        edits: list[Edit],
+        view: View | None,
+        pins: Pins | None = None,
+    ) -> None:
+        before = OtherSide(edits, self.settings, self.source, self.edition, view, pins)
+        self.history.push(Step(text, merge, before, self._cross))
+
+    def _cross(self, to: OtherSide) -> OtherSide:
+        """Undo or redo a step, and return the way back."""
+        data, inverse = Batch(tuple(to.edits)).apply(self.data)
+        view, pins = to.view and self.view, None if to.pins is None else self.pins
+        back = OtherSide([inverse], self.settings, self.source, self.edition, view, pins)
+        self.edition = to.edition
+        self.interrupted.emit()
+        self._become(data, to.settings, to.source, to.view)
+        self.set_pins(self.pins if to.pins is None else to.pins)
+        return back
 
     def _become(
         self, data: Dataset, settings: Settings, source: Provenance, view: View | None

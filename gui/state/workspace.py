@@ -1,7 +1,5 @@
 """The shared parts of one window, which every panel and inspector is given."""
 
-from dataclasses import dataclass
-
 from PySide6.QtCore import QObject
 
 from engine.settings.settings import Settings
@@ -11,14 +9,8 @@ from gui.state.overlays import Overlays
 from gui.state.scheduler import FrameScheduler
 
 
-@dataclass(frozen=True)
 class Workspace:
-    document: Document
-    overlays: Overlays
-    worker: Worker
-    scheduler: FrameScheduler
-
-
-def new_workspace(settings: Settings, parent: QObject) -> Workspace:
-    document, overlays, worker = Document(settings, parent), Overlays(parent), Worker(parent)
-    return Workspace(document, overlays, worker, FrameScheduler(document, overlays, worker))
+    def __init__(self, settings: Settings, parent: QObject) -> None:
+        self.document, self.overlays = Document(settings, parent), Overlays(parent)
+        self.worker = Worker(parent)
+        self.scheduler = FrameScheduler(self.document, self.overlays, self.worker)

@@ -3,6 +3,8 @@
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame
 
+from gui.core.theme import translucent
+
 
 class Card(QFrame):
     """Painted here, as a style sheet would stop its contents following the text size and theme."""
@@ -16,8 +18,6 @@ class Card(QFrame):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        tint = QColor(self._colour)
-        tint.setAlpha(34)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), tint)
+            painter.fillRect(self.rect(), translucent(self._colour, 34 / 255))
             painter.fillRect(0, 0, 3, self.height(), QColor(self._colour))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from engine.core.arrays import Ints
 from engine.data.styles import ClassStyle
 from gui.core import theme
+from gui.core.theme import translucent
 from gui.plot.markers import draw_marker
 from gui.widgets.text import tip
 
@@ -103,8 +104,8 @@ class ConfusionView(QWidget):
             for column, predicted in enumerate(self._shown):
                 cell, count = self._cell(row, column), int(self.matrix[true, predicted])
                 if count:
-                    shade = QColor("#3d6fd1" if row == column else "#e0443a")
-                    shade.setAlphaF(0.14 + 0.36 * count / totals[true])
+                    colour = "#3d6fd1" if row == column else "#e0443a"
+                    shade = translucent(colour, 0.14 + 0.36 * count / totals[true])
                     painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), shade)
                 # In a large matrix, the zeros would drown the counts.
                 text = f"{count:,}" if count or len(self._shown) <= 6 else ""

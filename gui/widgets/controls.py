@@ -1,16 +1,22 @@
 """Small controls that come with a name and a tooltip, and rows and columns of them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QLayout,
     QLineEdit,
+    QPushButton,
     QStyle,
     QStyleOptionComboBox,
     QToolButton,
@@ -21,7 +27,8 @@ from gui.core import theme
 from gui.widgets.text import tip
 
 Widget = TypeVar("Widget", bound=QWidget)
-_Item = QWidget | QLayout
+_Button = TypeVar("_Button", bound=QAbstractButton)
+_Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def described(widget: Widget, name: str, help: str = "") -> Widget:
@@ -79,39 +86,73 @@ class _IconButton(QToolButton):
         return super().event(event)
 
 
-def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
-    button: QToolButton = described(_IconButton(autoRaise=True), name)
-    button.setIcon(theme.icon(icon))
+def _wired(button: _Button, name: str, action: Callable[[], object], help: str) -> _Button:
     button.clicked.connect(lambda: action())
+    return described(button, name, help)
+
+
+def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
+    button = _wired(_IconButton(autoRaise=True), name, action, "")
+    button.setIcon(theme.icon(icon))
     return button
 
 
 def text_button(text: str, name: str, action: Callable[[], object], help: str = "") -> QToolButton:
-    button = described(QToolButton(), name, help)
+    button = _wired(QToolButton(), name, action, help)
     button.setText(text)
-    button.clicked.connect(lambda: action())
     return button
 
 
-def _line_up(layout: QBoxLayout, items: tuple[_Item | tuple[_Item, int], ...]) -> QBoxLayout:
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
+def push_button(text: str, action: Callable[[], object], help: str) -> QPushButton:
+    return _wired(QPushButton(text), text.replace("&", ""), action, help)
+
+
+def check_box(
+    text: str, action: Callable[[], object], help: str, checked: bool = False
+) -> QCheckBox:
+    box = described(QCheckBox(text), text, help)
+    box.setChecked(checked)
+    box.toggled.connect(lambda _: action())
+    return box
+
+
+def dialog_buttons(dialog: QDialog, text: str) -> tuple[QDialogButtonBox, QPushButton]:
+    """Cancel beside a button that accepts, and that button."""
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons, buttons.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole)
+
+
+def _line_up(
+    direction: QBoxLayout.Direction,
+    *items: _Item,
+    margins: int | tuple[int, int, int, int] = 0,
+    spacing: int = 4,
+) -> QBoxLayout:
+    """An item may come with its share of the spare room. None is spare room left empty."""
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(*(margins if isinstance(margins, tuple) else (margins,) * 4))
+    layout.setSpacing(spacing)
     for entry in items:
         item, stretch = entry if isinstance(entry, tuple) else (entry, 0)
-        if isinstance(item, QLayout):
+        if item is None:
+            layout.addStretch()
+        elif isinstance(item, QLayout):
             layout.addLayout(item, stretch)
         else:
             layout.addWidget(item, stretch)
     return layout
 
 
-def row(*items: _Item | tuple[_Item, int]) -> QBoxLayout:
-    """An item may come with its share of the spare room."""
-    return _line_up(QBoxLayout(QBoxLayout.Direction.LeftToRight), items)
+row = partial(_line_up, QBoxLayout.Direction.LeftToRight)
+column = partial(_line_up, QBoxLayout.Direction.TopToBottom)
 
 
-def column(*items: _Item | tuple[_Item, int]) -> QBoxLayout:
-    return _line_up(QBoxLayout(QBoxLayout.Direction.TopToBottom), items)
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 class Choice(QComboBox):
@@ -138,10 +179,8 @@ class Choice(QComboBox):
             self.setHidden(len(titles) < 2)
 
     def sizeHint(self) -> QSize:
-        hint, widest = (
-            super().sizeHint(),
-            (self._letters + 5) * self.fontMetrics().averageCharWidth(),
-        )
+        hint = super().sizeHint()
+        widest = (self._letters + 5) * self.fontMetrics().averageCharWidth()
         return QSize(min(hint.width(), widest), hint.height())
 
     def minimumSizeHint(self) -> QSize:

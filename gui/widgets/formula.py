@@ -6,18 +6,19 @@ import threading
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.core.jobs import checkpoint
 from gui.core import theme
+from gui.core.theme import RESTYLED
 from gui.core.worker import Channel, Worker
+from gui.widgets.pace import Paced
 
 # ziamath's settings and font caches are global.
 _TYPESETTING = threading.Lock()
-_RESTYLED = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.DevicePixelRatioChange)
 # Serif mathematics looks smaller than the interface's text at the same size.
 _ENLARGEMENT = 1.2
 _SMALLEST_SHARE = 0.7
@@ -100,8 +101,7 @@ class Formula(QWidget):
         self._channel = Channel(worker, self)
         self._asked: object = None
         self.is_stale = False
-        self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER_MS)
-        self._staleness.timeout.connect(self._go_stale)
+        self._staleness = Paced(self, self._go_stale, _STALE_AFTER_MS)
         self.set_lines(lines)
 
     def set_lines(self, lines: Sequence[str], spoken: str = "") -> None:
@@ -116,8 +116,7 @@ class Formula(QWidget):
         if self.isVisible() and wanted != self._asked:
             self._asked = wanted
             self._channel.request(partial(_typeset, *wanted), self._show, interrupt=False)
-            if not self._staleness.isActive():
-                self._staleness.start()
+            self._staleness.ask()
 
     def _go_stale(self) -> None:
         self.is_stale = self._channel.job is not None
@@ -147,7 +146,7 @@ class Formula(QWidget):
         self._go_stale()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in _RESTYLED and "lines" in vars(self):
+        if event.type() in RESTYLED and "lines" in vars(self):
             self._ask()
         return super().event(event)
 

@@ -1,30 +1,24 @@
 """A compact table view that stays quick however many rows it has."""
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QFontMetrics, QGuiApplication
 from PySide6.QtWidgets import QHeaderView
 
-from gui.widgets.cells import CellView
+from gui.widgets.cells import CellModel, CellView
 
 _LONGEST_CELL = 200
 
 
 class GridView(CellView):
-    def __init__(self, model: QAbstractItemModel, name: str) -> None:
-        super().__init__()
-        self.show_model(model, name)
+    def __init__(self, model: CellModel, name: str) -> None:
+        super().__init__(model, name)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # To be painted, a header that shares the selection asks about every selected cell.
             header.setSelectionModel(QItemSelectionModel(model, header))
-        self._fit_rows()
+        self.fit_cells()
 
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._fit_rows()
-
-    def _fit_rows(self) -> None:
+    def fit_cells(self) -> None:
         height = self.fontMetrics().height() + 8
         self.verticalHeader().setMinimumSectionSize(height)
         self.verticalHeader().setDefaultSectionSize(height)

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import (
-    QAbstractTableModel,
-    QEvent,
-    QModelIndex,
     QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.core.arrays import Floats
 from engine.insight.sheet import figure
-from gui.widgets.cells import CellView, Index
+from gui.core.theme import translucent
+from gui.widgets.cells import CellModel, CellView, Index
 from gui.widgets.text import tip
 
 _Role = Qt.ItemDataRole
@@ -23,17 +21,14 @@ _POSITIVE, _NEGATIVE = "#3d8bd1", "#e0713d"
 _DEEPEST_TINT = 0.42
 
 
-class _Numbers(QAbstractTableModel):
+class _Numbers(CellModel):
     values: Floats = np.empty((0, 0))
     tints: Floats = values
     rows: Sequence[str] = ()
     columns: Sequence[str] = ()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.columns)
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         if role == _Role.TextAlignmentRole:
@@ -42,9 +37,8 @@ class _Numbers(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return figure(self.values[row, column])
         if role == _Role.BackgroundRole:
-            colour = QColor(_POSITIVE if self.values[row, column] > 0 else _NEGATIVE)
-            colour.setAlphaF(self.tints[row, column])
-            return colour
+            colour = _POSITIVE if self.values[row, column] > 0 else _NEGATIVE
+            return translucent(colour, self.tints[row, column])
         if role == _Role.ToolTipRole:
             value = figure(self.values[row, column], 8)
             return tip(f"{self.rows[row]}, {self.columns[column]}: {value}")
@@ -54,21 +48,18 @@ class _Numbers(QAbstractTableModel):
         names = self.rows if side == Qt.Orientation.Vertical else self.columns
         if section >= len(names) or role not in (_Role.DisplayRole, _Role.ToolTipRole):
             return None
-        return (
-            " ".join(names[section].split()) if role == _Role.DisplayRole else tip(names[section])
-        )
+        name = names[section]
+        return " ".join(name.split()) if role == _Role.DisplayRole else tip(name)
 
 
 class Matrix(CellView):
     """It scrolls when large. The tooltip of a number gives more digits."""
 
     def __init__(self, name: str, help: str) -> None:
-        super().__init__()
-        self._numbers = _Numbers(self)
-        self.show_model(self._numbers, name)
+        self._numbers = _Numbers()
+        super().__init__(self._numbers, name)
         self.setAccessibleDescription(help)
         self.setToolTip(tip(help))
-        self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -90,18 +81,14 @@ class Matrix(CellView):
     ) -> None:
         """`full` is, for each column, the size that gets the deepest tint."""
         numbers, sizes = self._numbers, np.abs(values)
-        reshaped = (rows, columns) != (numbers.rows, numbers.columns)
-        if reshaped:
-            numbers.beginResetModel()
         shares = sizes / np.maximum(sizes.max() if full is None else full, 1e-300)
-        numbers.values, numbers.tints = values, _DEEPEST_TINT * shares.clip(0, 1)
-        numbers.rows, numbers.columns = rows, columns
-        if reshaped:
-            numbers.endResetModel()
-        self._fit_cells()
+        with numbers.changing(reset=(rows, columns) != (numbers.rows, numbers.columns)):
+            numbers.values, numbers.tints = values, _DEEPEST_TINT * shares.clip(0, 1)
+            numbers.rows, numbers.columns = rows, columns
+        self.fit_cells()
         self.viewport().update()
 
-    def _fit_cells(self) -> None:
+    def fit_cells(self) -> None:
         metrics, numbers = self.fontMetrics(), self._numbers
         if not numbers.rows:
             return
@@ -125,9 +112,4 @@ class Matrix(CellView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_cells()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._fit_cells()
+        self.fit_cells()

@@ -10,8 +10,15 @@ class Paced(QTimer):
 
     def __init__(self, parent: QObject, action: Callable[[], object], interval: int = 80) -> None:
         super().__init__(parent, singleShot=True, interval=interval)
+        self._action = action
         self.timeout.connect(action)
 
     def ask(self) -> None:
         if not self.isActive():
             self.start()
+
+    def flush(self) -> None:
+        """If the action is due, run it now."""
+        if self.isActive():
+            self.stop()
+            self._action()

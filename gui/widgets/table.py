@@ -1,9 +1,6 @@
 """A compact read-only table of plain text, with class markers."""
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
-    QEvent,
-    QModelIndex,
     QSize,
     Qt,
     Signal,
@@ -13,21 +10,18 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.insight.sheet import Cell, Sheet, as_cell
 from gui.core.theme import class_icon
-from gui.widgets.cells import LEFT, RIGHT, CellView, Index
+from gui.widgets.cells import LEFT, RIGHT, CellModel, CellView, Index
 from gui.widgets.text import bold_font, tip
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 30
 
 
-class _Cells(QAbstractTableModel):
+class _Cells(CellModel):
     sheet = Sheet()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.sheet.rows)
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.sheet.headers)
+    def shape(self) -> tuple[int, int]:
+        return len(self.sheet.rows), len(self.sheet.headers)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         if role == _Role.FontRole and index.row() in self.sheet.strong:
@@ -63,13 +57,10 @@ class TextTable(CellView):
     row_chosen = Signal(int)
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self._cells = _Cells(self)
-        self._needs: list[int] = []
-        self.show_model(self._cells, name)
+        self._cells, self._needs = _Cells(), list[int]()
+        super().__init__(self._cells, name)
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
@@ -87,15 +78,11 @@ class TextTable(CellView):
 
     def show_sheet(self, sheet: Sheet) -> None:
         """New numbers in a table of the same shape leave the scrolling and selection alone."""
-        cells = self._cells
-        if (sheet.headers, len(sheet.rows)) == (self.sheet.headers, len(self.sheet.rows)):
-            cells.sheet = sheet
-            self.viewport().update()
-        else:
-            cells.beginResetModel()
-            cells.sheet = sheet
-            cells.endResetModel()
-        self._measure()
+        reshaped = (sheet.headers, len(sheet.rows)) != (self.sheet.headers, len(self.sheet.rows))
+        with self._cells.changing(reset=reshaped):
+            self._cells.sheet = sheet
+        self.viewport().update()
+        self.fit_cells()
 
     def reveal(self, row: int) -> None:
         self.scrollTo(self._cells.index(row, 0))
@@ -106,7 +93,7 @@ class TextTable(CellView):
     def minimumSizeHint(self) -> QSize:
         return QSize(80, 40)
 
-    def _measure(self) -> None:
+    def fit_cells(self) -> None:
         """From the text itself: asking Qt would call back here for every role of every cell."""
         sheet, bold = self.sheet, self.font()
         bold.setBold(True)
@@ -119,9 +106,9 @@ class TextTable(CellView):
                 width = metrics[row in sheet.strong].size(0, cell.text).width()
                 width += 12 + (line + 4) * bool(cell.style)
                 self._needs[column] = max(self._needs[column], width)
-        self._fit()
+        self._share_room()
 
-    def _fit(self) -> None:
+    def _share_room(self) -> None:
         widths, room = list(self._needs), self.viewport().width()
         line = self.fontMetrics().height()
         # A few rows spread out, to be read from the back of a room.
@@ -137,9 +124,4 @@ class TextTable(CellView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._measure()
+        self._share_room()

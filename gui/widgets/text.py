@@ -4,7 +4,14 @@ import html
 import textwrap
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+)
 from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QWidget
 
 from engine.insight.sheet import percent as percent
@@ -49,6 +56,11 @@ def tip(text: str) -> str:
 def button_text(text: str) -> str:
     """For buttons, tabs and menus, where one ampersand marks a shortcut."""
     return text.replace("&", "&&")
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Have a screen reader say this."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
 def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:

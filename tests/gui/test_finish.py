@@ -22,8 +22,9 @@ from engine.insight.bars import short
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from gui.plot.header import Header
-from gui.state.document import NO_ROWS, Provenance
+from gui.state.document import NO_ROWS
 from gui.state.overlays import Annotation
+from gui.state.work import Provenance
 from gui.widgets import formula
 
 

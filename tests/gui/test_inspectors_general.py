@@ -15,7 +15,7 @@ from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.model.rules import Ambiguity
 from engine.settings.settings import Settings
-from gui.state.document import Provenance
+from gui.state.work import Provenance
 
 LEFT = Qt.MouseButton.LeftButton
 

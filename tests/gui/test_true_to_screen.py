@@ -11,7 +11,7 @@ from engine.files.models.json_file import load_model
 from engine.insight.tab_choice import all_tabs
 from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureDialog
-from gui.state.document import Provenance
+from gui.state.work import Provenance
 from gui.widgets.number import NumberBox, NumberField
 from gui.widgets.text import percent
 from tests.gui.test_files import FIXTURES, User

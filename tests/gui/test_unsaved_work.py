@@ -17,7 +17,7 @@ from engine.data.edits import Move, Relabel, Remove, SetClasses, reorder_classes
 from engine.files.project import load_project
 from gui.files import recovery
 from gui.files.recovery_bar import RecoveryBar
-from gui.state import document as document_module
+from gui.state import history
 from tests.gui.test_files import FIXTURES, IRIS, POINTS, ROOT, Button, User, autosaves
 
 FIRST = np.array([0])
@@ -155,8 +155,8 @@ def test_restored_work_that_was_taken_off_the_canvas_is_offered_again(restored, 
     restored.do(command)
     restored.do("quit")
     (again,) = recovery.claim_abandoned()
-    assert len(load_project(again.slot.file).data) == 6
-    again.slot.release()
+    assert len(load_project(again.file).data) == 6
+    again.release()
 
 
 @pytest.mark.parametrize("answer", [Button.Discard, Button.Save])
@@ -250,8 +250,8 @@ def test_quitting_in_a_lesson_shows_the_work_in_question(user, window, settle, m
 
 
 def test_reopening_a_large_table_keeps_few_copies_and_all_drawn_work(user, monkeypatch):
-    monkeypatch.setattr(document_module, "_SMALL_BYTES", 1000)
-    monkeypatch.setattr(document_module, "_KEPT_BYTES", 10_000)
+    monkeypatch.setattr(history, "_SMALL_BYTES", 1000)
+    monkeypatch.setattr(history, "_KEPT_BYTES", 10_000)
     copies = []
     user.draw()
     for count in range(8):
