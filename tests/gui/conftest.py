@@ -6,9 +6,13 @@ import time
 import pytest
 from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 
+from engine.data.generators import generate
+from engine.data.recipe import Recipe
+from engine.settings.settings import Settings
 from gui.core.worker import Worker
 from gui.files import recovery
 from gui.state.document import Document
+from gui.state.work import Provenance
 
 
 @pytest.fixture(scope="session")
@@ -92,3 +96,12 @@ def settle(window, qtbot):
             qtbot.wait(1)
 
     return wait
+
+
+@pytest.fixture
+def blobs(window, settle):
+    """The window's document, holding three generated classes."""
+    document, recipe = window.workspace.document, Recipe("blobs", 60, 0.9, 3)
+    document.load("Open", generate(recipe), Settings(), source=Provenance(recipe))
+    settle()
+    return document

@@ -29,7 +29,7 @@ from gui.panels.data import DataPanel
 from resources import FOLDER
 
 Button = QMessageBox.StandardButton
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 FIXTURES = ROOT / "tests" / "fixtures"
 IRIS = FOLDER / "samples" / "iris.csv"
 POINTS = [[0.1, 0.2], [1.0, 0.5], [3.0, 3.0], [4.0, 2.5]]

@@ -18,7 +18,7 @@ from engine.files.project import load_project
 from gui.files import recovery
 from gui.files.recovery_bar import RecoveryBar
 from gui.state import history
-from tests.gui.test_files import FIXTURES, IRIS, POINTS, ROOT, Button, User, autosaves
+from tests.gui.files.test_files import FIXTURES, IRIS, POINTS, ROOT, Button, User, autosaves
 
 FIRST = np.array([0])
 

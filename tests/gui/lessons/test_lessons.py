@@ -16,7 +16,7 @@ from gui.files import recovery
 from gui.lessons.panel import LessonPanel
 from gui.lessons.reading import check_formula
 from resources import FOLDER
-from tests.gui.lesson_claims import CLAIMS, Moment
+from tests.gui.lessons.claims import CLAIMS, Moment
 
 Button = QMessageBox.StandardButton
 POINTS = [[0.1, 0.2], [1.0, 0.5], [3.0, 3.0], [4.0, 2.5]]

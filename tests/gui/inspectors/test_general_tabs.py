@@ -69,7 +69,7 @@ def test_hovering_draws_the_voters_only_while_the_tab_is_open(window, open_tab, 
 def test_choosing_a_binary_model_lifts_it_out(window, open_tab, settle, qtbot):
     tab, overlays = open_tab("binaries", strategy="ovo"), window.workspace.overlays
     assert len(overlays.annotation.layers) == 3
-    card = tab.gallery.visualRect(tab.gallery.model().index(1)).center()
+    card = tab.gallery.visualRect(tab.gallery.model().index(1, 0)).center()
     qtbot.mouseClick(tab.gallery.viewport(), LEFT, pos=card)
     settle()
     assert overlays.annotation.title == "A vs C"

@@ -1,0 +1,18 @@
+"""Typeset formulas."""
+
+import threading
+
+from gui.widgets import formula
+
+
+def test_an_old_formula_fades_while_the_new_one_is_slow(qtbot, worker, monkeypatch):
+    widget = formula.Formula(worker, "Formula", ["a"])
+    qtbot.addWidget(widget)
+    widget.show()
+    qtbot.waitUntil(lambda: bool(widget.images), timeout=20_000)
+    released = threading.Event()
+    monkeypatch.setattr(formula, "_typeset", lambda *_: released.wait(5) and [])
+    widget.set_lines(["b"])
+    qtbot.waitUntil(lambda: widget.is_stale)
+    released.set()
+    qtbot.waitUntil(lambda: not widget.is_stale)
