@@ -16,7 +16,7 @@ from gui.canvas.points import Brush, Points
 from gui.core import theme
 from gui.core.theme import scaled_font, translucent
 from gui.plot.layers import pen
-from gui.plot.markers import Marks, draw_marks, radius_in, stamp
+from gui.plot.markers import Marker, Marks, draw_marks, radius_in, stamp
 from gui.plot.picture import marks_of
 from gui.plot.view import PlotView
 from gui.state.overlays import Annotation
@@ -142,7 +142,7 @@ class CanvasDisplay(PlotView):
         picture = self.workspace.scheduler.frame.picture
         annotation = self.workspace.overlays.annotation
         if picture is not None:
-            self.draw_picture(painter, picture)
+            picture.draw(painter, self.mapping)
             if self.is_stale:
                 self.draw_veil(painter, 0.65)
         scene, marks = self.points.scene, picture.marks if picture else None
@@ -163,7 +163,7 @@ class CanvasDisplay(PlotView):
 
     def _draw_selection(self, painter: QPainter, selected: Marks, radius: float) -> None:
         x, y = self.mapping.x(selected.positions[0]), self.mapping.y(selected.positions[1])
-        stamp(painter, x, y, "halo", "accent", ring_radius(radius) * 1.15, False, theme.look())
+        stamp(painter, x, y, Marker("halo", "accent"), ring_radius(radius) * 1.15, theme.look())
 
     def _draw_pins(self, painter: QPainter) -> None:
         overlays, look, size = self.workspace.overlays, theme.look(), 7 * theme.magnification()

@@ -1,30 +1,48 @@
 """Choosing a figure's size and format, beside a preview."""
 
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QFormLayout,
-    QWidget,
-)
+import msgspec
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
 
 from engine.charts.export import FORMATS, PRESETS, ChartsOf, FigureOptions
 from engine.charts.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
 from engine.core.errors import InputError
 from gui.core.worker import Worker
-from gui.dialogs.figure_choices import UNITS, remembered_choices
 from gui.dialogs.figure_preview import FigurePreview
 from gui.widgets.controls import column, dialog_buttons, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
 
 _CUSTOM = "Custom"
+# How many of each make an inch. For pixels, that is the resolution.
+UNITS: dict[str, float | None] = {"in": 1.0, "cm": 2.54, "px": None}
+_KEY = "figure/choices"
+
+
+@dataclass(frozen=True)
+class FigureChoices:
+    """How the user last exported a figure."""
+
+    options: FigureOptions = FigureOptions()
+    suffix: str = ".png"
+    unit: str = "in"
+
+    def remember(self) -> None:
+        QSettings().setValue(_KEY, msgspec.json.encode(self).decode())
+
+
+def remembered_choices() -> FigureChoices:
+    """Settings that are missing or damaged give way to the defaults."""
+    with suppress(msgspec.DecodeError, InputError):
+        choices = msgspec.json.decode(str(QSettings().value(_KEY, "")), type=FigureChoices)
+        if choices.suffix in FORMATS and choices.unit in UNITS:
+            return choices
+    return FigureChoices()
 
 
 class FigureDialog(QDialog):

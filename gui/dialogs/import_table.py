@@ -6,20 +6,77 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStyle, QWidget
 
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed, without_flags
 from engine.files.tables import OptionError, Preview, TableOptions, preview_table
+from gui.core.theme import translucent
 from gui.core.worker import Channel, Worker
 from gui.dialogs.import_choices import ImportChoices
-from gui.dialogs.table_preview import PreviewModel
 from gui.widgets.controls import column, dialog_buttons, row
-from gui.widgets.grid import GridView
-from gui.widgets.text import label
+from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, one_line, shortened
+from gui.widgets.text import label, tip
 
 _COLUMN_OPTIONS = ("label", "features", "classes")
 _FITTED_COLUMNS = 250
+_Role = Qt.ItemDataRole
+_LABEL_TINT = 45 / 255
+
+
+class PreviewModel(CellModel):
+    """The first rows of a file, with the role of each column."""
+
+    _names: tuple[str, ...] = ()
+    _rows: tuple[tuple[str, ...], ...] = ()
+    _numeric: tuple[bool, ...] = ()
+    _roles: dict[str | None, str]
+
+    def show(self, preview: Preview | None) -> bool:
+        """Say whether the cells changed. If only the roles did, the view keeps its place."""
+        cells = (preview.columns, preview.rows) if preview else ((), ())
+        changed = cells != (self._names, self._rows)
+        with self.changing(reset=changed):
+            self._names, self._rows = cells
+            if preview:
+                self._numeric = preview.numeric
+                self._roles = {**dict.fromkeys(preview.features, "feature"), preview.label: "label"}
+        if preview and not changed:
+            last = self.index(len(self._rows) - 1, len(self._names) - 1)
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, last.column())
+            self.dataChanged.emit(self.index(0, 0), last)
+        return changed
+
+    def shape(self) -> tuple[int, int]:
+        return len(self._rows), len(self._names)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self._names):
+            return None
+        name = self._names[section]
+        if role == _Role.DisplayRole:
+            return f"{shortened(name)}\n({self._roles.get(name, 'not used')})"
+        if role == _Role.ToolTipRole:
+            return tip(one_line(name))
+        return self._style(section, role)
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.DisplayRole:
+            return one_line(self._rows[index.row()][index.column()])
+        return self._style(index.column(), role)
+
+    def _style(self, column: int, role: int) -> Any:
+        use = self._roles.get(self._names[column])
+        if role == _Role.TextAlignmentRole:
+            return RIGHT if self._numeric[column] else LEFT
+        if role == _Role.ForegroundRole and use is None:
+            return QGuiApplication.palette().placeholderText()
+        if role == _Role.BackgroundRole and use == "label":
+            return translucent(QGuiApplication.palette().highlight().color(), _LABEL_TINT)
+        return None
 
 
 class ImportDialog(QDialog):

@@ -11,8 +11,7 @@ from gui.files.exporting import Exporter
 from gui.files.opening import Opener
 from gui.files.prompts import confirm
 from gui.files.recent import recent_menu
-from gui.files.recovery import Autosave, Slot, claim_abandoned
-from gui.files.recovery_bar import RecoveryBar
+from gui.files.recovery import Autosave, RecoveryBar, Slot, claim_abandoned
 from gui.files.saving import Saver
 from gui.state.workspace import Workspace
 

@@ -20,8 +20,7 @@ from engine.charts.export import (
 )
 from engine.core.errors import InputError
 from gui.core.worker import NewestChore, Worker
-from gui.dialogs.figure import FigureDialog
-from gui.dialogs.figure_choices import remembered_choices
+from gui.dialogs.figure import FigureDialog, remembered_choices
 from gui.files.exporting import FileExporter
 from gui.files.prompts import path_to_write, warn
 from gui.state.document import Document

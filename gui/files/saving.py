@@ -141,9 +141,8 @@ class Saver(QObject):
             warn(self._window, "Save", InputError(refusal))
             return
         formats = {PROJECT_SUFFIX: "Separatrix project"}
-        title = (
-            "Save Your Work from Before the Lesson" if self._document.is_scratch else "Save Project"
-        )
+        in_lesson = self._document.is_scratch
+        title = "Save Your Work from Before the Lesson" if in_lesson else "Save Project"
         if path := path_to_write(self._window, title, Path(self.name).stem, formats):
             self.save_to(path, then)
 

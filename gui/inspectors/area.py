@@ -3,13 +3,7 @@
 import pkgutil
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
-from PySide6.QtWidgets import (
-    QStyle,
-    QStyleOptionTab,
-    QTabBar,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QStyle, QStyleOptionTab, QTabBar, QTabWidget, QWidget
 
 from engine.insight.tab_choice import all_tabs, tabs_for
 from gui.core import theme

@@ -3,23 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import (
-    QEvent,
-    QRect,
-    QRectF,
-    QSignalBlocker,
-    QSize,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import (
-    QColor,
-    QMouseEvent,
-    QPainter,
-    QPen,
-    QResizeEvent,
-    QWheelEvent,
-)
+from PySide6.QtCore import QEvent, QRect, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.insight.binaries import Binary
@@ -27,9 +12,8 @@ from gui.core import theme
 from gui.core.theme import scaled_font
 from gui.plot.header import shortened
 from gui.plot.mapping import Mapping
-from gui.plot.markers import draw_marks, radius_in
 from gui.plot.picture import Picture
-from gui.widgets.cells import CellModel, Index
+from gui.widgets.grid import CellModel, Index
 from gui.widgets.text import tip
 
 _Align = Qt.AlignmentFlag
@@ -83,7 +67,11 @@ class _Painter(QStyledItemDelegate):
         binary, parts = gallery.binaries[index.row()], gallery.parts(option.rect)
         painter.save()
         if picture := gallery.pictures.get(binary.index):
-            self._draw_picture(painter, picture, QRectF(parts.picture))
+            area = QRectF(parts.picture)
+            painter.save()
+            painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
+            picture.draw_with_marks(painter, Mapping(picture.target.viewport.bounds, area))
+            painter.restore()
         painter.setPen(gallery.palette().mid().color())
         painter.drawRect(parts.picture.adjusted(0, 0, -1, -1))
         font, is_chosen = gallery.font(), bool(option.state & QStyle.StateFlag.State_Selected)
@@ -108,15 +96,6 @@ class _Painter(QStyledItemDelegate):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(look.accent), 2) if is_chosen else QPen(QColor(look.faint)))
             painter.drawRoundedRect(QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
-        painter.restore()
-
-    def _draw_picture(self, painter: QPainter, picture: Picture, area: QRectF) -> None:
-        mapping = Mapping(picture.target.viewport.bounds, area)
-        painter.save()
-        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-        painter.drawImage(area, picture.image)
-        if (marks := picture.marks) is not None:
-            draw_marks(painter, mapping, marks, radius_in(mapping, len(marks.labels)), theme.look())
         painter.restore()
 
 

@@ -14,8 +14,7 @@ from engine.data.edits import Append, Batch, Move, Relabel, RenameColumns, SetCl
 from engine.data.styles import ClassStyle, styled
 from gui.core.theme import class_icon
 from gui.state.document import Document
-from gui.widgets.cells import LEFT, RIGHT, CellModel, Index
-from gui.widgets.grid import one_line
+from gui.widgets.grid import LEFT, RIGHT, CellModel, Index, one_line
 from gui.widgets.text import tip
 
 CLASS_COLUMN = 0

@@ -1,13 +1,7 @@
 """The grid of points: its editors, its keys, and its link to the document's selection."""
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractItemModel,
-    QEvent,
-    QItemSelection,
-    QItemSelectionModel,
-    Qt,
-)
+from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -24,8 +18,7 @@ from engine.data.edits import Remove
 from gui.core.theme import class_icon
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.state.document import Document
-from gui.widgets.cells import Index
-from gui.widgets.grid import GridView
+from gui.widgets.grid import GridView, Index
 
 # Qt is slow with a selection of many separate runs, as a lasso makes. Such a one is only painted.
 _MOST_RUNS = 100

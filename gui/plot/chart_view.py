@@ -7,9 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
 
 from engine.charts.chart import Chart, Scene
 from engine.regions.compute import compute_regions
-from gui.core import theme
 from gui.core.worker import Channel, Worker
-from gui.plot.markers import draw_marks, radius_in
 from gui.plot.picture import Picture, RenderTarget, paint_picture
 from gui.plot.view import PlotView
 
@@ -62,10 +60,7 @@ class ChartView(PlotView):
 
     def draw_plot(self, painter: QPainter) -> None:
         if self.picture is not None:
-            self.draw_picture(painter, self.picture)
-            if (marks := self.picture.marks) is not None:
-                radius = radius_in(self.mapping, len(marks.labels))
-                draw_marks(painter, self.mapping, marks, radius, theme.look())
+            self.picture.draw_with_marks(painter, self.mapping)
         super().draw_plot(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -10,7 +10,7 @@ from engine.charts.look import Look
 from engine.data.styles import MARKERS
 from gui.core.theme import translucent
 from gui.plot.layers import pen
-from gui.plot.markers import draw_marker
+from gui.plot.markers import Marker, draw_marker
 
 _HATCHES = {
     "/": Qt.BrushStyle.BDiagPattern,
@@ -65,9 +65,8 @@ class Header:
         x, y = QFontMetrics(self._bold).horizontalAdvance(self._title) + line * bool(self._title), 0
         items: list[tuple[str, Key | None]] = []
         for named in keys:
-            longest = min(
-                self._longest if _is_class(named) else 12 * line, self._width - 1.2 * line
-            )
+            longest = self._longest if _is_class(named) else 12 * line
+            longest = min(longest, self._width - 1.2 * line)
             items.append((shortened(named.label, self._font, longest), named))
         if left_out:
             after = max((n for n, key in enumerate(keys, 1) if _is_class(key)), default=len(keys))
@@ -109,4 +108,4 @@ def _draw_symbol(painter: QPainter, key: Key, centre: QPointF, radius: float, lo
         painter.drawRect(box)
     else:
         size = radius * (1.3 if key.symbol == "ring" else 1)
-        draw_marker(painter, centre, key.symbol, key.colour, size, key.hollow, look)
+        draw_marker(painter, centre, Marker(key.symbol, key.colour, key.hollow), size, look)

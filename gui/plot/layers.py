@@ -12,7 +12,7 @@ from engine.charts.chart import Area, Dots, Guide, Layer, Line, Text
 from engine.charts.look import Look
 from gui.core.theme import magnification, translucent
 from gui.plot.mapping import Mapping
-from gui.plot.markers import stamp, thinned
+from gui.plot.markers import Marker, stamp, thinned
 
 # Qt strokes a wide path in time that grows with its square, and separate segments in linear time.
 _LONGEST_PATH = 150
@@ -36,7 +36,14 @@ def draw_layers(painter: QPainter, mapping: Mapping, layers: Iterable[Layer], lo
             case Dots():
                 rows = thinned(np.flatnonzero(np.isfinite(layer.x) & np.isfinite(layer.y)))
                 x, y = mapping.x(layer.x[rows]), mapping.y(layer.y[rows])
-                stamp(painter, x, y, layer.marker, layer.colour, layer.radius, layer.hollow, look)
+                stamp(
+                    painter,
+                    x,
+                    y,
+                    Marker(layer.marker, layer.colour, layer.hollow),
+                    layer.radius,
+                    look,
+                )
             case Area():
                 path = pg.arrayToQPath(mapping.x(layer.x), mapping.y(layer.y), "finite")
                 # Smoothing the edge of an intricate area would take longer than a frame.

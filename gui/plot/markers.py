@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
@@ -45,20 +46,22 @@ def thinned(rows: Ints) -> Ints:
     return rows[:: max(1, math.ceil(len(rows) / MOST_MARKERS))]
 
 
+class Marker(NamedTuple):
+    """Beside the classes' shapes, there are a "ring" and a "halo" to go around one."""
+
+    shape: str
+    colour: str
+    hollow: bool = False
+
+
 def draw_marker(
-    painter: QPainter,
-    centre: QPointF,
-    marker: str,
-    colour: str,
-    radius: float,
-    hollow: bool,
-    look: Look,
+    painter: QPainter, centre: QPointF, marker: Marker, radius: float, look: Look
 ) -> None:
-    """Beside the class markers, `marker` may be a "ring" or a "halo" to go around one."""
+    shape, colour, hollow = marker
     paint, background = QColor(look.colour(colour)), QColor(look.background)
-    if marker in ("ring", "halo"):
+    if shape in ("ring", "halo"):
         painter.setPen(QPen(paint, radius * RING_WIDTH))
-        painter.setBrush(translucent(paint, 0.25 if marker == "halo" else 0.0))
+        painter.setBrush(translucent(paint, 0.25 if shape == "halo" else 0.0))
         painter.drawEllipse(centre, radius, radius)
         return
     radius, rim = marker_outline(radius, hollow)
@@ -66,35 +69,28 @@ def draw_marker(
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     painter.setPen(pen)
     painter.setBrush(background if hollow else paint)
-    painter.drawPolygon(marker_polygon(marker, centre, radius))
+    painter.drawPolygon(marker_polygon(shape, centre, radius))
 
 
 @lru_cache(maxsize=512)
-def _sprite(marker: str, colour: str, radius: float, hollow: bool, look: Look) -> QPixmap:
-    reach = math.ceil(radius * (1.1 if marker in ("ring", "halo", "circle") else 1.65) + 1)
+def _sprite(marker: Marker, radius: float, look: Look) -> QPixmap:
+    reach = math.ceil(radius * (1.1 if marker.shape in ("ring", "halo", "circle") else 1.65) + 1)
     pixmap = QPixmap(2 * reach, 2 * reach)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_marker(painter, QPointF(reach, reach), marker, colour, radius, hollow, look)
+        draw_marker(painter, QPointF(reach, reach), marker, radius, look)
     return pixmap
 
 
 def stamp(
-    painter: QPainter,
-    x: Floats,
-    y: Floats,
-    marker: str,
-    colour: str,
-    radius: float,
-    hollow: bool,
-    look: Look,
+    painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float, look: Look
 ) -> None:
     """Stamp one marker at these screen positions."""
     if len(x) == 0:
         return
     ratio = painter.device().devicePixelRatio()
-    sprite = _sprite(marker, colour, radius * ratio * magnification(), hollow, look)
+    sprite = _sprite(marker, radius * ratio * magnification(), look)
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(x))
     # Centre, source rectangle, scale, rotation and opacity.
@@ -118,6 +114,13 @@ def draw_marks(
     kinds = marks.labels * 2 + (0 if marks.hollow is None else marks.hollow)
     for kind in np.flatnonzero(np.bincount(kinds)).tolist():
         style, rows = marks.classes[kind // 2], kinds == kind
-        stamp(painter, x[rows], y[rows], style.marker, style.colour, radius, kind % 2 == 1, look)
+        stamp(
+            painter,
+            x[rows],
+            y[rows],
+            Marker(style.marker, style.colour, kind % 2 == 1),
+            radius,
+            look,
+        )
     if (rows := marks.ringed) is not None:
-        stamp(painter, x[rows], y[rows], "ring", "ink", ring_radius(radius), False, look)
+        stamp(painter, x[rows], y[rows], Marker("ring", "ink"), ring_radius(radius), look)

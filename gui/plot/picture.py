@@ -1,27 +1,54 @@
-"""Turns regions into an image, pixel for pixel. All of this runs on the worker."""
+"""Turns regions into an image, pixel for pixel. The image is made on the worker."""
 
 import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.charts.chart import Scene
-from engine.charts.look import (
-    MOST_MARKERS,
-    Look,
-)
-from engine.core.arrays import Ints
+from engine.charts.look import MOST_MARKERS, Look, crowd_diameter
+from engine.core.arrays import Ints, blocks
 from engine.core.jobs import checkpoint
 from engine.regions.compute import Regions
 from engine.regions.viewport import Viewport
-from gui.plot.crowd import draw_crowd
+from gui.core import theme
 from gui.plot.fill import fill_regions
-from gui.plot.markers import Marks
+from gui.plot.mapping import Mapping
+from gui.plot.markers import Marks, draw_marks, radius_in
 
 _BOUNDARY_OPACITY = 0.8
 # Each neighbour's row, column and weight in the share of a pixel that a boundary covers.
 _AROUND = [(r, c, 1 if r and c else 2) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
+
+
+def draw_crowd(
+    pixels: Ints, viewport: Viewport, marks: Marks, tickets: Ints, ratio: float
+) -> Marks | None:
+    """Very many points, as dots. If few enough are in view to have markers, return those."""
+    bounds, (u, v) = viewport.bounds, marks.positions
+    inside = (u >= bounds.left) & (u <= bounds.right) & (v >= bounds.bottom) & (v <= bounds.top)
+    rows = np.flatnonzero(inside)
+    if len(rows) <= MOST_MARKERS:
+        return marks.only(rows)
+    # In ticket order no class lies on top, so the mix of colours shows the mix of classes.
+    rows = rows[np.argsort(tickets[rows].astype(np.uint8), kind="stable")]
+    height, width = pixels.shape
+    diameter = round(ratio * crowd_diameter(len(rows)))
+    diameter = min(diameter, height, width)
+    down, across = np.indices((diameter, diameter))
+    within = np.hypot(down - (diameter - 1) / 2, across - (diameter - 1) / 2) <= diameter / 2
+    dot = (down * width + across)[within]
+    colours = np.array([QColor(style.colour).rgb() for style in marks.classes], np.uint32)
+    for block in blocks(len(rows), len(dot)):
+        some = rows[block]
+        left = (u[some] - bounds.left) * (width / bounds.width) - (diameter - 1) / 2
+        top = (bounds.top - v[some]) * (height / bounds.height) - (diameter - 1) / 2
+        corners = top.clip(0, height - diameter).astype(np.intp) * width
+        corners += left.clip(0, width - diameter).astype(np.intp)
+        dots = (corners[:, None] + dot).ravel()
+        pixels.ravel()[dots] = colours[marks.labels[some]].repeat(len(dot))
+    return None
 
 
 @dataclass(frozen=True)
@@ -42,6 +69,15 @@ class Picture:
     image: QImage
     marks: Marks | None
 
+    def draw(self, painter: QPainter, mapping: Mapping) -> None:
+        """On the GUI thread. One made for other bounds is moved and stretched to its place."""
+        painter.drawImage(mapping.rect(self.target.viewport.bounds), self.image)
+
+    def draw_with_marks(self, painter: QPainter, mapping: Mapping) -> None:
+        self.draw(painter, mapping)
+        if (marks := self.marks) is not None:
+            draw_marks(painter, mapping, marks, radius_in(mapping, len(marks.labels)), theme.look())
+
 
 def marks_of(scene: Scene) -> Marks:
     data, ringed = scene.data, scene.wrong if scene.display.rings else None
@@ -56,9 +92,8 @@ def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -
         image = QImage(viewport.width, viewport.height, QImage.Format.Format_RGB32)
         image.fill(QColor(look.background))
     else:
-        image = fill_regions(
-            regions, scene.model, scene.display, look, target.ratio if exact else None
-        )
+        hatch_ratio = target.ratio if exact else None
+        image = fill_regions(regions, scene.model, scene.display, look, hatch_ratio)
         if not exact:
             image = image.scaled(viewport.width, viewport.height)
     checkpoint()

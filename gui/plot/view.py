@@ -24,7 +24,7 @@ from gui.plot.axis import Axis, widest_number
 from gui.plot.header import Header, shortened
 from gui.plot.layers import draw_layers
 from gui.plot.mapping import Mapping, bounds_of
-from gui.plot.picture import Picture, RenderTarget
+from gui.plot.picture import RenderTarget
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
@@ -133,10 +133,6 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     def draw_plot(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_layers(painter, self.mapping, self.chart.layers, theme.look())
-
-    def draw_picture(self, painter: QPainter, picture: Picture) -> None:
-        """A picture made for other bounds is moved and stretched to where it belongs."""
-        painter.drawImage(self.mapping.rect(picture.target.viewport.bounds), picture.image)
 
     def draw_veil(self, painter: QPainter, opacity: float) -> None:
         painter.fillRect(self.mapping.area, translucent(theme.look().background, opacity))

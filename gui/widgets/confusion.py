@@ -9,7 +9,7 @@ from engine.core.arrays import Ints
 from engine.data.styles import ClassStyle
 from gui.core import theme
 from gui.core.theme import translucent
-from gui.plot.markers import draw_marker
+from gui.plot.markers import Marker, draw_marker
 from gui.widgets.text import tip
 
 _STEPS = {
@@ -87,7 +87,7 @@ class ConfusionView(QWidget):
                 radius = min(0.27 * line, 0.36 * cell.height(), 0.36 * cell.width())
                 centre, edge = cell.center(), 1.55 * line
                 for at in (QPointF(centre.x(), edge), QPointF(edge, centre.y())):
-                    draw_marker(painter, at, style.marker, style.colour, radius, False, look)
+                    draw_marker(painter, at, Marker(style.marker, style.colour), radius, look)
             if self.hasFocus() and self.chosen is None:
                 painter.setPen(QPen(self.palette().highlight(), 1.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

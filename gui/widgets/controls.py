@@ -28,6 +28,7 @@ from gui.widgets.text import tip
 
 Widget = TypeVar("Widget", bound=QWidget)
 _Button = TypeVar("_Button", bound=QAbstractButton)
+_Action = Callable[[], object]
 _Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
@@ -49,12 +50,14 @@ def tab_after(first: QWidget, part: QWidget) -> None:
         QWidget.setTabOrder(before, after)
 
 
-class UndoPassedOn(QObject):
-    """Unless text is being typed in the field, Undo and Redo are the window's, not the field's."""
+class _Filter(QObject):
+    def __init__(self, watched: QWidget) -> None:
+        super().__init__(watched)
+        watched.installEventFilter(self)
 
-    def __init__(self, field: QWidget) -> None:
-        super().__init__(field)
-        field.installEventFilter(self)
+
+class UndoPassedOn(_Filter):
+    """Unless text is being typed in the field, Undo and Redo are the window's, not the field's."""
 
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
@@ -63,12 +66,8 @@ class UndoPassedOn(QObject):
         return any(map(event.matches, (key.Undo, key.Redo))) and not (line and line.isModified())
 
 
-class WheelPassedOn(QObject):
+class WheelPassedOn(_Filter):
     """Scrolling a panel must not change what passes under the mouse."""
-
-    def __init__(self, control: QWidget) -> None:
-        super().__init__(control)
-        control.installEventFilter(self)
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
         if is_wheel := event.type() == QEvent.Type.Wheel:
@@ -86,30 +85,28 @@ class _IconButton(QToolButton):
         return super().event(event)
 
 
-def _wired(button: _Button, name: str, action: Callable[[], object], help: str) -> _Button:
+def _wired(button: _Button, name: str, action: _Action, help: str) -> _Button:
     button.clicked.connect(lambda: action())
     return described(button, name, help)
 
 
-def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
+def icon_button(icon: str, name: str, action: _Action) -> QToolButton:
     button = _wired(_IconButton(autoRaise=True), name, action, "")
     button.setIcon(theme.icon(icon))
     return button
 
 
-def text_button(text: str, name: str, action: Callable[[], object], help: str = "") -> QToolButton:
+def text_button(text: str, name: str, action: _Action, help: str = "") -> QToolButton:
     button = _wired(QToolButton(), name, action, help)
     button.setText(text)
     return button
 
 
-def push_button(text: str, action: Callable[[], object], help: str) -> QPushButton:
+def push_button(text: str, action: _Action, help: str) -> QPushButton:
     return _wired(QPushButton(text), text.replace("&", ""), action, help)
 
 
-def check_box(
-    text: str, action: Callable[[], object], help: str, checked: bool = False
-) -> QCheckBox:
+def check_box(text: str, action: _Action, help: str, checked: bool = False) -> QCheckBox:
     box = described(QCheckBox(text), text, help)
     box.setChecked(checked)
     box.toggled.connect(lambda _: action())

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import (
-    QSize,
-    Qt,
-)
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.core.arrays import Floats
 from engine.insight.sheet import figure
 from gui.core.theme import translucent
-from gui.widgets.cells import CellModel, CellView, Index
+from gui.widgets.grid import CellModel, CellView, Index
 from gui.widgets.text import tip
 
 _Role = Qt.ItemDataRole

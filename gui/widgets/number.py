@@ -89,9 +89,8 @@ class _Box(QAbstractSpinBox):
         return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
 
     def sizeHint(self) -> QSize:
-        return QSize(
-            self.fontMetrics().horizontalAdvance("0.0001") + 26, super().sizeHint().height()
-        )
+        width = self.fontMetrics().horizontalAdvance("0.0001") + 26
+        return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

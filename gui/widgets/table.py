@@ -1,16 +1,12 @@
 """A compact read-only table of plain text, with class markers."""
 
-from PySide6.QtCore import (
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.insight.sheet import Cell, Sheet, as_cell
 from gui.core.theme import class_icon
-from gui.widgets.cells import LEFT, RIGHT, CellModel, CellView, Index
+from gui.widgets.grid import LEFT, RIGHT, CellModel, CellView, Index
 from gui.widgets.text import bold_font, tip
 
 _Role = Qt.ItemDataRole

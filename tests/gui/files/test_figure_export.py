@@ -18,8 +18,7 @@ from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.features.plane import Bounds
 from engine.settings.settings import Settings
-from gui.dialogs.figure import FigureDialog
-from gui.dialogs.figure_choices import FigureChoices, remembered_choices
+from gui.dialogs.figure import FigureChoices, FigureDialog, remembered_choices
 
 SMALL = FigureOptions(4, 3, 60)
 PATIENCE = 20_000

@@ -24,7 +24,7 @@ from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from gui.dialogs.import_table import ImportDialog
 from gui.files import reading, recovery
-from gui.files.recovery_bar import RecoveryBar
+from gui.files.recovery import RecoveryBar
 from gui.panels.data import DataPanel
 from resources import FOLDER
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QMessageBox
 from engine.data.edits import Move, Relabel, Remove, SetClasses, reorder_classes
 from engine.files.project import load_project
 from gui.files import recovery
-from gui.files.recovery_bar import RecoveryBar
+from gui.files.recovery import RecoveryBar
 from gui.state import history
 from tests.gui.files.test_files import FIXTURES, IRIS, POINTS, ROOT, Button, User, autosaves
 
