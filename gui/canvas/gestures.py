@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPolygonF
 
-from engine.core.arrays import Ints
+from engine.core.arrays import Floats, Ints
 from engine.core.polygons import inside_polygon
 from engine.data.edits import Remove
 from gui.canvas.display import CanvasDisplay
@@ -63,33 +63,30 @@ class RemoveOrPan(Pan):
 
 
 class Drag(Pan):
-    """Moves the given rows or, without any, the view."""
+    """Moves the rows that it takes hold of or, without any, the view."""
 
-    def __init__(self, canvas: CanvasDisplay, start: QPointF, rows: Ints) -> None:
-        super().__init__(canvas, start)
-        self.rows, self._values = rows, self.document.data.points[rows]
-        self._origin = np.array(canvas.mapping.position(start))
-
-    def move(self, to: QPointF) -> None:
-        if len(self.rows) and not self.points.can_move():
-            self.rows = self.rows[:0]
-        if len(self.rows) == 0:
-            super().move(to)
-            return
-        shift = np.array(self.mapping.position(self.mapping.kept_inside(to))) - self._origin
-        self.points.move(self.rows, self._values, shift, self)
-
-
-class AddOrDrag(Pan):
-    """Looks for a point under the mouse only once it moves, so that a click stays quick."""
+    def grab(self) -> Ints:
+        return self.document.selection
 
     @cached_property
-    def _drag(self) -> Drag:
-        return Drag(self.canvas, self.start, self.points.under(self.mapping, self.start))
+    def _held(self) -> tuple[Ints, Floats, Floats]:
+        """Found only once the mouse moves, so that a click stays quick."""
+        rows = self.grab()
+        rows = rows if len(rows) and self.points.can_move() else rows[:0]
+        return rows, self.document.data.points[rows], np.array(self.mapping.position(self.start))
 
     def move(self, to: QPointF) -> None:
-        self._drag.at = self.at
-        self._drag.move(to)
+        rows, values, origin = self._held
+        if len(rows):
+            shift = np.array(self.mapping.position(self.mapping.kept_inside(to))) - origin
+            self.points.move(rows, values, shift, self)
+        else:
+            super().move(to)
+
+
+class AddOrDrag(Drag):
+    def grab(self) -> Ints:
+        return self.points.under(self.mapping, self.start)
 
     def finish(self) -> None:
         if not self.has_moved:

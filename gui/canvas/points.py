@@ -55,20 +55,16 @@ class Points:
         u, v = np.empty((2, 0)) if self.scene is None else self.scene.positions
         return mapping.x(u), mapping.y(v)
 
-    def near(self, mapping: Mapping, pixel: QPointF, radius: float) -> Ints:
-        """The rows within a distance on the screen, nearest first."""
+    def under(self, mapping: Mapping, pixel: QPointF) -> Ints:
+        """The one point that a click here means, or none: the nearest within reach."""
         if self.scene is None:
             return np.empty(0, np.intp)
-        (u, v), reach = self.scene.positions, QPointF(radius, 0)
+        (u, v), reach = self.scene.positions, QPointF(_GRAB_RADIUS * magnification(), 0)
         left, right = mapping.position(pixel - reach)[0], mapping.position(pixel + reach)[0]
         rows = np.flatnonzero((u >= left) & (u <= right))[::-1]
         distance = np.hypot(mapping.x(u[rows]) - pixel.x(), mapping.y(v[rows]) - pixel.y())
-        close = distance <= radius
-        return np.take(rows[close], np.argsort(distance[close], kind="stable"))
-
-    def under(self, mapping: Mapping, pixel: QPointF) -> Ints:
-        """The one point that a click here means, or none."""
-        return self.near(mapping, pixel, _GRAB_RADIUS * magnification())[:1]
+        close = distance <= reach.x()
+        return np.take(rows[close], np.argsort(distance[close], kind="stable")[:1])
 
     def add(self, positions: Floats, text: str, merge: Hashable = None) -> bool:
         """`positions` has a row of (u, v) per point."""

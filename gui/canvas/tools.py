@@ -31,7 +31,7 @@ def _select(kind: type[Lasso], canvas: CanvasDisplay, at: QPointF, shift: bool) 
         return kind(canvas, at, shift)
     if not np.isin(under, document.selection).all():
         document.select(under)
-    return Drag(canvas, at, document.selection)
+    return Drag(canvas, at)
 
 
 _SELECTED = "Drag them to move them, press 1 to 9 to relabel them, or Delete."

@@ -31,7 +31,7 @@ class FileController(QObject):
         self.saver = Saver(window, document, worker)
         self.opener = Opener(window, workspace, self.saver, self.lesson_chosen.emit)
         self.exporter = Exporter(window, workspace, self.saver)
-        self._autosave = Autosave(document, worker, self.saver)
+        self.autosave = Autosave(document, worker, self.saver)
         self._recovery_bar: RecoveryBar | None = None
         self._close_agreed = False
         self.recent_menu = recent_menu(window, self.opener.open)
@@ -40,10 +40,6 @@ class FileController(QObject):
         window.setAcceptDrops(True)
         window.installEventFilter(self)
         QTimer.singleShot(0, self, self._offer_recovery)
-
-    def prepare_for_logout(self) -> None:
-        """The session may end without another word, or go on after all."""
-        self._autosave.write_now()
 
     def may_close(self) -> bool:
         """If this is false while a save is under way, the window is closed again after it."""
@@ -65,7 +61,7 @@ class FileController(QObject):
     def close(self, keep_work: bool = False) -> None:
         """With `keep_work` nobody was asked, so unsaved work is left for the next start."""
         self._workspace.worker.close()
-        self._autosave.close(keep_work)
+        self.autosave.close(keep_work)
         if self._recovery_bar is not None:
             self._recovery_bar.put_off()
 
@@ -106,7 +102,7 @@ class FileController(QObject):
 
     def _restore(self, slot: Slot, restored: Callable[[], None]) -> None:
         def take_over() -> None:
-            self._autosave.take_over(slot)
+            self.autosave.take_over(slot)
             restored()
 
         self.opener.restore(slot.file, take_over)

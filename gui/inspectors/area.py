@@ -16,26 +16,6 @@ _UNLIMITED = 16_777_215
 _NARROWEST = 510
 
 
-class _Page(QWidget):
-    """Builds its inspector when that is first needed."""
-
-    def __init__(self, key: str, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.key, self._workspace = key, workspace
-        self.inspector: QWidget | None = None
-        self.column = column()
-        self.setLayout(self.column)
-        self.hide()
-
-    def build(self) -> QWidget:
-        if self.inspector is None:
-            self.inspector = pkgutil.resolve_name(WIDGETS[self.key])(self._workspace)
-        assert self.inspector is not None
-        if self.column.isEmpty():
-            self.column.addWidget(self.inspector)
-        return self.inspector
-
-
 class _Titles(QTabBar):
     is_folded = True
 
@@ -59,7 +39,13 @@ class InspectorArea(QTabWidget):
         self.setDocumentMode(True)
         self._titles.setExpanding(False)
         self._titles.setAccessibleName("Inspectors")
-        self._pages = {key: _Page(key, workspace, self) for key in all_tabs()}
+        self._columns = {key: column() for key in all_tabs()}
+        self._pages = {key: holder(layout) for key, layout in self._columns.items()}
+        for page in self._pages.values():
+            page.setParent(self)
+            page.hide()
+        # Each is built when it is first needed.
+        self._workspace, self._inspectors = workspace, dict[str, QWidget]()
         self._shown: list[str] = []
         self._export = icon_button(
             "image-outline", "Export this tab as a figure", self.export_asked.emit
@@ -86,7 +72,7 @@ class InspectorArea(QTabWidget):
     @property
     def inspector(self) -> QWidget | None:
         """The open inspector."""
-        return None if self.is_folded else self._pages[self.current_key].inspector
+        return None if self.is_folded else self._inspectors.get(self.current_key)
 
     def open_tab(self, key: str) -> QWidget | None:
         """Returns the inspector, or None if that tab does not apply."""
@@ -96,24 +82,26 @@ class InspectorArea(QTabWidget):
         self.set_folded(False)
         return self.inspector
 
-    def exchange(self, inspectors: dict[str, QWidget | None]) -> dict[str, QWidget | None]:
+    def exchange(self, inspectors: dict[str, QWidget]) -> dict[str, QWidget]:
         """Fold, and swap the inspectors for another set, so that a lesson disturbs none of them."""
         self.set_folded(True)
-        before = {key: page.inspector for key, page in self._pages.items()}
-        for key, page in self._pages.items():
-            if page.inspector is not None:
-                page.inspector.hide()
-                page.column.removeWidget(page.inspector)
-            page.inspector = inspectors.get(key)
+        for key, inspector in self._inspectors.items():
+            inspector.hide()
+            self._columns[key].removeWidget(inspector)
+        before, self._inspectors = self._inspectors, inspectors
         return before
 
     def set_folded(self, folded: bool) -> None:
         changed, self._titles.is_folded = folded != self.is_folded, folded
-        page = self._pages[self.current_key]
+        key = self.current_key
         if not folded:
-            tab_after(self._fold, page.build())
-        if page.inspector is not None:
-            page.inspector.setVisible(not folded)
+            if key not in self._inspectors:
+                self._inspectors[key] = pkgutil.resolve_name(WIDGETS[key])(self._workspace)
+            if self._columns[key].isEmpty():
+                self._columns[key].addWidget(self._inspectors[key])
+            tab_after(self._fold, self._inspectors[key])
+        if key in self._inspectors:
+            self._inspectors[key].setVisible(not folded)
         self._export.setEnabled(hasattr(self.inspector, "charts"))
         self._fold.setIcon(theme.icon("chevron-up" if folded else "chevron-down"))
         self.setMaximumHeight(self.minimumSizeHint().height() if folded else _UNLIMITED)

@@ -32,7 +32,7 @@ class _Desk(NamedTuple):
     tool: str
     probe: Position | None
     tab: str
-    inspectors: dict[str, QWidget | None]
+    inspectors: dict[str, QWidget]
 
 
 class Player(QObject):
@@ -57,7 +57,7 @@ class Player(QObject):
         self.values: Values = {}
         self.is_done = False
         self._desk: _Desk | None = None
-        self._own_inspectors: dict[str, QWidget | None] = {}
+        self._own_inspectors: dict[str, QWidget] = {}
         self._sources: dict[Material, Provenance] = {}
         self._seen: Situation | None = None
         self._should_be_done = False

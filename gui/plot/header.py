@@ -66,8 +66,8 @@ class Header:
         items: list[tuple[str, Key | None]] = []
         for named in keys:
             longest = self._longest if _is_class(named) else 12 * line
-            longest = min(longest, self._width - 1.2 * line)
-            items.append((shortened(named.label, self._font, longest), named))
+            room = min(longest, self._width - 1.2 * line)
+            items.append((shortened(named.label, self._font, room), named))
         if left_out:
             after = max((n for n, key in enumerate(keys, 1) if _is_class(key)), default=len(keys))
             items.insert(after, (f"+{left_out} more", None))

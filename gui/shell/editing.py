@@ -7,21 +7,15 @@ import numpy as np
 from engine.data.edits import Relabel, Remove
 from engine.settings.settings import SETTINGS
 from gui.canvas.canvas import Canvas
-from gui.state.document import NO_ROWS, Document
+from gui.state.document import Document
 
 
 class Editing:
     def __init__(self, document: Document, canvas: Canvas) -> None:
         self._document, self._canvas = document, canvas
 
-    def has_selection(self) -> bool:
-        return len(self._document.selection) > 0
-
     def select_all(self) -> None:
         self._document.select(np.arange(len(self._document.data)))
-
-    def select_none(self) -> None:
-        self._document.select(NO_ROWS)
 
     def relabel(self) -> None:
         document, rows = self._document, self._document.selection

@@ -73,7 +73,8 @@ def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[st
     # A handler may run in the middle of an edit, so it leaves the work to the event loop.
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     on_termination(lambda status: QTimer.singleShot(0, partial(app.exit, status)))
-    app.commitDataRequest.connect(lambda _: window.files.prepare_for_logout())
+    # The session may end without another word, or go on after all.
+    app.commitDataRequest.connect(lambda _: window.files.autosave.write_now())
     # Windows ends a session without returning from the event loop.
     app.aboutToQuit.connect(lambda: window.files.close(keep_work=True))
     window.show()

@@ -13,6 +13,7 @@ from gui.shell.actions import REDO_KEYS, Entry, Items
 from gui.shell.editing import Editing
 from gui.shell.help import show_about, show_shortcuts
 from gui.shell.workbench import Workbench
+from gui.state.document import NO_ROWS
 
 _Key = QKeySequence.StandardKey
 _LAYERS = {
@@ -57,7 +58,6 @@ def _file_menu(window: Workbench) -> Items:
 def _edit_menu(window: Workbench, edit: Editing) -> Items:
     document, worker = window.workspace.document, window.workspace.worker
     history, equation = document.histories, window.files.exporter.copy_equation
-    has_selection = edit.has_selection
     return (
         Entry("undo", "&Undo", history.undo, [_Key.Undo], "undo", enabled=history.canUndo),
         Entry("redo", "&Redo", history.redo, REDO_KEYS, "redo", enabled=history.canRedo),
@@ -69,7 +69,7 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
         Entry("copy_equation", "Copy Equation as &Text", partial(equation, False)),
         None,
         Entry("select_all", "Select &All", edit.select_all, [_Key.SelectAll]),
-        Entry("select_none", "Select &None", edit.select_none, ["Ctrl+Shift+A"]),
+        Entry("select_none", "Select &None", partial(document.select, NO_ROWS), ["Ctrl+Shift+A"]),
         Entry(
             "relabel",
             "Relabel &Selection",
@@ -77,7 +77,7 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
             ["Ctrl+R"],
             "tag-outline",
             "Give the selected points the chosen class.",
-            enabled=has_selection,
+            enabled=lambda: len(document.selection) > 0,
         ),
         Entry(
             "delete",

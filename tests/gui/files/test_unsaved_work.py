@@ -169,7 +169,7 @@ def test_restored_work_that_was_settled_is_not_offered_again(restored, tmp_path,
 
 def test_the_end_of_the_session_writes_the_last_clicks_at_once(user, window):
     user.draw()
-    window.files.prepare_for_logout()
+    window.files.autosave.write_now()
     assert load_project(*autosaves()).data.points.tolist() == POINTS
 
 
