@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QAbstractSpinBox, QMessageBox
 
-from gui.dialogs.figure import FigureDialog
 from engine.insight.tab_choice import all_tabs
+from gui.dialogs.figure import FigureDialog
 from gui.widgets.number import NumberBox, NumberField
 
 
