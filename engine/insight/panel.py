@@ -141,7 +141,8 @@ class Panel:
 
     The canvas gets `layers`, fades all rows but those in `focus`, and shows `model` under `title`
     in place of the fitted one. `dragged` says what moving the `handle` does. `figure` makes the
-    exported charts, if they are not those on show. `readings` are for lessons.
+    exported charts, if they are not those on show. `readings` are for lessons. With `hides_marks`,
+    the layers take the place of the model's own marks.
     """
 
     controls: Sequence[Control]
@@ -150,6 +151,7 @@ class Panel:
     focus: Ints | None = None
     model: Model | None = None
     title: str = ""
+    hides_marks: bool = False
     handle: Position | None = None
     dragged: Callable[[float, float], Reply] | None = None
     figure: Callable[[], Sequence[Chart]] | None = None

@@ -1,13 +1,17 @@
 """How an inspector is declared."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 
 class Options(Struct, forbid_unknown_fields=True, frozen=True):
     """What a lesson may set in an inspector. Every step starts from the defaults."""
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        return structs.replace(self, **changes)
 
 
 @dataclass(frozen=True)

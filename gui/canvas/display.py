@@ -79,7 +79,8 @@ class CanvasDisplay(PlotView):
 
         def charts() -> Sequence[Chart]:
             outcome = current() if annotation.model is None else current().showing(annotation.model)
-            scene = outcome.scene(view.display)
+            marks = view.display.marks and not annotation.hides_marks
+            scene = outcome.scene(replace(view.display, marks=marks))
             shown = bounds if view.bounds else view_around(scene, outcome.settings).bounds
             shown, layers = shown or bounds, annotation.layers
             if annotation.focus is not None:
@@ -133,6 +134,9 @@ class CanvasDisplay(PlotView):
         if frame.picture is not None and frame.picture.marks is None:
             scene, title = replace(scene, wrong=None, is_test=None), title or _CROWD_TITLE
         bounds = view.bounds or self.chart.bounds or BLANK_BOUNDS
+        if annotation.hides_marks and not scene.plane.is_line:
+            scene = replace(scene, display=replace(scene.display, marks=False))
+            frame = replace(frame, curves=())
         layers = (*frame.curves, *annotation.layers)
         chart = scene_frame(scene, bounds, view.equal_axes)
         self.show_chart(replace(chart, layers=layers, title=title))

@@ -1,13 +1,11 @@
 """The tabs under the canvas. They fold away to their titles."""
 
-import pkgutil
-
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtWidgets import QStyle, QStyleOptionTab, QTabBar, QTabWidget, QWidget
 
 from engine.insight.tab_choice import all_tabs, tabs_for
 from gui.core import theme
-from gui.inspectors.registry import WIDGETS
+from gui.inspectors.registry import inspector_for
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, icon_button, row, tab_after
 from gui.widgets.text import button_text, tip
@@ -96,7 +94,7 @@ class InspectorArea(QTabWidget):
         key = self.current_key
         if not folded:
             if key not in self._inspectors:
-                self._inspectors[key] = pkgutil.resolve_name(WIDGETS[key])(self._workspace)
+                self._inspectors[key] = inspector_for(all_tabs()[key], self._workspace)
             if self._columns[key].isEmpty():
                 self._columns[key].addWidget(self._inspectors[key])
             tab_after(self._fold, self._inspectors[key])

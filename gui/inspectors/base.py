@@ -79,8 +79,11 @@ class Inspector(QWidget, Generic[Result]):
         if self.isVisible():
             self.workspace.overlays.annotate(annotation)
 
-    def recompute(self) -> None:
-        """Call this when a control changes what `work` would do."""
+    def recompute(self, *, flowing: bool = False) -> None:
+        """Call this when a control changes what `work` would do.
+
+        If changes come in a flow, work under way may finish, so that results keep coming.
+        """
         scheduler = self.workspace.scheduler
         outcome = scheduler.outcome
         self._pace.stop()
@@ -96,7 +99,7 @@ class Inspector(QWidget, Generic[Result]):
             self._refuse(outcome.refusal or InputError("This needs points to train on."))
             return
         self._fall_behind()
-        interrupt = not self.workspace.document.in_gesture
+        interrupt = not (flowing or self.workspace.document.in_gesture)
         self._channel.request(self.work(outcome), self._present, self._refuse, interrupt)
 
     def _outcome_changed(self) -> None:

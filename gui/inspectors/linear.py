@@ -1,8 +1,8 @@
-"""What the inspectors of logistic regression and LDA share."""
+"""What the tabs that look into a solver share."""
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QHideEvent
@@ -68,10 +68,6 @@ class LinearInspector(Inspector[Result]):
     def lay_out(self, layout: QLayout) -> None:
         layout.setContentsMargins(4, 4, 4, 2)
         self.body.setLayout(layout)
-
-    def subproblem(self, outcome: Outcome) -> Callable[[], Subproblem]:
-        """For the worker to call."""
-        return partial(subproblem_of, outcome, self.playhead.part)
 
     def show_parts(self, subproblem: Subproblem) -> None:
         self.parts.offer(dict(enumerate(part_names(subproblem.model))), subproblem.part)

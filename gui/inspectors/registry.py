@@ -1,12 +1,16 @@
 """The widget of each inspector tab. Its module is imported when the tab is first opened."""
 
-WIDGETS = {
+import pkgutil
+
+from PySide6.QtWidgets import QWidget
+
+from engine.settings.tab import Tab
+from gui.state.workspace import Workspace
+
+_WIDGETS = {
     "training": "gui.inspectors.training:TrainingInspector",
     "surface": "gui.inspectors.surface:SurfaceInspector",
     "equation": "gui.inspectors.equation:EquationInspector",
-    "projection": "gui.inspectors.projection:ProjectionInspector",
-    "axis": "gui.inspectors.axis:AxisInspector",
-    "k": "gui.inspectors.choose_k:ChooseK",
     "binaries": "gui.inspectors.binaries:Binaries",
     "strategies": "gui.inspectors.strategies:Strategies",
     "why": "gui.inspectors.why:Why",
@@ -14,3 +18,12 @@ WIDGETS = {
     "compare": "gui.inspectors.compare:Compare",
     "points": "gui.panels.points_table:PointsTable",
 }
+
+
+def inspector_for(tab: Tab, workspace: Workspace) -> QWidget:
+    if tab.show:
+        from gui.inspectors.family_tab import FamilyTab
+
+        return FamilyTab(workspace, tab)
+    widget: QWidget = pkgutil.resolve_name(_WIDGETS[tab.key])(workspace)
+    return widget

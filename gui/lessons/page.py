@@ -67,7 +67,7 @@ class Task(Card):
         self.choices = Choice("Data", "The data set on the canvas.", 30)
         self.choices.activated.connect(lambda index: player.choose(step.choices[index]))
         settings = [name for name in step.controls if name != CLASS_LIST]
-        self.form = SettingsForm(workspace.document, (), settings)
+        self.form = SettingsForm(workspace.document, settings)
         self.show_me = push_button("&Show Me", player.solve, "Do this task for me.")
         self.reset = push_button("&Reset", player.restart, "Put the step back as it began.")
         top = row((self.state, 1), self.show_me, self.reset)

@@ -1,16 +1,17 @@
 """Controls for a group of settings, derived from their declarations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from engine.settings.setting import Setting
-from engine.settings.settings import SETTINGS
+from engine.settings.settings import SETTINGS, Settings
+from gui.panels.family_list import FamilyList
 from gui.state.document import Document
-from gui.widgets.controls import WheelPassedOn
+from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import tip
 
@@ -29,6 +30,10 @@ def _stops(setting: Setting[Any]) -> Sequence[float]:
     return range(int(low), int(min(high, 100)) + 1)
 
 
+def names_in(*groups: str) -> list[str]:
+    return [name for name, setting in SETTINGS.items() if setting.group in groups]
+
+
 def form_layout(parent: QWidget) -> QFormLayout:
     form = QFormLayout(parent)
     form.setContentsMargins(0, 0, 0, 0)
@@ -43,26 +48,32 @@ def connect_sliding(field: NumberField, document: Document) -> None:
 
 
 class SettingsForm(QWidget):
-    """Shows only the settings that apply. `controls` are by the settings' names."""
+    """Shows those of the named settings that apply, and that `shows` lets through.
+
+    `controls` are by the settings' names.
+    """
 
     def __init__(
-        self, document: Document, groups: Sequence[str], names: Sequence[str] = ()
+        self,
+        document: Document,
+        names: Iterable[str],
+        shows: Callable[[Setting[Any]], bool] = lambda _: True,
     ) -> None:
         super().__init__()
-        self._document, self._form = document, form_layout(self)
+        self._document, self._form, self._shows = document, form_layout(self), shows
         self.controls: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[object], None]] = {}
         self._shown: object = None
-        for name, spec in SETTINGS.items():
-            if spec.group in groups or name in names:
-                control = self.controls[name] = self._control(name, spec)
-                control.setToolTip(tip(spec.help))
-                control.setAccessibleName(spec.label)
-                if spec.kind is bool:
-                    self._form.addRow(control)
-                else:
-                    self._form.addRow(spec.label, control)
-                    self._form.labelForField(control).setToolTip(tip(spec.help))
+        for name in names:
+            spec = SETTINGS[name]
+            control = self.controls[name] = described(
+                self._control(name, spec), spec.label, spec.help
+            )
+            if spec.kind is bool:
+                self._form.addRow(control)
+            else:
+                self._form.addRow(spec.label, control)
+                self._form.labelForField(control).setToolTip(tip(spec.help))
         document.changed.connect(self._follow)
         self._follow()
 
@@ -72,11 +83,18 @@ class SettingsForm(QWidget):
             box.toggled.connect(partial(self._change, name, None))
             self._setters[name] = lambda value: box.setChecked(bool(value))
             return box
+        if spec.tidy is not None:
+            line = QLineEdit()
+            UndoPassedOn(line)
+            line.editingFinished.connect(partial(self._typed, name, line))
+            self._setters[name] = lambda value: line.setText(str(value))
+            return line
         if spec.choices or name in _FEATURE_CHOICES:
-            combo = QComboBox(minimumContentsLength=8)
+            combo = FamilyList() if spec is Settings.algorithm else QComboBox()
+            combo.setMinimumContentsLength(8)
             combo.setSizeAdjustPolicy(combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             WheelPassedOn(combo)
-            for value, title in spec.choices.items():
+            for value, title in spec.choices.items() if combo.count() == 0 else ():
                 combo.addItem(title, value)
             combo.currentIndexChanged.connect(
                 lambda _: self._change(name, None, combo.currentData())
@@ -96,6 +114,10 @@ class SettingsForm(QWidget):
         self._setters[name] = field.set_value
         return field
 
+    def _typed(self, name: str, line: QLineEdit) -> None:
+        self._document.change_settings({name: line.text()})
+        line.setText(self._document.settings.value(name))
+
     def _set_choice(self, combo: QComboBox, name: str, value: object) -> None:
         if name in _FEATURE_CHOICES:
             combo.clear()
@@ -112,6 +134,11 @@ class SettingsForm(QWidget):
                 changes[other] = settings.value(name)
         self._document.change_settings(changes, merge)
 
+    def refresh(self) -> None:
+        """Call this when `shows` has changed its mind."""
+        self._shown = None
+        self._follow()
+
     def _follow(self) -> None:
         settings = self._document.settings
         if (shown := (settings, self._document.data.features)) == self._shown:
@@ -120,4 +147,6 @@ class SettingsForm(QWidget):
         for name, control in self.controls.items():
             with QSignalBlocker(control):
                 self._setters[name](settings.value(name))
-            self._form.setRowVisible(control, settings.applies(name))
+            self._form.setRowVisible(
+                control, settings.applies(name) and self._shows(SETTINGS[name])
+            )

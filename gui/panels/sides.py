@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from gui.panels.classes import ROWS_SHOWN, ClassPanel
 from gui.panels.data import DataPanel
+from gui.panels.model_form import ModelForm
 from gui.panels.notices import NoticePanel
 from gui.panels.score import ScorePanel
-from gui.panels.settings_form import SettingsForm
+from gui.panels.settings_form import SettingsForm, names_in
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder
 from gui.widgets.text import heading, label
@@ -42,7 +43,7 @@ class DataSide(Side):
         super().__init__("Classes and data", 14.5)
         self._document = document = workspace.document
         self.classes, self.data = ClassPanel(document), DataPanel(workspace)
-        self.plane, self.split = SettingsForm(document, ["plane"]), SettingsForm(document, ["data"])
+        self.plane, self.split = (SettingsForm(document, names_in(g)) for g in ("plane", "data"))
         self.add_section("Classes", self.classes)
         self._plane = self.add_section("Plane", self.plane)
         self.add_section("Data", self.data)
@@ -67,7 +68,7 @@ class ModelSide(Side):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Model and score", 17)
         self._document = workspace.document
-        self.model = SettingsForm(workspace.document, ["model", "solver"])
+        self.model = ModelForm(workspace.document)
         self.score, self.notices = ScorePanel(workspace), NoticePanel(workspace)
         self._opened = label("This model comes from a file. Add points to train anew.", wrap=True)
         self.add_section("Model", self._opened, self.model)

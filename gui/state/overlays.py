@@ -18,7 +18,7 @@ class Annotation:
     `model` is drawn in place of the fitted one, with `title` saying what it is. With `focus`,
     all but those rows fade. Both lapse as soon as the document's data is no longer `data`.
     A `handle` can be dragged, which `Overlays` reports as `handle_moved`. What `follows_mouse`
-    is left out of figures.
+    is left out of figures. With `hides_marks`, the layers take the place of the model's own marks.
     """
 
     layers: tuple[Layer, ...] = ()
@@ -28,6 +28,7 @@ class Annotation:
     focus: Ints | None = None
     handle: Position | None = None
     follows_mouse: bool = False
+    hides_marks: bool = False
 
 
 class Overlays(QObject):

@@ -42,7 +42,16 @@ FAMILY = Family(
     "Neighbours",
     main_settings=(K,),
     more_settings=(METRIC, WEIGHTED),
-    tabs=(Tab("k", "Choose k", "The error against k, and who votes under the mouse.", _ChooseK),),
+    tabs=(
+        Tab(
+            "k",
+            "Choose k",
+            "The error against k, and who votes under the mouse.",
+            _ChooseK,
+            "k_errors.show",
+            follows="mouse",
+        ),
+    ),
     facts={"k": "k"},
     shortcut="Ctrl+4",
     favours_wide_features=lambda _: True,

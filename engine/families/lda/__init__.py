@@ -1,6 +1,7 @@
 """Fisher's linear discriminant analysis."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
 
@@ -27,6 +28,10 @@ class _Axis(PartOptions, frozen=True):
     angle: Annotated[float, Meta(ge=-1e12, le=1e12)] = 0.0
     snap: Literal["fisher", "principal", "means"] | None = None
 
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """The axis follows its snap until it is given an angle."""
+        return super().changed({"snap": None, **changes} if "angle" in changes else changes)
+
 
 FAMILY = Family(
     (__name__, "engine.families.linear"),
@@ -40,12 +45,14 @@ FAMILY = Family(
             "Projection",
             "The classes along Fisher's direction, and the scatter matrices.",
             _Projection,
+            "projection.show",
         ),
         Tab(
             "axis",
             "Turn the axis",
             "Choose a direction by hand, and see how well it separates the classes.",
             _Axis,
+            "axis.show",
         ),
     ),
     shortcut="Ctrl+3",

@@ -21,6 +21,7 @@ from engine.families.lda.projection import Spread, class_layers, spread_of
 from engine.features.fisher import Fisher, analyse
 from engine.features.plane import Bounds
 from engine.features.projection import principal_directions
+from engine.insight.panel import Button, Control, Number, Panel, Plot, Question, Reply
 from engine.insight.sheet import figure, percent
 from engine.insight.subproblem import Subproblem, true_axes
 
@@ -29,6 +30,11 @@ SNAPS = {
     "fisher": ClassStyle("Fisher", "#12a5b0", "star"),
     "principal": ClassStyle("PC 1", "#8a63e8", "square"),
     "means": ClassStyle("Means", "#a5743f", "triangle"),
+}
+_SNAP_HELP = {
+    "fisher": "Snap to Fisher's direction, where J is highest.",
+    "principal": "Snap to the first principal component: the widest way, whatever the classes.",
+    "means": "Snap to the line of the two means or, with more, the way that the means spread most.",
 }
 _MOST_FEET, _MOST_PLUMB_LINES = 400, 250
 # Along an axis with no spread inside classes J is infinite. It stops here instead.
@@ -132,3 +138,49 @@ def turned_axis(subproblem: Subproblem) -> TurnedAxis:
     offsets = axes.offsets(subproblem.positions)
     fisher = analyse(offsets, problem.labels, problem.classes)
     return TurnedAxis(subproblem, spread_of(subproblem, axes), offsets, fisher)
+
+
+def _turn(angle: float) -> Reply:
+    return Reply({"angle": angle})
+
+
+def show(question: Question) -> Panel:
+    """While `snap` names one of the angles, the axis follows it as the points change."""
+    subproblem, snap = question.subproblem, question.options.snap
+    axis = question.remembered("axis", lambda: turned_axis(subproblem))
+    angle = question.options.angle if snap is None else axis.snaps[snap]
+    shown, projected = angle if 0 <= angle <= 180 else angle % 180, axis.projected(angle)
+    help = "The axis's angle. You can also drag the round handle on the canvas."
+    controls: tuple[Control, ...] = (
+        question.part_choice,
+        Number("Angle", help, shown, (0, 180), _turn, decimals=1, suffix="°", slides=True),
+        *(
+            Button(style.name, _SNAP_HELP[name], Reply({"snap": name}), True, name == snap, style)
+            for name, style in SNAPS.items()
+        ),
+    )
+    parts = (
+        Plot("Each class's histogram along the axis", axis.histograms(projected)),
+        Plot(
+            "Fisher's criterion against the angle",
+            axis.curve(shown),
+            picked=lambda x, _: _turn(min(max(x, 0), 180)),
+            help="J(w) is the scatter between classes over that within. Click to turn.",
+        ),
+    )
+    now, best = axis.criterion([angle, axis.snaps["fisher"]])
+    readings = {"angle": angle % 180, "J": now, "best_J": best, "error": projected.error}
+    readings |= {"J_share": now / best if best else 1, "part": subproblem.part or 0}
+    for name, at in axis.snaps.items():
+        readings |= {f"{name}_angle": at, f"{name}_gap": abs((angle - at + 90) % 180 - 90)}
+    return Panel(
+        controls,
+        parts,
+        axis.layers(angle),
+        subproblem.focus,
+        hides_marks=True,
+        handle=axis.handle(angle),
+        dragged=lambda u, v: _turn(axis.angle_towards(u, v)),
+        figure=lambda: (axis.histograms(projected, legend=True), axis.curve(angle % 180, True)),
+        readings=readings,
+    )

@@ -15,10 +15,15 @@ from engine.families.lda.projected_histograms import (
 )
 from engine.features.fisher import Fisher, analyse
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
+from engine.insight.panel import Choice, Numbers, Panel, Plot, Question, Remark, Stack
 from engine.insight.sheet import figure, percent
 from engine.insight.subproblem import Subproblem, TrueAxes, subscripted, true_axes
 
 ELLIPSES = {"own": "Own ellipses", "pooled": "Pooled ellipse", "none": "No ellipses"}
+_ELLIPSES_HELP = (
+    "Two standard deviations around each mean: the class's own, or the pooled ones, "
+    "which LDA takes all classes to share."
+)
 _DEVIATIONS = 2
 
 
@@ -146,4 +151,56 @@ def project(subproblem: Subproblem, index: int = 0) -> Projection:
     spread = spread_of(subproblem, true_axes(subproblem))
     return Projection(
         subproblem, fisher, spread, index, projected_histograms(values - values.mean(), problem)
+    )
+
+
+def show(question: Question) -> Panel:
+    options, subproblem = question.options, question.subproblem
+    key = subproblem, options.direction
+    found = question.remembered("projection", lambda: project(*key), key)
+    fisher, projected, names = found.fisher, found.projected, subproblem.feature_names
+    count, full = len(fisher.directions), max(np.abs(each).max() for each in found.scatters)
+    directions = {index: f"Direction {index + 1}" for index in range(count)}
+    controls = (
+        question.part_choice,
+        Choice("direction", "Direction", "The one to project on.", directions, found.index),
+        Choice("ellipses", "Ellipses", _ELLIPSES_HELP, ELLIPSES, options.ellipses),
+        Remark(found.note),
+    )
+    matrices = [
+        Numbers(
+            f"Scatter {kind} classes",
+            rf"S_{letter} \text{{, {kind} classes}}",
+            each,
+            names,
+            names,
+            full,
+        )
+        for letter, kind, each in zip("WB", ("within", "between"), found.scatters, strict=True)
+    ]
+    parts = (
+        Plot("Each class's histogram along Fisher's direction", found.histograms(), 9),
+        Plot("Each eigenvalue's share", found.shares(), 5),
+        Stack(matrices, 5 if len(names) <= 2 else 10),
+    )
+    readings = {
+        "direction": found.index,
+        "directions": count,
+        "J": fisher.eigenvalues[found.index],
+        "share": fisher.shares[found.index],
+        "error": projected.error,
+        "ellipses": list(ELLIPSES).index(options.ellipses),
+        "singular": fisher.singular,
+        "part": subproblem.part or 0,
+    }
+    if len(projected.thresholds):
+        readings["threshold"] = projected.thresholds[0]
+    return Panel(
+        controls,
+        parts,
+        found.layers(options.ellipses),
+        subproblem.focus,
+        hides_marks=True,
+        figure=lambda: (found.histograms(legend=True), found.shares()),
+        readings=readings,
     )

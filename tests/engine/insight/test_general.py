@@ -21,15 +21,17 @@ from engine.data.generators import gaussians, generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
 from engine.data.styles import styled
-from engine.families.knn.k_errors import k_errors
+from engine.families.knn.k_errors import k_errors, show
 from engine.families.knn.neighbourhood import ball, neighbourhood
 from engine.features.plane import Bounds
 from engine.insight import binaries as gallery
 from engine.insight.bayes import bayes_for, bayes_labels
 from engine.insight.comparison import disagreement, distinct, outcomes_for, titles
 from engine.insight.metrics import roc, score_sheet, scorecard
+from engine.insight.panel import Question
 from engine.insight.sheet import as_cell, chance, figure
 from engine.insight.strategy_costs import costs, timed
+from engine.insight.tab_choice import all_tabs
 from engine.insight.why import explain
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings
@@ -79,12 +81,17 @@ def test_errors_against_k(weighted):
         assert errors.curve.errors[k - 1] == pytest.approx(by_fold.mean())
 
 
-def test_the_k_curve_is_kept_when_only_k_changes():
-    first = fitted(algorithm="knn")
-    errors = k_errors(first.fit)
-    assert k_errors(fitted(data=first.data, algorithm="knn", k=9).fit, previous=errors) is errors
-    other = fitted(data=first.data, algorithm="knn", metric="manhattan").fit
-    assert k_errors(other, previous=errors) is not errors
+def test_the_errors_by_k_are_kept_while_only_k_changes():
+    data, options, memory = fitted(algorithm="knn").data, all_tabs()["k"].options(), {}
+
+    def errors(**changes):
+        outcome = fitted(data=data, algorithm="knn", **changes)
+        show(Question(outcome, options, outcome.bounds, None, memory))
+        return memory["errors"][1]
+
+    first = errors()
+    assert errors(k=9) is first
+    assert errors(metric="manhattan") is not first
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])

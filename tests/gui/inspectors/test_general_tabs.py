@@ -38,12 +38,13 @@ def open_tab(window, settle):
 
 def test_a_click_on_the_curve_uses_that_k(window, open_tab, settle, qtbot):
     tab, document = open_tab("k", algorithm="knn"), window.workspace.document
-    qtbot.mouseClick(tab.curve.viewport(), LEFT, pos=tab.curve.mapping.pixel(17, 5).toPoint())
+    curve, k = tab.views["Error against k"].widget, tab.views["k in use"].box
+    qtbot.mouseClick(curve.viewport(), LEFT, pos=curve.mapping.pixel(17, 5).toPoint())
     settle()
-    assert document.settings.value("k") == tab.k.value() == tab.readings()["k"] == 17
-    qtbot.keyClick(tab.k, Qt.Key.Key_Up)
+    assert document.settings.value("k") == k.value() == tab.readings()["k"] == 17
+    qtbot.keyClick(k, Qt.Key.Key_Up)
     assert document.settings.value("k") == 18
-    tab.use_best.click()
+    tab.views["Use best k"].widget.click()
     settle()
     assert tab.readings()["cv_error"] == tab.readings()["best_error"]
     document.change_settings({"k": "cv"})

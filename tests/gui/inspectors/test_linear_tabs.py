@@ -161,36 +161,42 @@ def test_projection_follows_the_direction_and_the_binary_model(window, open_tab,
     tab, overlays = open_tab("projection", data, algorithm="lda"), window.workspace.overlays
     first, layers = tab.readings(), len(overlays.annotation.layers)
     total = np.cov(data.points.T) * 59
-    assert tab.within.values + tab.between.values == pytest.approx(total)
-    qtbot.keyClick(tab.directions, Qt.Key.Key_Down)
-    qtbot.keyClick(tab.ellipses, Qt.Key.Key_End)
+    assert sum(
+        tab.views[f"Scatter {kind} classes"].matrix.values for kind in ("within", "between")
+    ) == pytest.approx(total)
+    qtbot.keyClick(tab.views["Direction"].widget, Qt.Key.Key_Down)
+    qtbot.keyClick(tab.views["Ellipses"].widget, Qt.Key.Key_End)
     settle()
     assert tab.readings()["share"] == pytest.approx(1 - first["share"])
     assert len(overlays.annotation.layers) == layers - 3
     window.workspace.document.change_settings({"strategy": "ovo"})
     settle()
-    qtbot.keyClick(tab.parts, Qt.Key.Key_End)
+    qtbot.keyClick(tab.views["Binary model"].widget, Qt.Key.Key_End)
     settle()
     assert set(data.labels[overlays.annotation.focus]) == {1, 2}
 
 
 def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qtbot):
     tab, canvas = open_tab("axis", algorithm="lda"), window.canvas
-    level = tab.projected
+    level = tab.readings()["error"]
     handle = canvas.mapping.pixel(*window.workspace.overlays.annotation.handle).toPoint()
     above = canvas.mapping.pixel(*TILTED.points.mean(0) + np.array([0, 3])).toPoint()
     qtbot.mousePress(canvas.viewport(), LEFT, pos=handle)
     qtbot.mouseMove(canvas.viewport(), above)
     qtbot.mouseRelease(canvas.viewport(), LEFT, pos=above)
+    settle()
     assert tab.readings()["angle"] == pytest.approx(90, abs=1)
     assert window.workspace.document.data is TILTED
-    qtbot.waitUntil(lambda: not np.array_equal(tab.projected.counts, level.counts))
-    qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
-    qtbot.keyClick(tab.slider, Qt.Key.Key_Right)
+    assert tab.readings()["error"] != level
+    qtbot.keyClick(tab.views["Angle"].slider, Qt.Key.Key_Home)
+    qtbot.keyClick(tab.views["Angle"].slider, Qt.Key.Key_Right)
+    settle()
     assert tab.readings()["angle"] == 1
-    qtbot.mouseClick(tab.buttons["principal"], LEFT)
+    qtbot.mouseClick(tab.views["PC 1"].widget, LEFT)
+    settle()
     assert tab.readings()["J_share"] < 0.5
-    qtbot.mouseClick(tab.buttons["fisher"], LEFT)
+    qtbot.mouseClick(tab.views["Fisher"].widget, LEFT)
+    settle()
     before = tab.readings()["angle"]
     qtbot.mouseClick(canvas.viewport(), LEFT, pos=QPoint(150, 60))
     settle()

@@ -1,0 +1,157 @@
+"""The inspector that lays out any family's `Panel`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from engine.charts.chart import Chart
+from engine.insight.panel import Control, Panel, Part, Player, Plot, Question, Remark, Reply, Stack
+from engine.pipeline.outcome import Outcome
+from engine.settings.tab import Tab
+from gui.inspectors.linked import LinkedInspector, canvas_bounds
+from gui.inspectors.panel_parts import VIEWS, PartView
+from gui.state.overlays import Annotation
+from gui.state.workspace import Workspace
+from gui.widgets.controls import column, holder, row, tab_after
+
+
+class FamilyTab(LinkedInspector[tuple[Question, Panel]]):
+    """`views` are by the name of what they show, and are kept for as long as that stays."""
+
+    def __init__(self, workspace: Workspace, tab: Tab) -> None:
+        super().__init__(workspace)
+        self._tab, self.options = tab, tab.options()
+        self._memory: dict[str, tuple[object, Any]] = {}
+        self.views: dict[str, PartView] = {}
+        self._shape: object = None
+        self._sheet = QWidget()
+        self._frame = column(self._sheet, margins=(6, 5, 6, 4))
+        self.body.setLayout(self._frame)
+        overlays = workspace.overlays
+        overlays.handle_moved.connect(self._dragged)
+        if tab.follows != "nothing":
+            moved = overlays.probe_changed if tab.follows == "probe" else overlays.hover_changed
+            moved.connect(lambda: self.recompute(flowing=True))
+        self.follow_canvas(self.paced(lambda _: self.recompute(flowing=True)))
+        workspace.document.changed.connect(self._follow_document)
+
+    def work(self, outcome: Outcome) -> Callable[[], tuple[Question, Panel]]:
+        overlays, family = self.workspace.overlays, outcome.settings.family
+        position = {"probe": overlays.probe, "mouse": overlays.hover}.get(self._tab.follows)
+        bounds = canvas_bounds(self.workspace)
+        question = Question(outcome, self.options, bounds, position, self._memory)
+        return lambda: (question, family.require(self._tab.show, "show this")(question))
+
+    def present(self, result: tuple[Question, Panel]) -> None:
+        question, panel = result
+        items = [*panel.controls, *_leaves(panel.parts)]
+        named = dict(zip(_names(items), items, strict=True))
+        shape = [(name, type(item)) for name, item in named.items()], _shares(panel.parts)
+        if is_new := shape != self._shape:
+            self._shape = shape
+            self._lay_out(panel, named)
+        # An answer to older options must not pull a control back from under the user.
+        is_answered = question.options == self.options
+        for name, item in named.items():
+            self.views[name].show(item, is_new or is_answered)
+        lapses = panel.model is not None or panel.focus is not None
+        self.annotate(
+            Annotation(
+                panel.layers,
+                question.outcome.data if lapses else None,
+                panel.model,
+                panel.title,
+                panel.focus,
+                panel.handle,
+                follows_mouse=self._tab.follows == "mouse",
+                hides_marks=panel.hides_marks,
+            )
+        )
+
+    def _lay_out(self, panel: Panel, named: dict[str, Any]) -> None:
+        before, self.views = self.views, {}
+        for name, item in named.items():
+            kept = before.get(name)
+            is_kept = type(kept) is VIEWS[type(item)]
+            self.views[name] = kept if kept and is_kept else self._view_for(item)
+        views = iter(self.views.values())
+
+        def line_up(parts: Sequence[Part], across: bool) -> QBoxLayout:
+            placed = [
+                line_up(part.parts, not across) if isinstance(part, Stack) else next(views).widget
+                for part in parts
+            ]
+            return (row if across else column)(*zip(placed, (p.share for p in parts), strict=True))
+
+        shares = [(next(views).widget, _stretch(control)) for control in panel.controls]
+        controls = row(*shares, *[None] * (not any(share for _, share in shares)))
+        old, self._sheet = self._sheet, holder(column(controls, (line_up(panel.parts, True), 1)))
+        self._frame.replaceWidget(old, self._sheet)
+        old.hide()
+        old.deleteLater()
+        tab_after(self.need, self._sheet)
+
+    def _view_for(self, item: Any) -> PartView:
+        return VIEWS[type(item)](item, self.workspace, self._reply)
+
+    def _reply(self, reply: Reply) -> None:
+        if reply.options:
+            self.options = self.options.changed(reply.options)
+            self.recompute(flowing=True)
+        if reply.settings:
+            self.workspace.document.change_settings(reply.settings, ("setting", *reply.settings))
+        if reply.probe is not None:
+            self.workspace.overlays.set_probe(reply.probe)
+
+    def _dragged(self, u: float, v: float) -> None:
+        if self.result is not None and (dragged := self.result[1].dragged):
+            self._reply(dragged(u, v))
+
+    def _follow_document(self) -> None:
+        """Whoever makes a change wants to see the fitted model follow, and not an old stand-in."""
+        if self.result is not None and (panel := self.result[1]).model is not None:
+            played = {each.option: "end" for each in panel.controls if isinstance(each, Player)}
+            self.options = self.options.changed(played)
+            self.annotate()
+
+    def _refuse(self, error: Exception) -> None:
+        self._memory = {}
+        super()._refuse(error)
+
+    def charts(self) -> Sequence[Chart]:
+        assert self.result is not None
+        panel = self.result[1]
+        if panel.figure is not None:
+            return panel.figure()
+        plots = [part for part in _leaves(panel.parts) if isinstance(part, Plot)]
+        return [replace(plot.chart, title=plot.chart.title or plot.name) for plot in plots]
+
+    def configure(self, **options: object) -> None:
+        known = {name: options[name] for name in self.options.__struct_fields__ if name in options}
+        self.options = self.options.changed(known)
+        self.recompute()
+
+    def readings(self) -> dict[str, float]:
+        found = self.result[1].readings if self.result else {}
+        return {name: float(value) for name, value in found.items()}
+
+
+def _leaves(parts: Sequence[Part]) -> list[Part]:
+    return [leaf for p in parts for leaf in (_leaves(p.parts) if isinstance(p, Stack) else [p])]
+
+
+def _shares(parts: Sequence[Part]) -> list[object]:
+    return [(p.share, _shares(p.parts) if isinstance(p, Stack) else None) for p in parts]
+
+
+def _names(items: Sequence[Control | Part]) -> list[str]:
+    """Each item's own name or else its kind, numbered if an earlier one has the same."""
+    names = [getattr(item, "name", type(item).__name__) for item in items]
+    repeats = [names[:place].count(name) for place, name in enumerate(names)]
+    return [f"{name} {n + 1}" if n else name for name, n in zip(names, repeats, strict=True)]
+
+
+def _stretch(control: Control) -> int:
+    return int(isinstance(control, Remark | Player) or getattr(control, "slides", False))
