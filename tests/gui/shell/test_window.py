@@ -56,7 +56,8 @@ def type_into(field, text):
 
 def test_the_model_panel_shows_only_the_settings_that_apply(window, document):
     controls = window.model_side.model.controls
-    for algorithm in SETTINGS["algorithm"].choices:
+    window.model_side.model.more.click()
+    for algorithm in ("logistic", "ordinal", "lda", "knn"):
         controls["algorithm"].setCurrentIndex(controls["algorithm"].findData(algorithm))
         assert document.settings.algorithm == algorithm
         for name, control in controls.items():
@@ -64,6 +65,18 @@ def test_the_model_panel_shows_only_the_settings_that_apply(window, document):
             assert control.toolTip()
     assert controls["k"].isVisible()
     assert not controls["l2"].isVisible()
+
+
+def test_lesser_settings_are_folded_unless_they_are_changed(window, document):
+    controls = window.model_side.model.controls
+
+    def shown():
+        return [name for name, control in controls.items() if control.isVisible()]
+
+    assert shown() == ["algorithm", "strategy", "l2", "scale"]
+    for degree in (3, 1):
+        document.change_settings({"degree": degree})
+        assert shown() == ["algorithm", "strategy", "l2", "degree", "scale"]
 
 
 def test_a_typed_setting_refits_and_a_bad_one_is_refused(window, document, settle):

@@ -87,6 +87,6 @@ def test_no_spin_box_reads_numbers_in_its_own_way(window, document, settle, ente
     document.message.connect(said.append)
     k, tab = document.settings.value("k"), window.inspectors.open_tab("k")
     settle()
-    enter(tab.k, "3,5")
+    enter(tab.views["k in use"].box, "3,5")
     assert document.settings.value("k") == k
     assert "whole number" in said[0]
