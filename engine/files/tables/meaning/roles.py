@@ -135,6 +135,8 @@ def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, list[i
     close = any(scores[best] - scores[index] < _CLEAR_LEAD for index in others)
     # The only column of numbers is needed as a feature.
     numeric = [index for index, column in scan.columns.items() if column.is_numeric]
+    # Measurements with a fraction are no rivals, however few values they take.
+    unwanted |= {i for i in numeric if not (scan.columns[i].is_whole or weak or close)}
     return best, [i for i in others if i not in unwanted and numeric != [i]], weak or close
 
 

@@ -9,6 +9,7 @@ import statsmodels.datasets
 
 from engine.core.errors import InputError
 from engine.files.tables import TableOptions, read_rows, read_table, read_text
+from resources import FOLDER
 
 
 def table(header, template, count=24):
@@ -161,3 +162,7 @@ def test_a_label_with_a_rival_is_called_a_guess_however_clear_its_lead():
     assert not read.needs_review
     assert kinds(read_text(text, TableOptions(label="class"))) == []
     assert kinds(read_text(table("age,class", "{f},{c}"))) == []
+
+
+def test_measurements_are_no_rivals_to_the_label():
+    assert read_table(FOLDER / "samples" / "iris.csv").notices == ()
