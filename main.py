@@ -4,7 +4,7 @@ import os
 import sys
 
 from engine.cli.console import exit_code_of
-from engine.core.jobs import on_termination
+from engine.core.jobs import CHILD_OPTION, on_termination
 
 
 def _run() -> int:
@@ -33,6 +33,10 @@ def _run() -> int:
 def main() -> None:
     # On our narrow matrices more threads gain little, and on a busy machine they cost dearly.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:] == [CHILD_OPTION]:
+        from engine.core.process import serve_parent
+
+        serve_parent()
     sys.exit(exit_code_of(_run))
 
 

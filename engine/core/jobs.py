@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# Starts the program as a child of `engine.core.process`, which most runs never import.
+CHILD_OPTION = "--serve-parent"
+
 
 class Cancelled(Exception):
     """Raised inside a job that nobody waits for any more."""
