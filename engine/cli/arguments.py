@@ -11,6 +11,8 @@ from engine import __version__
 from engine.cli.console import PROGRAM, complain
 from engine.core.errors import InputError
 from engine.files.tables import TableOptions
+from engine.settings.code import FORMS
+from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 
 _GROUPS = {
@@ -68,6 +70,9 @@ def parse(arguments: Sequence[str]) -> Request:
     files = [given.pop(name) for name in ("file", "table") if name in given]
     table = {item.name: given.pop(item.name) for item in fields(TableOptions) if item.name in given}
     overrides = {name: given.pop(name) for name in SETTINGS if name in given}
+    for algorithm, family in FAMILIES.items():
+        if family.code_setting and family.code_setting.name in overrides:
+            overrides.setdefault("algorithm", algorithm)
     _check_strategy(Settings().changed(overrides))
     return Request(command, [f for f in files if f], TableOptions(**table), overrides, **given)
 
@@ -182,6 +187,10 @@ def _add_settings(parser: _Parser) -> None:
                 said = f"{spec.label}: {spec.choices[value].lower()}. {text}"
                 add(flag, dest=name, action="store_const", const=value, help=said.strip())
                 text = ""
+            continue
+        if spec.code_methods:
+            metavar, text = FORMS.replace(" or ", "|"), f"{text} This runs that code."
+            add(option_for(name), metavar=metavar, type=_reader_of(name), help=text)
             continue
         number = ("N" if spec.kind is int else "X") + (f"|{spec.word[0]}" if spec.word else "")
         add(

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import TextIO
 
-from engine.cli.arguments import Request, as_options
+from engine.cli.arguments import Request, as_options, option_for
 from engine.cli.console import complain
 from engine.cli.inputs import Input, read_input, read_test
 from engine.cli.readable import readable
@@ -13,13 +13,20 @@ from engine.core.errors import InputError
 from engine.features.projection import check_columns
 from engine.files.models import check_model_path, export_model
 from engine.pipeline.training import Fit, train
+from engine.settings.code import allowing
 from engine.settings.settings import SETTINGS, Settings
 
 
 def run_fit(request: Request, out: TextIO) -> None:
+    with allowing(Settings().changed(request.overrides).code):
+        _run(request, out)
+
+
+def _run(request: Request, out: TextIO) -> None:
     _check_outputs(request)
     source = read_input(request.files[0], request.table_options)
     settings = source.settings.changed(request.overrides)
+    _check_code(request, settings)
     # Fewer features can also leave a project's own choice of columns behind.
     is_cut = request.table_options.features and len(source.data.features) > 2
     saved = {each.name: settings[each] for each in settings.in_effect if is_cut}
@@ -40,6 +47,15 @@ def run_fit(request: Request, out: TextIO) -> None:
         json.dumps(report, allow_nan=False) if request.json else readable(report, found, notices),
         file=out,
     )
+
+
+def _check_code(request: Request, settings: Settings) -> None:
+    setting = settings.family.code_setting
+    if setting and settings.code and setting.name not in request.overrides:
+        raise InputError(
+            f"{request.files[0]} names the code {settings.code}, and a file never runs code. "
+            f"If you trust it, give it yourself with {option_for(setting.name)}."
+        )
 
 
 def _check_outputs(request: Request) -> None:

@@ -47,6 +47,10 @@ class Job:
 _current: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
+def current_job() -> Job | None:
+    return _current.get()
+
+
 def checkpoint() -> None:
     """Stop here if the job was cancelled. Long loops call this every few milliseconds."""
     job = _current.get()

@@ -57,8 +57,8 @@ def outcomes_for(
     found = []
     for settings in (with_shared_settings(model, current.settings) for model in models):
         known = (o for o in (*previous, current) if o.settings == settings)
-        last = max(known, key=lambda outcome: outcome.data is current.data, default=None)
-        if last is None or last.data is not current.data:
+        last = max(known, key=lambda outcome: outcome.is_of(current.data, settings), default=None)
+        if last is None or not last.is_of(current.data, settings):
             last = compute_outcome(current.data, settings, previous=last)
         found.append(
             last if last.plane.same_as(current.plane) else replace(last, plane=current.plane)

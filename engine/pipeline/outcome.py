@@ -15,6 +15,7 @@ from engine.features.plane import REDUCED, Bounds, Plane, column_plane, plane_fo
 from engine.model.model import Model
 from engine.pipeline.training import Fit, train
 from engine.regions.points import PointClasses, predict_points
+from engine.settings.code import revision
 from engine.settings.settings import Settings
 
 
@@ -30,6 +31,12 @@ class Outcome:
     fit: Fit | None = None
     classified: PointClasses | None = None
     refusal: InputError | None = None
+    code_revision: int = 0
+
+    def is_of(self, data: Dataset, settings: Settings) -> bool:
+        """False also once the user's own code, if it ran any, has been saved anew or stopped."""
+        is_fresh = self.code_revision == revision(settings.code)
+        return self.data is data and self.settings == settings and is_fresh
 
     @cached_property
     def positions(self) -> Floats:
@@ -72,7 +79,8 @@ class Outcome:
 def untrained(data: Dataset, settings: Settings, refusal: InputError | None = None) -> Outcome:
     is_test = held_out(data, settings.test_share, settings.seed)
     plane = plane_for(data.subset(~is_test) if is_test.any() else data, settings)
-    return Outcome(data, settings, plane, is_test, refusal=refusal)
+    code_revision = revision(settings.code)
+    return Outcome(data, settings, plane, is_test, refusal=refusal, code_revision=code_revision)
 
 
 def outcome_of(fit: Fit) -> Outcome:
@@ -85,6 +93,13 @@ def trained(
     data: Dataset, settings: Settings, opened: Model | None = None, previous: Fit | None = None
 ) -> Outcome:
     """The model and its plane, with the points yet to be classified."""
+    code_revision = revision(settings.code)
+    return replace(_trained(data, settings, opened, previous), code_revision=code_revision)
+
+
+def _trained(
+    data: Dataset, settings: Settings, opened: Model | None, previous: Fit | None
+) -> Outcome:
     if opened is not None:
         model = replace(opened, classes=data.classes) if _same_classes(opened, data) else opened
         plane = plane_of_model(model, settings)

@@ -54,6 +54,11 @@ class Family:
     def settings(self) -> tuple[Setting[Any], ...]:
         return self.main_settings + self.more_settings
 
+    @property
+    def code_setting(self) -> Setting[str] | None:
+        """The setting that names the user's own code, if the family runs any."""
+        return next((setting for setting in self.settings if setting.code_methods), None)
+
     def find(self, capability: str) -> Any:
         """What its folders offer under a name such as "why.working", or else None."""
         return _find(self.folders, capability)

@@ -9,6 +9,7 @@ _FOLDERS = (
     "ordinal",
     "lda",
     "knn",
+    "estimator",
 )
 
 FAMILIES: dict[str, Family] = {

@@ -30,6 +30,8 @@ class Setting(Generic[T]):
     first: float | None = None
     # Brings a text into its stored form, or raises an `InputError` that says what it must be.
     tidy: Callable[[str], str] | None = None
+    # The text names the user's own code (see `code.py`), which must have these methods.
+    code_methods: tuple[str, ...] = ()
     when: Callable[[Values], bool] = lambda _: True
     group: Literal["model", "solver", "data", "plane"] = "model"
     # How a model's title words it, or "" to leave it out.

@@ -142,6 +142,12 @@ class Settings:
         return FAMILIES[self.algorithm]
 
     @property
+    def code(self) -> str:
+        """The name of the user's own code that this model runs, or ""."""
+        setting = self.family.code_setting
+        return "" if setting is None else self[setting]
+
+    @property
     def keeps_angles(self) -> bool:
         """Whether all features are measured in one unit."""
         return self.scale != "standard"
