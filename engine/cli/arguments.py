@@ -71,7 +71,7 @@ def parse(arguments: Sequence[str]) -> Request:
     table = {item.name: given.pop(item.name) for item in fields(TableOptions) if item.name in given}
     overrides = {name: given.pop(name) for name in SETTINGS if name in given}
     for algorithm, family in FAMILIES.items():
-        if family.code_setting and family.code_setting.name in overrides:
+        if (setting := family.code_setting()) and setting.name in overrides:
             overrides.setdefault("algorithm", algorithm)
     _check_strategy(Settings().changed(overrides))
     return Request(command, [f for f in files if f], TableOptions(**table), overrides, **given)

@@ -50,7 +50,7 @@ def _run(request: Request, out: TextIO) -> None:
 
 
 def _check_code(request: Request, settings: Settings) -> None:
-    setting = settings.family.code_setting
+    setting = settings.family.code_setting()
     if setting and settings.code and setting.name not in request.overrides:
         raise InputError(
             f"{request.files[0]} names the code {settings.code}, and a file never runs code. "

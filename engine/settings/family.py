@@ -54,7 +54,6 @@ class Family:
     def settings(self) -> tuple[Setting[Any], ...]:
         return self.main_settings + self.more_settings
 
-    @property
     def code_setting(self) -> Setting[str] | None:
         """The setting that names the user's own code, if the family runs any."""
         return next((setting for setting in self.settings if setting.code_methods), None)

@@ -144,7 +144,7 @@ class Settings:
     @property
     def code(self) -> str:
         """The name of the user's own code that this model runs, or ""."""
-        setting = self.family.code_setting
+        setting = self.family.code_setting()
         return "" if setting is None else self[setting]
 
     @property

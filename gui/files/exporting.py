@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.core.errors import InputError
+from engine.files.models import check_model_path, export_model, formats_of
 from engine.model.model import Model
 from gui.core.worker import Worker
 from gui.files.prompts import path_to_write, warn
@@ -17,6 +18,7 @@ from gui.state.document import Document
 from gui.state.workspace import Workspace
 
 _CSV = {".csv": "CSV table"}
+_NO_ARITHMETIC = "this model gives only answers"
 
 
 class FileExporter(QObject):
@@ -47,12 +49,17 @@ class Exporter(FileExporter):
             data = self._document.data
             self._write(title, path, lambda: write_table(path, data))
 
-    def model(self) -> None:
-        from engine.files.models import MODEL_FORMATS, check_model_path, export_model
+    def why_no_model_file(self) -> str:
+        return "" if formats_of(self._document.settings.family) else _NO_ARITHMETIC
 
-        title, stem = "Export Model", self._stem("model")
+    def why_no_equation(self) -> str:
+        return "" if self._document.settings.family.offers("equation") else "this model has none"
+
+    def model(self) -> None:
+        title, stem, family = "Export Model", self._stem("model"), self._document.settings.family
+        check = partial(check_model_path, family=family)
         if self._has_model(title) and (
-            path := path_to_write(self._window, title, stem, MODEL_FORMATS, check_model_path)
+            path := path_to_write(self._window, title, stem, formats_of(family), check)
         ):
             model = self._current_model()
             self._write(title, path, lambda: export_model(model(), path))

@@ -1,5 +1,6 @@
 """What the user should know about the data and the fit, each with its remedy as a button."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -15,10 +16,20 @@ from gui.widgets.controls import column
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
 
-_AMBER = "#e69f00"
 _UNRANKED = Notice(
     "unknown-order", "This model needs the order of the classes.", Remedy("Give the order…")
 )
+
+
+def notice_card(text: str, action: tuple[str, Callable[[], object]] | None) -> QFrame:
+    card, words = Card("#e69f00"), label(text, wrap=True)
+    words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    card.setLayout(layout := column(words, margins=(12, 6, 6, 6), spacing=6))
+    if action is not None:
+        button = QPushButton(button_text(action[0]))
+        button.clicked.connect(lambda: action[1]())
+        layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+    return card
 
 
 class NoticePanel(QWidget):
@@ -52,17 +63,13 @@ class NoticePanel(QWidget):
         self.setVisible(bool(notices))
 
     def _card(self, notice: Notice) -> QFrame:
-        card, text = Card(_AMBER), label(without_flags(notice.text), wrap=True)
-        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        card.setLayout(layout := column(text, margins=(12, 6, 6, 6), spacing=6))
-        if notice.remedy is not None:
-            button = QPushButton(button_text(notice.remedy.label))
-            button.clicked.connect(partial(self._apply, notice.remedy))
-            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+        remedy = notice.remedy
+        action = (remedy.label, partial(self._apply, remedy)) if remedy else None
+        card = notice_card(without_flags(notice.text), action)
         self._column.addWidget(card)
         return card
 
-    def _apply(self, remedy: Remedy, _checked: bool = False) -> None:
+    def _apply(self, remedy: Remedy) -> None:
         if remedy is _UNRANKED.remedy:
             self._order_question.ask()
         else:

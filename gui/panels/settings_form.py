@@ -5,8 +5,17 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
 
+from engine.settings.code import Reference
 from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings
 from gui.panels.family_list import FamilyList
@@ -83,6 +92,15 @@ class SettingsForm(QWidget):
             box.toggled.connect(partial(self._change, name, None))
             self._setters[name] = lambda value: box.setChecked(bool(value))
             return box
+        if spec.code_methods:
+            button = QPushButton()
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            document = self._document
+            button.clicked.connect(lambda: document.choose_algorithm(document.settings.algorithm))
+            self._setters[name] = lambda code: button.setText(
+                f"{Reference.parse(str(code)).name if code else 'Choose'}…"
+            )
+            return button
         if spec.tidy is not None:
             line = QLineEdit()
             UndoPassedOn(line)
@@ -126,6 +144,11 @@ class SettingsForm(QWidget):
         combo.setCurrentIndex(combo.findData(value))
 
     def _change(self, name: str, merge: object, value: object) -> None:
+        if name == "algorithm":
+            self._document.choose_algorithm(str(value))
+            # Until any question about it is answered, the list shows the algorithm in use.
+            self.refresh()
+            return
         settings, changes = self._document.settings, {name: value}
         if name in _FEATURE_CHOICES:
             # Choosing the column that is on the other axis swaps the two.

@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from gui.panels.classes import ROWS_SHOWN, ClassPanel
+from gui.panels.code_offers import CodeOffers
 from gui.panels.data import DataPanel
 from gui.panels.model_form import ModelForm
 from gui.panels.notices import NoticePanel
@@ -70,8 +71,9 @@ class ModelSide(Side):
         self._document = workspace.document
         self.model = ModelForm(workspace.document)
         self.score, self.notices = ScorePanel(workspace), NoticePanel(workspace)
+        self.code_offers = CodeOffers(workspace)
         self._opened = label("This model comes from a file. Add points to train anew.", wrap=True)
-        self.add_section("Model", self._opened, self.model)
+        self.add_section("Model", self._opened, self.model, self.code_offers)
         self.add_section("Score", self.score, self.notices, self.score.matrix)
         self.column.addStretch()
         workspace.document.changed.connect(self._follow)

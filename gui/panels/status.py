@@ -48,7 +48,7 @@ class StatusBar(QStatusBar):
         self.progress.setMaximumSize(140, 10)
         self.cancel = QPushButton("Cancel", flat=True)
         self.cancel.setFixedHeight(self.reading.sizeHint().height())
-        self.cancel.clicked.connect(self._cancel_chores)
+        self.cancel.clicked.connect(self._cancel)
         self.reading.setAccessibleName("Under the cursor")
         self.summary.setAccessibleName("Status")
         self.progress.setAccessibleName("Progress")
@@ -64,6 +64,8 @@ class StatusBar(QStatusBar):
         workspace.scheduler.frame_changed.connect(self._reading.ask)
         workspace.scheduler.busy_changed.connect(self._summing.ask)
         workspace.worker.chores_changed.connect(self._summing.ask)
+        workspace.own_code.long_call_changed.connect(self._summing.ask)
+        self._code_to_stop = ""
         self._job_seen: object = None
         self._names_model = False
         self._sum_up()
@@ -84,7 +86,10 @@ class StatusBar(QStatusBar):
         self._names_model = on
         self._sum_up()
 
-    def _cancel_chores(self) -> None:
+    def _cancel(self) -> None:
+        if self._code_to_stop:
+            self._workspace.own_code.stop(self._code_to_stop)
+            return
         for job in self._workspace.worker.chores:
             job.cancel()
 
@@ -93,10 +98,17 @@ class StatusBar(QStatusBar):
         job = next(iter(chores), scheduler.job if scheduler.busy else None)
         # Work that is over by the next look needs no progress bar.
         is_slow, self._job_seen = job is not None and job is self._job_seen, job
-        self.progress.setVisible(is_slow)
-        self.cancel.setVisible(is_slow and bool(chores))
+        call, drawn = self._workspace.own_code.long_call, self._workspace.document.settings.code
+        self._code_to_stop = call.code if call else drawn if is_slow and not chores else ""
+        self.progress.setVisible(is_slow or call is not None)
+        self.cancel.setVisible(bool(self._code_to_stop or (is_slow and chores)))
+        self.cancel.setText("Stop" if self._code_to_stop else "Cancel")
         if job is not None:
             self._summing.ask()
+        if call is not None:
+            self._say(f"Running {call.what}…")
+            self.progress.setMaximum(0)
+            return
         if job is not None and is_slow:
             self._say(f"{chores.get(job) or job.stage or 'Working'}…")
             self.progress.setMaximum(0 if job.fraction is None else 100)

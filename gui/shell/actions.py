@@ -19,7 +19,10 @@ REDO_KEYS: Sequence[str | _Standard] = (_Standard.Redo, "Ctrl+Shift+Z", "Ctrl+Y"
 
 @dataclass(frozen=True)
 class Entry:
-    """With `checked`, the action is a switch that shows that state. `group` makes it a choice."""
+    """With `checked`, the action is a switch that shows that state. `group` makes it a choice.
+
+    While `obstacle` gives a few words, the action is disabled and shows them as the reason.
+    """
 
     name: str
     text: str
@@ -30,6 +33,7 @@ class Entry:
     checked: Callable[[], bool] | None = None
     enabled: Callable[[], bool] | None = None
     group: str = ""
+    obstacle: Callable[[], str] | None = None
 
 
 Items = Sequence["Entry | QMenu | tuple[str, Items] | None"]
@@ -95,6 +99,10 @@ class Actions(dict[str, QAction]):
                 self[entry.name].setChecked(entry.checked())
             if entry.enabled is not None:
                 self[entry.name].setEnabled(entry.enabled())
+            if entry.obstacle is not None:
+                reason = entry.obstacle()
+                self[entry.name].setEnabled(not reason)
+                self[entry.name].setText(entry.text + f" ({button_text(reason)})" * bool(reason))
 
     def _prepare_menu(self) -> None:
         self._pending.flush()

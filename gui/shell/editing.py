@@ -39,7 +39,10 @@ class Editing:
         return bool(self._document.settings.value(name) == value)
 
     def choose(self, name: str, value: str) -> None:
-        self._document.change_settings({name: value})
+        if name == "algorithm":
+            self._document.choose_algorithm(value)
+        else:
+            self._document.change_settings({name: value})
 
     def step(self, name: str, by: int) -> None:
         """A number that is left to cross-validation steps from the default."""

@@ -48,7 +48,13 @@ def _file_menu(window: Workbench) -> Items:
         ),
         None,
         Entry("export_figure", "Export &Figure…", window.export_figure, ["Ctrl+E"]),
-        Entry("export_model", "Export &Model…", exporter.model, ["Ctrl+Shift+E"]),
+        Entry(
+            "export_model",
+            "Export &Model…",
+            exporter.model,
+            ["Ctrl+Shift+E"],
+            obstacle=exporter.why_no_model_file,
+        ),
         Entry("export_predictions", "Export Pre&dictions…", exporter.predictions),
         None,
         Entry("quit", "&Quit", window.close, ["Ctrl+Q"]),
@@ -58,6 +64,7 @@ def _file_menu(window: Workbench) -> Items:
 def _edit_menu(window: Workbench, edit: Editing) -> Items:
     document, worker = window.workspace.document, window.workspace.worker
     history, equation = document.histories, window.files.exporter.copy_equation
+    why_not = window.files.exporter.why_no_equation
     return (
         Entry("undo", "&Undo", history.undo, [_Key.Undo], "undo", enabled=history.canUndo),
         Entry("redo", "&Redo", history.redo, REDO_KEYS, "redo", enabled=history.canRedo),
@@ -65,8 +72,10 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
         Entry("copy", "&Copy Points", partial(copy_points, document, worker), [_Key.Copy]),
         Entry("paste", "&Paste Points", partial(paste_points, document, worker), [_Key.Paste]),
         Entry("copy_figure", "Copy &Figure", window.copy_figure, ["Ctrl+Shift+C"]),
-        Entry("copy_latex", "Copy Equation as &LaTeX", partial(equation, True)),
-        Entry("copy_equation", "Copy Equation as &Text", partial(equation, False)),
+        Entry("copy_latex", "Copy Equation as &LaTeX", partial(equation, True), obstacle=why_not),
+        Entry(
+            "copy_equation", "Copy Equation as &Text", partial(equation, False), obstacle=why_not
+        ),
         None,
         Entry("select_all", "Select &All", edit.select_all, [_Key.SelectAll]),
         Entry("select_none", "Select &None", partial(document.select, NO_ROWS), ["Ctrl+Shift+A"]),
@@ -161,6 +170,7 @@ def _model_menu(window: Workbench, edit: Editing) -> Items:
     """So that a lecturer can change the model with the panels hidden."""
     items = list[Entry | None]()
     shortcuts = {name: family.shortcut for name, family in FAMILIES.items()}
+    asking = [name for name, family in FAMILIES.items() if family.code_setting()]
     for setting, keys in (
         (Settings.algorithm, shortcuts),
         (Settings.strategy, Settings.strategy.keys),
@@ -170,7 +180,7 @@ def _model_menu(window: Workbench, edit: Editing) -> Items:
             items.append(
                 Entry(
                     f"{name}_{value}",
-                    title,
+                    f"{title.title()}…" if value in asking else title,
                     partial(edit.choose, name, value),
                     [keys[value]] if keys[value] else [],
                     checked=partial(edit.has_chosen, name, value),

@@ -45,6 +45,12 @@ class Workbench(QMainWindow):
         self.data_side, self.model_side = DataSide(workspace), ModelSide(workspace)
         self.status, self.toast = StatusBar(workspace), Toast(self.canvas)
         self.lessons_menu = LessonsMenu(self, workspace.worker, self._make_player)
+        workspace.document.code_wanted.connect(self._ask_for_code)
+
+    def _ask_for_code(self, algorithm: str) -> None:
+        from gui.files.code_dialog import CodeDialog
+
+        CodeDialog(self.workspace, algorithm, self).open()
 
     def _is_busy(self) -> bool:
         """True until the canvas holds the exact regions of the newest state, or of a file."""

@@ -17,6 +17,7 @@ from engine.data.notices import Remedy
 from engine.data.styles import new_class
 from engine.features.plane import BLANK_BOUNDS
 from engine.model.model import Model
+from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 from gui.state.history import OtherSide, Step, forget_large_data
 from gui.state.work import Edition, Origin, Pins, Provenance, Work
@@ -69,6 +70,7 @@ class Document(QObject):
     interrupted = Signal()  # by undo, redo or new data: a drag under way must end
     resumed = Signal()  # the work that was set aside is back
     glimpsed = Signal(bool)  # that work is about to be shown for a moment, or is hidden again
+    code_wanted = Signal(str)  # the user must first choose the code for this algorithm
     message = Signal(str)
 
     def __init__(self, settings: Settings = Settings(), parent: QObject | None = None) -> None:
@@ -157,6 +159,13 @@ class Document(QObject):
             return True
         text = f"Change {SETTINGS[next(iter(changes))].label}"
         return self._commit(text, None, changes, merge=merge)
+
+    def choose_algorithm(self, name: str) -> None:
+        """As the user does, from a list."""
+        if FAMILIES[name].code_setting() is None:
+            self.change_settings({"algorithm": name})
+        else:
+            self.code_wanted.emit(name)
 
     def apply_remedy(self, remedy: Remedy) -> bool:
         if remedy.rows is not None:

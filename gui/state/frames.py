@@ -31,6 +31,7 @@ class FrameRequest:
     stand_in: Model | None
     display: Display
     target: RenderTarget | None
+    code_revision: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +115,8 @@ class FrameMaker:
         return self._outcome
 
     def _knows(self, request: FrameRequest) -> bool:
-        last = self._outcome
-        wanted = request.data, request.settings, request.opened
-        return last is not None and (last.data, last.settings, self._opened) == wanted
+        last = self._outcome if self._opened is request.opened else None
+        return last is not None and last.is_of(request.data, request.settings)
 
     def _may_train_slowly(self, request: FrameRequest) -> bool:
         has_grown = self._outcome is None or 2 * len(self._outcome.data) < len(request.data)

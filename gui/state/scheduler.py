@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.core.jobs import Job
 from engine.pipeline.outcome import Outcome, compute_outcome, untrained
+from engine.settings.code import revision
 from gui.core.worker import Channel, Worker
 from gui.plot.picture import RenderTarget
 from gui.state.document import Document
@@ -43,8 +44,7 @@ class FrameScheduler(QObject):
     @property
     def is_current(self) -> bool:
         """Whether `outcome` is that of the document as it is now."""
-        outcome, document = self.outcome, self._document
-        return outcome.data is document.data and outcome.settings == document.settings
+        return self.outcome.is_of(self._document.data, self._document.settings)
 
     def current_outcome(self) -> Callable[[], Outcome]:
         """A function for the worker, which trains if `outcome` is still behind the document."""
@@ -69,6 +69,7 @@ class FrameScheduler(QObject):
             annotation.model if annotation.data is document.data else None,
             document.view.display,
             self._target if document.view.bounds else None,
+            revision(document.settings.code),
         )
         if request == self._request:
             return

@@ -6,11 +6,16 @@ from engine.settings.settings import Settings
 from gui.core.worker import Worker
 from gui.state.document import Document
 from gui.state.overlays import Overlays
+from gui.state.own_code import OwnCode
 from gui.state.scheduler import FrameScheduler
 
 
 class Workspace:
     def __init__(self, settings: Settings, parent: QObject) -> None:
         self.document, self.overlays = Document(settings, parent), Overlays(parent)
+        self.own_code = OwnCode(self.document)
+        if settings.code:
+            # A window's first settings are from the command line, and so the user's own choice.
+            self.own_code.run(settings.code)
         self.worker = Worker(parent)
         self.scheduler = FrameScheduler(self.document, self.overlays, self.worker)

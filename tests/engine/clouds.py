@@ -1,15 +1,26 @@
 """Seeded data for the engine's tests."""
 
+from pathlib import Path
+
 import numpy as np
 
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
+from engine.settings.code import allow
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 
 SCALES = list(SETTINGS["scale"].choices)
+OWN_CODE = f"{Path(__file__).with_name('own_classifier.py')}:NearestMean"
+allow(OWN_CODE)
+
+
+def own_code(family):
+    return {setting.name: OWN_CODE} if (setting := family.code_setting()) else {}
+
+
 EVERY_MODEL = [
-    Settings(algorithm=name, strategy=strategy)
+    Settings(algorithm=name, strategy=strategy, **own_code(family))
     for name, family in FAMILIES.items()
     for strategy in (["native"] if family.ranks_classes else Settings.strategy.choices)
 ]

@@ -7,7 +7,7 @@ from engine.settings.setting import Setting
 ESTIMATOR = Setting(
     "estimator",
     "",
-    "Classifier",
+    "Code",
     "A class, or a function without arguments, that gives an object with scikit-learn's fit and "
     "predict, such as mine.py:Mine or sklearn.linear_model:Perceptron.",
     tidy=tidy_reference,

@@ -26,7 +26,6 @@ from engine.settings.code import Reference
 
 PROBABILITIES, MARGINS = "predict_proba", "decision_function"
 _MODULE = "__estimator__"
-_TRIAL_POINTS = 50
 
 
 class Source(NamedTuple):
@@ -50,8 +49,26 @@ class Trained(NamedTuple):
 
     scorer: str
     pickled: bytes | None
-    trial: Floats
     warnings: list[str]
+
+
+Answer = tuple[Ints, Floats | None]
+
+
+class Question(NamedTuple):
+    """For the classes of these points, and their scores if a method is named for those."""
+
+    points: Floats
+    classes: int
+    scorer: str
+
+
+class Refit(NamedTuple):
+    """How to get back a model that cannot be pickled, and an answer that it gave."""
+
+    training: Training
+    question: Question
+    answer: Answer | None = None
 
 
 class NotHere(Exception):
@@ -75,24 +92,22 @@ def fit(source: Source, key: int, in_use: frozenset[int], training: Training) ->
         # Such a support vector machine scores pairs of classes, and not classes.
         if scorer == MARGINS and getattr(estimator, "decision_function_shape", "") == "ovo":
             scorer = MARGINS * (training.classes == 2)
-    trial = _trial(source, estimator, scorer, training)
     _models[key] = estimator
-    return Trained(scorer, _pickled(estimator), trial, list(dict.fromkeys(said)))
+    return Trained(scorer, _pickled(estimator), list(dict.fromkeys(said)))
 
 
 def answer(
     source: Source,
     key: int,
     in_use: frozenset[int],
-    question: tuple[Floats, int, str],
-    spare: tuple[Trained, Training | None] | None = None,
-) -> tuple[Ints, Floats | None]:
-    """The classes of some points, and their scores if a method is named for those."""
+    question: Question,
+    spare: bytes | Refit | None = None,
+) -> Answer:
     _keep_only(in_use)
     if key not in _models:
         if spare is None:
             raise NotHere
-        _models[key] = _restored(source, *spare)
+        _models[key] = _restored(source, spare)
     return _ask(source, _models[key], *question)
 
 
@@ -139,9 +154,7 @@ def _fitted(source: Source, training: Training) -> Any:
     return estimator
 
 
-def _ask(
-    source: Source, estimator: Any, points: Floats, classes: int, scorer: str
-) -> tuple[Ints, Floats | None]:
+def _ask(source: Source, estimator: Any, points: Floats, classes: int, scorer: str) -> Answer:
     def call(method: str) -> tuple[str, Any]:
         with _reported(source, what := f"{source.reference.name}.{method}"):
             # A copy each time, which the code is free to change.
@@ -157,13 +170,6 @@ def _ask(
     return labels, scores[np.argsort(order)] if is_order and len(order) == classes else scores
 
 
-def _trial(source: Source, estimator: Any, scorer: str, training: Training) -> Floats:
-    """Answers for a few points: they show most faults at once, and tell two fits apart."""
-    points = training.points[:: -(-len(training.points) // _TRIAL_POINTS)]
-    labels, scores = _ask(source, estimator, points, training.classes, scorer)
-    return labels.astype(float) if scores is None else scores
-
-
 def _pickled(estimator: Any) -> bytes | None:
     try:
         pickle.loads(pickled := pickle.dumps(estimator, pickle.HIGHEST_PROTOCOL))
@@ -172,13 +178,14 @@ def _pickled(estimator: Any) -> bytes | None:
     return pickled
 
 
-def _restored(source: Source, trained: Trained, training: Training | None) -> Any:
+def _restored(source: Source, spare: bytes | Refit) -> Any:
     _maker(source)
-    if training is None:
+    if isinstance(spare, bytes):
         with _reported(source):
-            return pickle.loads(trained.pickled or b"")
-    estimator = _fitted(source, training)
-    if not np.allclose(_trial(source, estimator, trained.scorer, training), trained.trial):
+            return pickle.loads(spare)
+    estimator = _fitted(source, spare.training)
+    pairs = zip(_ask(source, estimator, *spare.question), spare.answer or (), strict=False)
+    if not all(np.allclose(new, old) for new, old in pairs if new is not None and old is not None):
         raise InputError(
             f"{source.reference.name} cannot be pickled, so it had to be fitted again, and it came "
             "out differently. Give its random numbers a seed, or keep no lambda in it."

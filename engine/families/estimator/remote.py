@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats
 from engine.core.errors import InputError
 from engine.core.limits import MOST_MODELS
 from engine.core.process import Children, Crashed
@@ -20,6 +20,7 @@ T = TypeVar("T")
 # A call this short ends by itself after a cancel, so its child need not be killed.
 _CALL_SECONDS = 0.025
 _FEWEST_POINTS, _MOST_POINTS = 1024, 1 << 17
+_TRIAL_POINTS = 50
 _keys = itertools.count()
 
 
@@ -72,10 +73,15 @@ class RemoteEstimator:
             program.call("", child.load)
             program.is_loaded = True
         self.trained = self._call("fit", child.fit, training)
-        self._training = training if self.trained.pickled is None else None
+        # A few answers show most faults at once, while they can still refuse the fit.
+        points = training.points[:: -(-len(training.points) // _TRIAL_POINTS)]
+        refit = child.Refit(training, child.Question(points, self.classes, self.trained.scorer))
+        self._spare = self.trained.pickled or refit
+        answer = self._answer(refit.question)
+        self._spare = self.trained.pickled or refit._replace(answer=answer)
         self._batch, self._quickest = _FEWEST_POINTS, float("inf")
 
-    def ask(self, features: Floats, scorer: str = "") -> tuple[Ints, Floats | None]:
+    def ask(self, features: Floats, scorer: str = "") -> child.Answer:
         """In batches that grow while they are quick: some estimators need memory for each pair."""
         count, start = features.shape[1], 0
         labels = np.empty(count, np.uint8)
@@ -83,7 +89,9 @@ class RemoteEstimator:
         while start < count:
             batch, began = self._batch, time.perf_counter()
             part = slice(start, start + batch)
-            labels[part], some = self._answer((features[:, part].T, self.classes, scorer))
+            labels[part], some = self._answer(
+                child.Question(features[:, part].T, self.classes, scorer)
+            )
             if scores is not None:
                 scores[:, part] = some
             if (start := start + batch) <= count:
@@ -97,11 +105,12 @@ class RemoteEstimator:
         growth = min(4, aim / max(seconds, 1e-6))
         self._batch = min(max(int(batch * growth), _FEWEST_POINTS), _MOST_POINTS)
 
-    def _answer(self, question: tuple[Floats, int, str]) -> tuple[Ints, Floats | None]:
+    def _answer(self, question: child.Question) -> child.Answer:
+        methods = " or ".join(filter(None, ("predict", question.scorer)))
         try:
-            return self._call("predict", child.answer, question)
+            return self._call(methods, child.answer, question)
         except child.NotHere:
-            return self._call("predict", child.answer, question, (self.trained, self._training))
+            return self._call(methods, child.answer, question, self._spare)
 
     def _call(self, method: str, function: Callable[..., T], *arguments: object) -> T:
         in_use = frozenset(self._program.in_use)

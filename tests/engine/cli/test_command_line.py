@@ -18,6 +18,7 @@ from engine import __version__
 from engine.cli.arguments import as_options, option_for, parse
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
+from engine.files.models import formats_of
 from engine.files.project import Project, save_project
 from engine.files.tables import TableOptions
 from engine.settings.settings import SETTINGS, Settings
@@ -104,7 +105,9 @@ def test_fisher_directions_have_unit_variance_within_classes(fit):
     assert_allclose(within / (90 - 3), 1)
 
 
-@pytest.mark.parametrize("settings", EVERY_MODEL, ids=lambda s: s.title)
+@pytest.mark.parametrize(
+    "settings", [s for s in EVERY_MODEL if formats_of(s.family)], ids=lambda s: s.title
+)
 def test_predict_repeats_the_readable_reports_error(run, settings):
     options = ["--algorithm", settings.algorithm, "--strategy", settings.strategy, *RANKED]
     report = run("fit", "data.csv", *options, "--cv", "--model", "model.json")[1]

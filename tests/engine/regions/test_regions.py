@@ -23,6 +23,7 @@ from engine.regions.points import predict_points
 from engine.regions.tiles import Tiles
 from engine.regions.viewport import Viewport
 from engine.settings.settings import Settings
+from tests.engine.clouds import OWN_CODE
 
 METRICS = ["euclidean", "manhattan", "chebyshev"]
 STRATEGIES = [
@@ -325,3 +326,11 @@ def test_a_cancelled_job_stops(algorithm):
     job.cancel()
     with job.running(), pytest.raises(Cancelled):
         compute_regions(model, plane, ON_GRID)
+
+
+@pytest.mark.parametrize("width", [1, 2, 4])
+@pytest.mark.parametrize("strategy", STRATEGIES, ids=named)
+def test_the_regions_of_the_users_own_classifier_are_exact(strategy, width):
+    data = blobs(width, width=width)
+    model, plane = fitted(data, algorithm="estimator", estimator=OWN_CODE, degree=2, **strategy)
+    assert_exact(model, plane, around(data, plane))
