@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -40,11 +40,12 @@ class Crashed(InputError):
 class Children:
     """Reusable child processes, one for each call under way. Any thread may call.
 
-    Each child first imports the modules in `preload`, and no cancel kills it for that.
+    Each child first imports the modules in `preload`, and no cancel kills it for that. With
+    `patience`, a cancelled call may run on unattended for so many seconds before it is killed.
     """
 
-    def __init__(self, *preload: str) -> None:
-        self._preload = preload
+    def __init__(self, *preload: str, patience: float = 0) -> None:
+        self._preload, self._patience = preload, patience
         self._idle: list[_Child] = []
         self._lock = threading.Lock()
         atexit.register(self.close)
@@ -54,7 +55,7 @@ class Children:
         checkpoint()
         child = self._take()
         try:
-            result: T = child.call(function, arguments)
+            result: T = child.call(function, arguments, self._patience)
             return result
         finally:
             with self._lock:
@@ -71,13 +72,22 @@ class Children:
             child.kill()
 
     def _take(self) -> "_Child":
-        with self._lock:
-            while self._idle:
+        while True:
+            with self._lock:
                 # The last one used has the warmest caches.
-                if (child := self._idle.pop()).is_alive:
-                    return child
-                child.kill()
-        return _Child(self._preload)
+                for child in self._idle[::-1]:
+                    if not child.is_alive:
+                        self._idle.remove(child)
+                        child.kill()
+                    elif child.last_reply.done():
+                        self._idle.remove(child)
+                        return child
+                pending = [child.last_reply for child in self._idle]
+            if not pending:
+                return _Child(self._preload)
+            # One that is starting or finishing will be free sooner than a new one.
+            wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
+            checkpoint()
 
 
 class _Child:
@@ -87,25 +97,34 @@ class _Child:
             self._end = _tie_to_this_process(self._process.pid)
         except OSError as error:
             raise InputError(f"Cannot start a process: {error.strerror or error}.") from error
-        self._killed = False
-        self._ready = self._send(_import_all, preload)
+        self._killed = threading.Lock()
+        self._ready = self.last_reply = self._send(_import_all, preload)
 
     @property
     def is_alive(self) -> bool:
-        return not self._killed and self._process.poll() is None
+        return not self._killed.locked() and self._process.poll() is None
 
-    def call(self, function: Callable[..., object], arguments: tuple[object, ...]) -> Any:
+    def call(
+        self, function: Callable[..., object], arguments: tuple[object, ...], patience: float
+    ) -> Any:
         self._await(self._ready)
-        reply = self._send(function, arguments)
+        reply = self.last_reply = self._send(function, arguments)
         try:
             return self._await(reply)
         finally:
-            if not wait([reply], _GRACE_SECONDS).done:
-                self.kill()
+            if patience and not reply.done():
+                threading.Thread(
+                    target=self._kill_unless, args=(reply, patience), daemon=True
+                ).start()
+            else:
+                self._kill_unless(reply, _GRACE_SECONDS)
+
+    def _kill_unless(self, reply: "Future[Any]", seconds: float) -> None:
+        if not wait([reply], seconds).done or reply.exception():
+            self.kill()
 
     def kill(self) -> None:
-        if not self._killed:
-            self._killed = True
+        if self._killed.acquire(blocking=False):
             self._end()
             # Freeing a large process takes a while, which nobody need wait for.
             with suppress(RuntimeError):

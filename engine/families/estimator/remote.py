@@ -17,7 +17,8 @@ from engine.settings.code import Reference, calling, read_source, require_leave,
 
 T = TypeVar("T")
 
-# A call this short ends by itself after a cancel, so its child need not be killed.
+# Every click cancels something, and most calls end sooner than a new child could start.
+_PATIENCE_SECONDS = 0.5
 _CALL_SECONDS = 0.025
 _FEWEST_POINTS, _MOST_POINTS = 1024, 1 << 17
 _TRIAL_POINTS = 50
@@ -33,7 +34,7 @@ class _Program:
         self.source = child.Source(reference, text)
         # Its import takes a second, and quick clicks would kill one child after another in it.
         library = ["sklearn.base"] * (b"sklearn" in (text or code.encode()))
-        self._children = Children(child.__name__, *library)
+        self._children = Children(child.__name__, *library, patience=_PATIENCE_SECONDS)
         weakref.finalize(self, self._children.close)
         self.in_use: set[int] = set()
         self.is_loaded = False

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,17 @@ def test_a_cancel_kills_a_busy_child(children):
     with job.running(), pytest.raises(Cancelled):
         children.call(time.sleep, 600)
     assert children.call(os.getpid) != pid
+
+
+@pytest.mark.parametrize(("patience", "sleep", "is_kept"), [(60, 0.3, True), (0.1, 600, False)])
+def test_with_patience_a_cancelled_call_may_end_by_itself(patience, sleep, is_kept):
+    children, job = Children(patience=patience), Job()
+    pid = children.call(os.getpid)
+    threading.Timer(0.05, job.cancel).start()
+    with job.running(), suppress(Cancelled):
+        children.call(time.sleep, sleep)
+    assert (children.call(os.getpid) == pid) == is_kept
+    children.close()
 
 
 @pytest.mark.parametrize("ending", ["killed", "exits"])
