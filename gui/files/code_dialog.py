@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidge
 
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
-from engine.settings.code import Reference, definitions, read_source
+from engine.settings.code import Reference, definitions, read_source, revision
 from engine.settings.registry import FAMILIES
 from gui.files.prompts import path_to_open, path_to_write
 from gui.state.workspace import Workspace
@@ -50,8 +50,11 @@ class CodeDialog(QDialog):
         self.run.setDefault(True)
         self._listed = ""
         self.place.editingFinished.connect(self._list)
-        if code := workspace.document.settings[self._setting]:
-            # It may come from a project, so not even its file is read unasked.
+        if revision(code := workspace.document.settings[self._setting]):
+            self.place.setText(code)
+            self._list()
+        elif code:
+            # It comes from a project, so not even its file is read unasked.
             self._listed, name = Reference.parse(code)
             self.place.setText(self._listed)
             self.name.setEditText(name)

@@ -44,6 +44,10 @@ def test_the_list_opens_the_dialog_whose_example_runs(window, blobs, settle, pat
     settle()
     assert blobs.settings.title == "Your own classifier, MyClassifier (mine.py)"
     assert shown_classes(window) == [0, 1, 2]
+    window.model_side.model.controls["estimator"].click()
+    again = window.findChildren(CodeDialog)[-1]
+    assert (again.place.text(), again.name.itemText(0)) == (str(path), "MyClassifier")
+    again.reject()
     window.commands.refresh()
     for name in ("export_model", "copy_latex", "copy_equation"):
         assert not window.commands[name].isEnabled()
