@@ -162,8 +162,13 @@ _PARSERS = {"window": _window_parser, "fit": _fit_parser, "predict": _predict_pa
 def _add_table_options(parser: _Parser, with_roles: bool) -> None:
     add = parser.add_argument_group("reading a table").add_argument
     if with_roles:
-        text = "Column names, or positions from 1. Default: the numeric columns that are not ids."
+        text = "Column names, or positions from 1. Default: all but ids and free text."
         add("--features", metavar="A,B", type=_names, help=text)
+        add("--categorical", metavar="A,B", type=_names, help="Read these numbers as categories.")
+        text = "Codes that stand for a missing value in any feature, such as 999."
+        add("--blanks", metavar="A,B", type=_names, help=text)
+        text = "Drop a row with a blank, or fill the cell in. Default: drop."
+        add("--missing", choices=("drop", "fill"), help=text)
         add("--label", metavar="COLUMN", help="The column of classes. Default: the likeliest.")
         text = "The class order, which may name empty classes. Default: as declared, or sorted."
         add("--classes", metavar="A,B,C", type=_names, help=text)

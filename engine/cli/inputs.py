@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from engine.core.errors import InputError
 from engine.core.wording import listed
+from engine.data.blanks import blank_notices
+from engine.data.columns import ChangeColumns, whole_table
 from engine.data.dataset import Dataset
 from engine.data.edits import SetClasses
 from engine.data.notices import Notice
@@ -47,22 +49,41 @@ def _read_project(path: Path, options: TableOptions) -> Input:
 
     project = load_project(path)
     data, view = project.data, project.view
-    columns = (*data.features, data.label_name)
-    if options.label and resolve(options.label, columns, "label") != len(data.features):
-        raise InputError(f"A project's label cannot be changed from {listed([data.label_name])}.")
-    if options.features:
-        data, view = _with_features(data, options.features), None
+    if (
+        options.label
+        or options.features
+        or options.categorical
+        or options.blanks
+        or options.missing
+    ):
+        data, view = _column_changes(data, options).apply(data)[0], None
     if options.classes:
         data = _with_classes(data, options.classes)
-    return Input(data, project.settings, view)
+    skipped = len(data.table.aside) if data.table else 0
+    return Input(data, project.settings, view, skipped, blank_notices(data))
 
 
-def _with_features(data: Dataset, names: Sequence[str]) -> Dataset:
-    chosen = [resolve(name, data.features, "features", "feature") for name in names]
-    if len(set(chosen)) < len(chosen):
-        raise InputError("Each feature must be listed once.")
-    features = tuple(data.features[index] for index in chosen)
-    return replace(data, points=data.points[:, chosen], features=features)
+def _column_changes(data: Dataset, options: TableOptions) -> ChangeColumns:
+    table = whole_table(data)
+    # A position counts among the project's features, and then among its other columns.
+    order = [*table.features, table.label, *range(len(table.columns))]
+    names = [table.names[index] for index in dict.fromkeys(order)]
+
+    def named(references: Sequence[str], option: str) -> list[str]:
+        return [names[resolve(each, names, option)] for each in references]
+
+    (label,) = named([options.label or data.label_name], "label")
+    features = named(options.features, "features") if options.features else None
+    if features and len({*features, label}) <= len(features):
+        raise InputError("Each feature must be listed once, and cannot be the label too.")
+    others = [column for column in table.columns if column.name != label and options.blanks]
+    return ChangeColumns(
+        features=features,
+        label=label,
+        categorical=dict.fromkeys(named(options.categorical, "categorical"), True),
+        blanks={column.name: (*column.blanks, *options.blanks) for column in others},
+        fills=None if options.missing is None else options.missing == "fill",
+    )
 
 
 def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
@@ -83,14 +104,15 @@ def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
 
 def read_test(path: Path, like: Dataset, options: TableOptions) -> Table:
     """Read the columns that `like` has. The table may have classes of its own."""
-    options = replace(options, features=like.features, label=like.label_name, classes=None)
+    names = like.encoding.names
+    options = replace(options, features=names, label=like.label_name, classes=None, categorical=())
     try:
         if (kind := file_kind(path)) != "table":
             raise InputError(f"It is a {kind}, not a table.")
-        table = read_table(path, options, like.class_names)
+        table = read_table(path, options, like)
         # A missing column named "2" must not be taken for the second one.
-        found = (*table.data.features, table.data.label_name)
-        if absent := [n for n in (*like.features, like.label_name) if find_name(n, found) is None]:
+        found = (*table.data.encoding.names, table.data.label_name)
+        if absent := [n for n in (*names, like.label_name) if find_name(n, found) is None]:
             raise InputError(f"There is no column {listed(absent)}.")
     except InputError as error:
         raise InputError(f"In the test table: {error}") from error

@@ -6,7 +6,7 @@ from typing import TextIO
 import numpy as np
 
 from engine.cli.console import complain
-from engine.core.arrays import Floats, blocks
+from engine.core.arrays import Bools, Floats, blocks
 from engine.core.errors import InputError
 from engine.files.models.json_file import load_model
 from engine.files.numbers import number_lines
@@ -21,10 +21,12 @@ def run_predict(
 ) -> None:
     """A row that cannot be read gets empty cells, and its reason goes to standard error."""
     model = load_model(model_path)
-    rows = read_rows(table_path, model.features, table_options)
+    rows = read_rows(table_path, model.encoding, model.scale.fill is not None, table_options)
+    readable = np.ones(len(rows.points), bool)
+    readable[list(rows.problems)] = False
     out.write(csv_line(prediction_header(model)) + "\n")
     for block in blocks(len(rows.points), len(model.classes)):
-        out.write("\n".join(_lines(model, rows.points[block])) + "\n")
+        out.write("\n".join(_lines(model, rows.points[block], readable[block])) + "\n")
     out.flush()
     for notice in rows.notices:
         complain(notice.text)
@@ -34,8 +36,7 @@ def run_predict(
         raise InputError(f"No row of {Path(table_path).name} can be read.")
 
 
-def _lines(model: Model, points: Floats) -> list[str]:
-    readable = ~np.isnan(points[:, 0])
+def _lines(model: Model, points: Floats, readable: Bools) -> list[str]:
     answer = model.predict(points[readable])
     names = np.array(
         [csv_line([spreadsheet_safe(style.name)]) + "," for style in model.classes], object

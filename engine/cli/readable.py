@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from engine.cli.arguments import as_options
 from engine.cli.report import Report
 from engine.core.wording import printable
+from engine.data.blanks import FILL
 from engine.data.notices import Notice
 from engine.insight.findings import Findings, NumberTable
 from engine.settings.settings import Settings
@@ -61,9 +62,8 @@ def _notices(notices: Sequence[Notice]) -> list[str]:
     lines = []
     for notice in notices:
         changes = notice.remedy and notice.remedy.settings
-        lines += _wrapped(
-            "Note: ", notice.text + (f" Try {as_options(changes)}." if changes else "")
-        )
+        advice = "--missing fill" if notice.remedy is FILL else changes and as_options(changes)
+        lines += _wrapped("Note: ", notice.text + (f" Try {advice}." if advice else ""))
     return lines
 
 

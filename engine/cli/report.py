@@ -33,7 +33,7 @@ def build_report(
         "settings": {setting.name: settings[setting] for setting in settings.in_effect},
         "rows": len(data),
         "skipped_rows": source.skipped_rows,
-        "features": list(data.features),
+        "features": list(data.encoding.names),
         "label": data.label_name,
         "classes": dict(zip(data.class_names, data.counts.tolist(), strict=True)),
         "train_rows": len(fit.training),

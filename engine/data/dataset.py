@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Bools, Floats, Ints, blocks, gather
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_ROWS
+from engine.data.encoding import Encoding
 from engine.data.styles import ClassStyle, styled
+from engine.data.table import WholeTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,10 @@ class Dataset:
     rows nor on a drag.
 
     Unless `order_known`, the classes were merely sorted by name, and their order ranks nothing.
+
+    `features` name the columns of `points`. Those of a category are indicators, as `variables`
+    say. If blanks are to be filled (`fills`), they are NaN. Each point comes from the row `sources`
+    of a `table`, if that has more to it than the points do, or is new there (−1).
     """
 
     points: Floats
@@ -31,6 +37,10 @@ class Dataset:
     features: tuple[str, ...] = ("x", "y")
     label_name: str = "class"
     order_known: bool = True
+    variables: Encoding | None = None
+    fills: bool = False
+    table: WholeTable | None = None
+    sources: Ints | None = None
 
     def __post_init__(self) -> None:
         for size, limit, things in (
@@ -46,6 +56,15 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def encoding(self) -> Encoding:
+        return self.variables or Encoding.of_numbers(self.features)
+
+    @cached_property
+    def fill(self) -> Floats | None:
+        """What these points put in a blank."""
+        return self.encoding.typical(self.points) if self.fills else None
+
     @cached_property
     def counts(self) -> Ints:
         """The number of points in each class."""
@@ -57,7 +76,9 @@ class Dataset:
 
     def subset(self, rows: Ints | Bools) -> "Dataset":
         points = gather(self.points, np.arange(len(self))[rows])
-        return replace(self, points=points, labels=self.labels[rows], tickets=self.tickets[rows])
+        labels, tickets = self.labels[rows], self.tickets[rows]
+        sources = None if self.sources is None else self.sources[rows]
+        return replace(self, points=points, labels=labels, tickets=tickets, sources=sources)
 
 
 def make_dataset(
@@ -78,8 +99,9 @@ def empty_dataset() -> Dataset:
     return make_dataset([], [], styled([None, None]))
 
 
-def checked_points(points: Floats) -> Floats:
-    if points.size and not max(points.max(), -points.min()) <= MAX_MAGNITUDE:
+def checked_points(points: Floats, blanks: bool = False) -> Floats:
+    known = points[~np.isnan(points)] if blanks else points
+    if known.size and not max(known.max(), -known.min()) <= MAX_MAGNITUDE:
         raise InputError(
             f"Values must be numbers between -{MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}."
         )
@@ -100,8 +122,9 @@ def row_hashes(points: Floats) -> Ints:
     hashes = np.empty(len(points), np.uint64)
     salts = scramble(np.arange(1, points.shape[1] + 1))[:, None]
     for rows in blocks(len(points), points.shape[1]):
-        # Adding zero turns -0.0 into 0.0.
-        bits = np.add(points[rows].T, 0.0, order="C").view(np.uint64)
+        # Adding zero turns -0.0 into 0.0. A NaN's bits differ between processors.
+        values = np.add(points[rows].T, 0.0, order="C")
+        bits = np.fmin(values, np.inf, out=values).view(np.uint64)
         hashes[rows] = scramble(bits ^ (bits >> np.uint64(31)) ^ salts).sum(0, dtype=np.uint64)
     return hashes
 

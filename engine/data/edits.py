@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset, checked_points, draw_tickets
+from engine.data.encoding import Encoding
 from engine.data.styles import ClassStyle
 
 
@@ -28,14 +29,17 @@ class Insert:
     points: Floats
     labels: Ints
     tickets: Ints
+    sources: Ints | None = None
 
     def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
         before = self.rows - np.arange(len(self.rows))
+        sources = -1 if self.sources is None else self.sources
         grown = replace(
             data,
             points=np.insert(data.points, before, self.points, axis=0),
             labels=np.insert(data.labels, before, self.labels),
             tickets=np.insert(data.tickets, before, self.tickets),
+            sources=None if data.sources is None else np.insert(data.sources, before, sources),
         )
         return grown, Remove(self.rows)
 
@@ -48,7 +52,8 @@ class Append:
     labels: ArrayLike
 
     def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
-        points = checked_points(np.array(self.points, float).reshape(-1, len(data.features)))
+        points = np.array(self.points, float).reshape(-1, len(data.features))
+        checked_points(points, data.fills)
         labels = np.broadcast_to(np.asarray(self.labels, np.int8), len(points))
         rows = len(data) + np.arange(len(points))
         return Insert(rows, points, labels, draw_tickets(points)).apply(data)
@@ -62,7 +67,7 @@ class Remove:
         doomed = np.zeros(len(data), bool)
         doomed[self.rows] = True
         gone = data.subset(doomed)
-        undo = Insert(np.flatnonzero(doomed), gone.points, gone.labels, gone.tickets)
+        undo = Insert(np.flatnonzero(doomed), gone.points, gone.labels, gone.tickets, gone.sources)
         return data.subset(~doomed), undo
 
 
@@ -73,7 +78,7 @@ class Move:
 
     def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
         points = data.points.copy()
-        points[self.rows] = checked_points(self.points)
+        points[self.rows] = checked_points(self.points, data.fills)
         return replace(data, points=points), Move(self.rows, data.points[self.rows])
 
 
@@ -120,9 +125,14 @@ class RenameColumns:
     label_name: str
 
     def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
-        _check_names([*self.features, self.label_name], "column")
-        renamed = replace(data, features=self.features, label_name=self.label_name)
-        return renamed, RenameColumns(data.features, data.label_name)
+        table, before = data.table, data.encoding
+        in_use = (*table.features, table.label) if table else ()
+        others = [name for i, name in enumerate(table.names if table else ()) if i not in in_use]
+        _check_names([*self.features, self.label_name, *others], "column")
+        pairs = zip(before.variables, self.features, strict=True)
+        after = Encoding(tuple(replace(variable, name=name) for variable, name in pairs))
+        renamed = replace(data, features=after.terms, variables=after, label_name=self.label_name)
+        return renamed, RenameColumns(before.names, data.label_name)
 
 
 def _check_names(names: Sequence[str], thing: str) -> None:

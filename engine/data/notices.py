@@ -25,3 +25,4 @@ class Notice:
     kind: str
     text: str
     remedy: Remedy | None = None
+    other_remedy: Remedy | None = None

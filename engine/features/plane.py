@@ -1,12 +1,13 @@
 """The plane through feature space that the canvas shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats, blocks
 from engine.data.dataset import Dataset
+from engine.data.encoding import filled
 from engine.features.preparation import is_reduced
 from engine.features.projection import plane_columns, plane_directions, scatter
 from engine.features.steps import Scale, transform
@@ -54,7 +55,7 @@ class Plane:
     """Position (u, v) is the point origin + u·axes[0] + v·axes[1]; `readout` projects back.
 
     `columns` names the features that u and v are, if they are features. `caption` says what the
-    picture leaves out, and is empty when it leaves out nothing.
+    picture leaves out, and is empty when it leaves out nothing. Blanks appear as `fill` has them.
     """
 
     origin: Floats
@@ -64,6 +65,7 @@ class Plane:
     y_label: str
     columns: tuple[int, ...] = ()
     caption: str = ""
+    fill: Floats | None = None
 
     @property
     def is_line(self) -> bool:
@@ -83,6 +85,7 @@ class Plane:
 
     def positions(self, points: Floats) -> Floats:
         """Where points appear, as a row of u above a row of v."""
+        points = filled(points, self.fill)
         if self.is_line:
             return np.stack([points[:, 0], np.full(len(points), LINE_HEIGHT)])
         if self.columns:
@@ -129,16 +132,20 @@ def column_plane(features: tuple[str, ...], held_at: Floats, settings: Settings)
 
 def plane_for(data: Dataset, settings: Settings) -> Plane:
     """The plane that the settings choose through this (training) data."""
+    return replace(_plane_through(data, filled(data.points, data.fill), settings), fill=data.fill)
+
+
+def _plane_through(data: Dataset, points: Floats, settings: Settings) -> Plane:
     width = len(data.features)
     if width <= 2 or len(data) == 0:
         return column_plane(data.features, np.zeros(width), settings)
-    summary = summarise_tame(data.points, settings.keeps_angles)[0]
+    summary = summarise_tame(points, settings.keeps_angles)[0]
     if settings.plane == "columns":
         return column_plane(data.features, summary.mean, settings)
     scale = summary.scale(not settings.keeps_angles)
     if settings.scale == "none":
         scale = Scale(summary.mean, summary.exact_scale().spread)
-    scaled = transform([scale], data.points)
+    scaled = transform([scale], points)
     directions, fishers = plane_directions(scaled, data.labels, settings)
     # Slice where the data lies: the least-squares guess of each feature from (u, v).
     total = scatter(scaled)

@@ -1,13 +1,14 @@
 """Fitting the feature steps (scale, project, expand) that come before any classifier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
-from engine.features.problem import Problem
+from engine.data.encoding import Encoding, filled
+from engine.features.problem import Indicators, Problem
 from engine.features.projection import plane_directions
 from engine.features.steps import (
     FARTHEST,
@@ -72,12 +73,18 @@ def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Proje
     return Project(directions * (flat.deviation >= rounding)[:, None] / spread)
 
 
+def _categories(encoding: Encoding, steps: list[Transform]) -> tuple[Indicators, ...]:
+    off, on = transform(steps, np.outer([0.0, 1.0], np.ones(len(encoding.terms)))).T
+    spans = zip(encoding.variables, encoding.spans, strict=True)
+    return tuple(Indicators(span, off[span], on[span]) for each, span in spans if each.categories)
+
+
 def prepare(data: Dataset, settings: Settings) -> Prepared:
     reduced = is_reduced(settings, len(data.features))
     inputs = 2 if reduced else len(data.features)
     expand = [polynomial(inputs, settings.degree, len(data))] if settings.degree > 1 else []
-    summary, wild = summarise_tame(data.points, settings.keeps_angles)
-    steps: list[Transform] = [_scale(data, summary, settings)]
+    summary, wild = summarise_tame(filled(data.points, data.fill), settings.keeps_angles)
+    steps: list[Transform] = [replace(_scale(data, summary, settings), fill=data.fill)]
     if reduced:
         scaled = transform(steps, data.points)
         directions = plane_directions(scaled, data.labels, settings)[0]
@@ -86,4 +93,6 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
     present = np.flatnonzero(data.counts)
     labels = (np.cumsum(data.counts > 0) - 1).astype(np.int8).take(data.labels)
     problem = Problem(transform(steps, data.points), labels, len(present), settings, bool(wild))
+    if data.encoding.has_categories and len(steps) == 1:
+        problem = replace(problem, categories=_categories(data.encoding, steps))
     return Prepared(data, summary, tuple(steps), present, problem, wild)

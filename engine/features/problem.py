@@ -7,8 +7,20 @@ from engine.settings.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
+class Indicators:
+    """The `features` that stand for one categorical column, and each one's two values."""
+
+    features: slice
+    off: Floats
+    on: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
-    """Points to learn from, a column each. Labels run from 0, and no class is empty."""
+    """Points to learn from, a column each. Labels run from 0, and no class is empty.
+
+    `categories` are given unless a projection or a polynomial has mixed them up.
+    """
 
     features: Floats
     labels: Ints
@@ -16,3 +28,4 @@ class Problem:
     settings: Settings
     has_wild_values: bool = False
     warm_start: tuple[Floats | None, ...] = ()
+    categories: tuple[Indicators, ...] = ()

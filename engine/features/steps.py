@@ -15,6 +15,7 @@ import numpy as np
 from engine.core.arrays import Floats, allocate, blocks
 from engine.core.errors import InputError
 from engine.core.limits import MAX_POLYNOMIAL_CELLS, MAX_POLYNOMIAL_TERMS
+from engine.data.encoding import filled
 
 # Scaled values are capped here, so that the square of a sixth power is still finite.
 FARTHEST = 1e24
@@ -29,14 +30,15 @@ class Transform(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """z = (x − centre) / spread."""
+    """z = (x − centre) / spread. With `fill`, a blank x is first taken from that."""
 
     centre: Floats
     spread: Floats
+    fill: Floats | None = None
 
     def __call__(self, features: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            scaled = np.array(features, float, order="C")
+            scaled = np.array(filled(features.T, self.fill).T, float, order="C")
             scaled -= self.centre[:, None]
             scaled /= self.spread[:, None]
         return np.clip(scaled, -FARTHEST, FARTHEST, out=scaled)

@@ -7,8 +7,10 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.core.jobs import checkpoint
 from engine.core.wording import counted, joined
+from engine.data.blanks import as_blank
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice, Remedy
+from engine.data.table import number_text
 from engine.features.steps import Summary, summarise
 
 _FEWEST_POINTS = 10
@@ -16,7 +18,7 @@ _FEWEST_POINTS = 10
 _GAP, _DEVIATIONS = 5, 15
 # Values that do not even double the spread are left in it.
 _INFLATION = 2
-_MOST_NOTICES = 3
+_MOST_NOTICES = _MOST_CODES = 3
 
 
 @dataclass(frozen=True)
@@ -87,12 +89,14 @@ def wild_notices(data: Dataset, wild: list[Wild]) -> list[Notice]:
         shown = joined([f"{value:.12g}" for value in values[:3]], len(values))
         text = (
             f"“{data.features[each.feature]}” is {shown} in {counted(len(rows), 'row')}, and "
-            f"from {rest.min():.6g} to {rest.max():.6g} in the others. So wild a value is left "
-            "out of the feature's scale, but still trained on. If it is a mistake or a code for "
-            "“missing”, mend or delete it."
+            f"from {np.nanmin(rest):.6g} to {np.nanmax(rest):.6g} in the others. So wild a value "
+            "is left out of the feature's scale, but still trained on. If it is a mistake, mend or "
+            "delete it. If it is a code for “missing”, treat it as a blank (--blanks)."
         )
         if each is wild[:_MOST_NOTICES][-1] and len(wild) > _MOST_NOTICES:
             text += f" Wild values are in {counted(len(wild) - _MOST_NOTICES, 'more feature')}."
         label = "Select its row" if len(rows) == 1 else "Select these rows"
-        notices.append(Notice("wild-values", text, Remedy(label, rows=each.rows)))
+        codes = [number_text(value) for value in values[: _MOST_CODES + 1].tolist()]
+        blank = as_blank(data.features[each.feature], codes) if len(codes) <= _MOST_CODES else None
+        notices.append(Notice("wild-values", text, Remedy(label, rows=each.rows), blank))
     return notices

@@ -1,7 +1,8 @@
 """The project file: points, settings, view and pins. docs/file-formats.md describes it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +10,28 @@ from msgspec import Meta
 
 from engine.charts.scene import View
 from engine.core.limits import MOST_MODELS
+from engine.data.columns import whole_table
 from engine.data.dataset import Dataset, draw_tickets
 from engine.data.generators import checked
 from engine.data.recipe import Recipe
 from engine.files.kinds import PROJECT_SUFFIX
-from engine.files.stored import Format, Head, Rows, StoredSettings, joined, require, upgraded
+from engine.files.stored import (
+    Format,
+    Head,
+    RawBlock,
+    Rows,
+    StoredSettings,
+    joined,
+    require,
+    upgraded,
+)
+from engine.files.stored_table import (
+    StoredColumn,
+    cell_blocks,
+    needs_table,
+    stored_columns,
+    table_data,
+)
 from engine.settings.settings import Settings
 
 __all__ = ["PROJECT_SUFFIX", "Project", "load_project", "save_project"]
@@ -38,36 +56,52 @@ class _ProjectFile(Head, frozen=True):
     count: int
     order_known: bool = True
     pins: Annotated[tuple[StoredSettings, ...], Meta(max_length=MOST_MODELS)] = ()
+    columns: tuple[StoredColumn, ...] = ()
+    fills: bool = False
 
 
 def save_project(project: Project, path: Path) -> None:
     data = project.data
-    head = _FORMAT.head(data.features, data.label_name, data.classes, project.settings)
+    table = whole_table(data) if needs_table(data) else None
+    head = _FORMAT.head(data.encoding.names, data.label_name, data.classes, project.settings)
     # A view that could not be read back must not cost the user their points.
     view = project.view if _is_sound(project.view) else None
     fields = _ProjectFile(
         **head,
         view=view,
         recipe=project.recipe,
-        count=len(data),
+        count=len(data if table is None else table),
         order_known=data.order_known,
         pins=tuple(pin.as_dict() for pin in project.pins),
+        columns=() if table is None else stored_columns(table, data.encoding),
+        fills=data.fills,
     )
-    _FORMAT.write(path, fields, Rows(data.points, data.labels, data.tickets))
+    if table is None:
+        rows = Rows(data.points, data.labels, data.tickets)
+        _FORMAT.write(path, fields, _FORMAT.point_blocks(rows))
+    else:
+        parts = _FORMAT.slices(len(table), len(table.names))
+        _FORMAT.write(path, fields, cell_blocks(table, parts))
 
 
 def load_project(path: Path) -> Project:
     with _FORMAT.reading(path, _ProjectFile) as (file, blocks):
-        points, labels, tickets = joined(blocks, len(file.features), len(file.classes))
-        require(len(points) == file.count, f"it has {len(points):,} of its {file.count:,} points")
+        data = replace(_data(file, blocks), order_known=file.order_known)
+        count = len(data if data.table is None else data.table)
+        require(count == file.count, f"it has {count:,} of its {file.count:,} points")
         require(_is_sound(file.view), "the view's bounds are not a rectangle")
         if file.recipe is not None:
             checked(file.recipe)
-        tickets = draw_tickets(points) if tickets is None else tickets
-        names = file.class_styles(), file.features, file.label
-        data = Dataset(points, labels, tickets, *names, file.order_known)
         pins = tuple(Settings().changed(upgraded(pin, file.version)) for pin in file.pins)
         return Project(data, file.chosen_settings(), file.view, file.recipe, pins)
+
+
+def _data(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Dataset:
+    if file.columns:
+        return table_data(file, file.columns, blocks, file.fills)
+    points, labels, tickets = joined(blocks, len(file.features), len(file.classes))
+    tickets = draw_tickets(points) if tickets is None else tickets
+    return Dataset(points, labels, tickets, file.class_styles(), file.features, file.label)
 
 
 def _is_sound(view: View | None) -> bool:

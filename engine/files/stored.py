@@ -5,7 +5,7 @@ milliseconds at a time, while a file that some other tool has reformatted still 
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -28,8 +28,10 @@ from engine.settings.settings import Settings
 # Written in full, the numbers of the largest table take several times its room.
 MAX_STORED_BYTES = 4 * MAX_FILE_BYTES
 _BLOCK_INDENT = b"    "
-_BLOCK_START = _BLOCK_INDENT + b'{"points":[['
+_BLOCK_STARTS = _BLOCK_INDENT + b'{"points":[[', _BLOCK_INDENT + b'{"cells":[['
 _NUMBER_LIST = re.compile(rb"\[\n[-+.\de,\s]+\]")
+RawBlock = bytes | msgspec.Raw
+Ticket = Annotated[int, Meta(ge=0, lt=2**32)]
 StoredSettings = dict[str, bool | int | float | str]
 
 
@@ -40,7 +42,7 @@ class Record(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 class Block(Record, frozen=True, omit_defaults=True):
     points: list[list[float]]
     labels: list[Annotated[int, Meta(ge=0, lt=MAX_CLASSES)]]
-    tickets: list[Annotated[int, Meta(ge=0, lt=2**32)]] | None = None
+    tickets: list[Ticket] | None = None
 
 
 class StoredClass(Record, frozen=True):
@@ -118,7 +120,7 @@ class Format:
             "settings": settings.as_dict(),
         }
 
-    def write(self, path: Path, head: Head, rows: Rows | None) -> None:
+    def write(self, path: Path, head: Head, parts: Iterable[Record] | None) -> None:
         try:
             text = msgspec.json.format(msgspec.json.encode(head, enc_hook=_plain_number))
         except UnicodeEncodeError as error:
@@ -126,24 +128,31 @@ class Format:
         text = _NUMBER_LIST.sub(lambda found: b"[%s]" % b" ".join(found[0][1:-1].split()), text)
         with atomic_write(Path(path)) as file:
             file.write(text.removesuffix(b"\n}"))
-            if rows is not None:
-                self._write_blocks(file, rows)
+            if parts is not None:
+                self._write_blocks(file, parts)
             file.write(b"\n}\n")
 
-    def _write_blocks(self, file: BinaryIO, rows: Rows) -> None:
-        file.write(b',\n  "blocks": [')
-        count, width = rows.points.shape
+    def point_blocks(self, rows: Rows) -> Iterator[Block]:
+        for part in self.slices(*rows.points.shape):
+            yield Block(*(array[part].tolist() for array in rows if array is not None))
+
+    def slices(self, count: int, width: int) -> Iterator[slice]:
+        """The rows of each block that is to be written."""
         for part in blocks(count, 8 * (width + 2)):
             progress(f"Saving the {self.kind}", part.start / count)
-            block = Block(*(array[part].tolist() for array in rows if array is not None))
-            file.write(b",\n" if part.start else b"\n")
+            yield part
+
+    def _write_blocks(self, file: BinaryIO, parts: Iterable[Record]) -> None:
+        file.write(b',\n  "blocks": [')
+        for index, block in enumerate(parts):
+            file.write(b",\n" if index else b"\n")
             file.write(_BLOCK_INDENT + msgspec.json.encode(block))
             if file.tell() > MAX_STORED_BYTES - (1 << 20):
                 raise InputError(f"The {self.kind} is past the limit of {_LIMIT}.")
         file.write(b"\n  ]")
 
     @contextmanager
-    def reading(self, path: Path, schema: type[H]) -> Iterator[tuple[H, list[Rows]]]:
+    def reading(self, path: Path, schema: type[H]) -> Iterator[tuple[H, Iterator[RawBlock]]]:
         """Yield the file's fields and blocks. What the caller refuses is reported as damage."""
         path = Path(path)
         if (found := file_kind(path)) != self.kind:
@@ -167,7 +176,7 @@ class Format:
         with self._reporting_damage(path):
             listed = msgspec.json.decode(fields.pop("blocks", b"[]"), type=list[msgspec.Raw])
             head = msgspec.json.decode(msgspec.json.encode(fields), type=schema)
-            yield head, self._decode_blocks(listed, lines)
+            yield head, self._each_block(listed, lines)
 
     def _split(self, file: BinaryIO, size: int) -> tuple[bytes, list[bytes]]:
         """Take out the lines that are blocks, leaving a null for each."""
@@ -176,25 +185,19 @@ class Format:
             progress(f"Reading the {self.kind}", 0.1 * file.tell() / size)
             for line in run:
                 block = line.rstrip(b",\r\n")
-                if block.startswith(_BLOCK_START) and block.endswith(b"]}"):
+                if block.startswith(_BLOCK_STARTS) and block.endswith(b"]}"):
                     lines.append(block)
                     line = b"null" + line[len(block) :]
                 rest += line
         return bytes(rest).removeprefix(b"\xef\xbb\xbf"), lines
 
-    def _decode_blocks(self, listed: list[msgspec.Raw], lines: list[bytes]) -> list[Rows]:
-        decoded: list[Rows] = []
-        count = 0
+    def _each_block(self, listed: list[msgspec.Raw], lines: list[bytes]) -> Iterator[RawBlock]:
+        gap = msgspec.Raw(b"null")
+        require(len(lines) <= listed.count(gap), "there are points outside `blocks`")
         lines.reverse()
-        for raw in listed:
-            progress(f"Reading the {self.kind}", 0.1 + 0.9 * len(decoded) / len(listed))
-            taken_out = lines and raw == msgspec.Raw(b"null")
-            block = msgspec.json.decode(lines.pop() if taken_out else raw, type=Block)
-            count += len(block.points)
-            require(count <= MAX_ROWS, f"it has more than {MAX_ROWS:,} points")
-            decoded.append(_as_rows(block))
-        require(not lines, "there are points outside `blocks`")
-        return decoded
+        for index, raw in enumerate(listed):
+            progress(f"Reading the {self.kind}", 0.1 + 0.9 * index / len(listed))
+            yield lines.pop() if lines and raw == gap else raw
 
     @contextmanager
     def _reporting_damage(self, path: Path) -> Iterator[None]:
@@ -205,9 +208,16 @@ class Format:
             raise InputError(f"{path.name} is a damaged {self.kind} file: {cause}.") from error
 
 
-def joined(parts: list[Rows], width: int, classes: int) -> Rows:
+def check_count(rows: int) -> None:
+    require(rows <= MAX_ROWS, f"it has more than {MAX_ROWS:,} points")
+
+
+def joined(raw_blocks: Iterable[RawBlock], width: int, classes: int) -> Rows:
     """All the blocks as one; `tickets` is None unless every block has them."""
-    for part in parts:
+    parts, count = [], 0
+    for raw in raw_blocks:
+        parts.append(part := _as_rows(msgspec.json.decode(raw, type=Block)))
+        check_count(count := count + len(part.points))
         require(part.points.shape[1] == width, f"each point must have {width} values")
         require(part.labels.max() < classes, "a label is not one of the classes")
     tickets = [part.tickets for part in parts if part.tickets is not None]

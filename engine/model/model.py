@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
+from engine.data.encoding import Encoding
 from engine.data.styles import ClassStyle
 from engine.features.steps import Project, Scale, Summary, Transform, transform
 from engine.model.classifier import Classifier
@@ -39,6 +40,12 @@ class Model:
     summary: Summary
     steps: tuple[Transform, ...]
     classifier: Classifier
+    variables: Encoding | None = None
+
+    @property
+    def encoding(self) -> Encoding:
+        """How a table's columns become the `features`."""
+        return self.variables or Encoding.of_numbers(self.features)
 
     @property
     def has_probabilities(self) -> bool:

@@ -77,7 +77,9 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     fitted = fit_with_strategy(problem)
     names = data.features, data.label_name, data.classes, prepared.present
     return Fit(
-        Model(settings, *names, prepared.summary, prepared.steps, fitted.classifier),
+        Model(
+            settings, *names, prepared.summary, prepared.steps, fitted.classifier, data.variables
+        ),
         data,
         is_test,
         training,

@@ -70,7 +70,7 @@ class Points:
         """`positions` has a row of (u, v) per point."""
         document = self._document
         width = len(document.data.features)
-        if width > 2:
+        if width > 2 or document.data.encoding.has_categories:
             document.message.emit(
                 f"A click gives two values, but a point here has {width}. "
                 "Type or paste new rows in the Points tab."

@@ -53,7 +53,7 @@ class ImportChoices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._columns: tuple[str, ...] = ()
-        self._numeric: tuple[str, ...] = ()
+        self._usable: tuple[str, ...] = ()
         self._form = form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         self.sheet = self._add_choice("&Sheet", "sheet")
@@ -77,8 +77,8 @@ class ImportChoices(QWidget):
         self.features.setSpacing(1)
         self.features.itemChanged.connect(lambda: self.chosen.emit("features", self._ticked()))
         self.all = QPushButton("&All", autoDefault=False)
-        self.all.setAccessibleName("All numeric columns")
-        self.all.clicked.connect(lambda: self.chosen.emit("features", self._numeric))
+        self.all.setAccessibleName("All columns of numbers or categories")
+        self.all.clicked.connect(lambda: self.chosen.emit("features", self._usable))
         self.none = QPushButton("&None", autoDefault=False)
         self.none.setAccessibleName("No features")
         self.none.clicked.connect(lambda: self.chosen.emit("features", ()))
@@ -118,10 +118,10 @@ class ImportChoices(QWidget):
         if preview:
             self.header.setChecked(preview.has_header)
             self.label.setCurrentIndex(self.label.findData(preview.label))
-            kinds = zip(columns, preview.numeric, strict=True)
-            self._numeric = tuple(n for n, numeric in kinds if numeric and n != preview.label)
+            kinds = zip(columns, preview.usable, strict=True)
+            self._usable = tuple(n for n, usable in kinds if usable and n != preview.label)
             ticked = set(preview.features)
-            usable = ticked.union(self._numeric)
+            usable = ticked.union(self._usable)
             for index, name in enumerate(columns):
                 _set_item(self.features.item(index), name in ticked, name in usable)
         self.features.blockSignals(False)

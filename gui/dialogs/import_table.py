@@ -40,7 +40,7 @@ class PreviewModel(CellModel):
         with self.changing(reset=changed):
             self._names, self._rows = cells
             if preview:
-                self._numeric = preview.numeric
+                self._numeric = preview.usable
                 self._roles = {**dict.fromkeys(preview.features, "feature"), preview.label: "label"}
         if preview and not changed:
             last = self.index(len(self._rows) - 1, len(self._names) - 1)

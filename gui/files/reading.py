@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.charts.scene import View
 from engine.cli.inputs import read_input
 from engine.core.errors import InputError
+from engine.data.blanks import blank_notices
 from engine.data.dataset import Dataset, make_dataset
 from engine.features.projection import check_columns
 from engine.files.kinds import file_kind
@@ -39,9 +40,11 @@ def read_contents(
 
 
 def _table(path: Path, options: TableOptions, current: Settings) -> Contents:
-    table = read_table(path, options)
+    table = read_table(path, options, whole=True)
     settings = current.for_new_table()
-    source = Provenance(notices=table.notices)
+    # The notices about blanks follow the data as they change.
+    changing = blank_notices(table.data)
+    source = Provenance(notices=tuple(n for n in table.notices if n not in changing))
     return Contents(table.data, settings, source=source, needs_review=table.needs_review)
 
 
@@ -66,6 +69,7 @@ def _model(path: Path, options: TableOptions, current: Settings) -> Contents:
 
     model = load_model(path)
     data = make_dataset([], [], model.classes, model.features, model.label_name)
+    data = replace(data, variables=model.variables, fills=model.scale.fill is not None)
     # Without its points, there is no Fisher or principal plane but the one that a model reduces to.
     settings = model.settings.changed({} if model.settings.reduce else {"plane": "columns"})
     return Contents(data, settings, source=Provenance(model=model))

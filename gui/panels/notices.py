@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from engine.core.wording import without_flags
+from engine.data.blanks import blank_notices
 from engine.data.notices import Notice, Remedy
 from engine.data.spellings import spelling_notices
 from gui.dialogs.class_order import OrderQuestion
@@ -21,11 +22,11 @@ _UNRANKED = Notice(
 )
 
 
-def notice_card(text: str, action: tuple[str, Callable[[], object]] | None) -> QFrame:
+def notice_card(text: str, *actions: tuple[str, Callable[[], object]]) -> QFrame:
     card, words = Card("#e69f00"), label(text, wrap=True)
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     card.setLayout(layout := column(words, margins=(12, 6, 6, 6), spacing=6))
-    if action is not None:
+    for action in actions:
         button = QPushButton(button_text(action[0]))
         button.clicked.connect(lambda: action[1]())
         layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
@@ -52,7 +53,8 @@ class NoticePanel(QWidget):
         of_fit = fit.notices if fit and follows else ()
         if self._order_question.is_needed:
             of_fit = (_UNRANKED,)
-        notices = (*of_fit, *spelling_notices(document.data), *document.source.notices)
+        of_data = *spelling_notices(document.data), *blank_notices(document.data)
+        notices = (*of_fit, *of_data, *document.source.notices)
         if notices == self.notices:
             return
         self.notices = notices
@@ -63,9 +65,9 @@ class NoticePanel(QWidget):
         self.setVisible(bool(notices))
 
     def _card(self, notice: Notice) -> QFrame:
-        remedy = notice.remedy
-        action = (remedy.label, partial(self._apply, remedy)) if remedy else None
-        card = notice_card(without_flags(notice.text), action)
+        remedies = filter(None, (notice.remedy, notice.other_remedy))
+        actions = [(remedy.label, partial(self._apply, remedy)) for remedy in remedies]
+        card = notice_card(without_flags(notice.text), *actions)
         self._column.addWidget(card)
         return card
 

@@ -34,7 +34,8 @@ def _same_table(old: Dataset, new: Dataset) -> bool:
         return False
     names = new.class_names
     places = np.array([names.index(name) if name in names else -1 for name in old.class_names])
-    return np.array_equal(old.points, new.points) and np.array_equal(places[old.labels], new.labels)
+    same_points = old.points is new.points or np.array_equal(old.points, new.points, old.fills)
+    return same_points and old.table is new.table and np.array_equal(places[old.labels], new.labels)
 
 
 def _renamed(model: Model, data: Dataset) -> Model:
@@ -42,7 +43,8 @@ def _renamed(model: Model, data: Dataset) -> Model:
     pairs = zip(model.classes, data.classes, strict=False)
     if len(model.classes) != len(data.classes) or sum(old != new for old, new in pairs) > 1:
         raise InputError(FIXED_CLASSES)
-    return replace(model, classes=data.classes, features=data.features, label_name=data.label_name)
+    renamed = replace(model, features=data.features, variables=data.variables)
+    return replace(renamed, classes=data.classes, label_name=data.label_name)
 
 
 def _plane_choice(data: Dataset, settings: Settings) -> tuple[object, ...]:

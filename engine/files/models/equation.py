@@ -155,5 +155,9 @@ class Writer:
             distance = self.notation.number(repr(abs(origin)).removesuffix(".0"))
             return f"({name} {'-' if origin > 0 else '+'} {distance})" if origin else name
 
-        names = map(self.name, self.model.features)
+        # In brackets, an indicator is 1 if it holds and 0 if not.
+        names = [
+            f"[{self.name(name)}]" if self.model.encoding.indicated(term) else self.name(name)
+            for term, name in enumerate(self.model.features)
+        ]
         return list(map(measured_from, names, self._origin.tolist()))

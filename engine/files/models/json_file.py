@@ -1,14 +1,17 @@
 """The JSON model file, which docs/file-formats.md describes."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from msgspec import Meta, field
 
 from engine.core.arrays import Floats
 from engine.core.limits import MAX_POLYNOMIAL_CELLS
+from engine.data.columns import check_size
 from engine.data.dataset import checked_points
+from engine.data.encoding import Encoding, Variable
 from engine.features.steps import Summary, Transform, transform
 from engine.files.models import json_parts as parts
 from engine.files.stored import Format, Head, Record, joined, require
@@ -40,12 +43,27 @@ class _Summary(Record, frozen=True):
         return Summary(low, high, mean, deviation)
 
 
+_Categories = Annotated[tuple[str, ...], Meta(min_length=2)]
+
+
 class _ModelFile(Head, frozen=True):
     trained_classes: list[str]
     in_own_units: dict[str, Any] | None
     summary: _Summary
     steps: list[parts.Scale | parts.Project | parts.Polynomial]
     classifier: Any
+    categories: dict[str, _Categories] = field(default_factory=dict)
+    blanks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def encoding(self) -> Encoding:
+        named = {*self.categories, *self.blanks}
+        require(named <= set(self.features), "`categories` and `blanks` must be of its features")
+        listed = (self.categories, self.blanks)
+        found = Encoding(
+            tuple(Variable(n, *(of.get(n, ()) for of in listed)) for n in self.features)
+        )
+        check_size(found, 0)
+        return found
 
 
 def write(model: Model, path: Path) -> None:
@@ -57,14 +75,16 @@ def write(model: Model, path: Path) -> None:
         record = kind.of(classifier)
     own_units, rows = family.find("json_part.own_units"), family.find("json_part.training_rows")
     fields = _ModelFile(
-        **_FORMAT.head(model.features, model.label_name, model.classes, model.settings),
+        **_FORMAT.head(model.encoding.names, model.label_name, model.classes, model.settings),
         trained_classes=[style.name for style in model.trained_classes],
         in_own_units=own_units and own_units(model),
         summary=_Summary(*(getattr(model.summary, n).tolist() for n in _Summary.__struct_fields__)),
         steps=[parts.step_record(step) for step in model.steps],
         classifier=record,
+        categories={v.name: v.categories for v in model.encoding.variables if v.categories},
+        blanks={v.name: v.blanks for v in model.encoding.variables if v.blanks},
     )
-    _FORMAT.write(path, fields, rows and rows(model))
+    _FORMAT.write(path, fields, rows and _FORMAT.point_blocks(rows(model)))
 
 
 def load_model(path: Path) -> Model:
@@ -75,18 +95,18 @@ def load_model(path: Path) -> Model:
             len(present) > 1 and [classes[index].name for index in present] == trained,
             "`trained_classes` must name two or more of the classes, in their order",
         )
-        summary = file.summary.build(len(file.features))
+        encoding = file.encoding()
+        summary = file.summary.build(len(encoding.terms))
         steps, width = _steps(file, summary)
         remaining = parts.steps_after_storage(steps)
-        stored = joined(blocks, len(file.features) if remaining == steps else 2, len(present))
+        stored = joined(blocks, len(encoding.terms) if remaining == steps else 2, len(present))
         training = stored._replace(points=_features(remaining, stored.points).T)
         settings = file.chosen_settings()
         kind = settings.family.require("json_part.Record", "be opened from a file")
         record = msgspec.convert(file.classifier, kind | parts.Combined[kind])  # type: ignore[valid-type]
         classifier = record.build(width, len(present), training)
-    return Model(
-        settings, file.features, file.label, classes, np.array(present), summary, steps, classifier
-    )
+    names = encoding.terms, file.label, classes, np.array(present)
+    return Model(settings, *names, summary, steps, classifier, encoding)
 
 
 def _steps(file: _ModelFile, summary: Summary) -> tuple[tuple[Transform, ...], int]:
@@ -96,7 +116,7 @@ def _steps(file: _ModelFile, summary: Summary) -> tuple[tuple[Transform, ...], i
         "`steps` must be a scale, then at most a projection, then at most a polynomial",
     )
     steps: tuple[Transform, ...] = ()
-    corners, width = np.stack([summary.low, summary.high]), len(file.features)
+    corners, width = np.stack([summary.low, summary.high]), len(summary.low)
     for step in file.steps:
         steps += (step.build(width),)
         width = len(_features(steps, corners))

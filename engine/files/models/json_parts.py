@@ -25,13 +25,15 @@ class _Part(Record, frozen=True, tag_field="type"):
     pass
 
 
-class Scale(_Part, frozen=True, tag="scale"):
+class Scale(_Part, frozen=True, omit_defaults=True, tag="scale"):
     centre: list[float]
     spread: list[Annotated[float, Meta(gt=0)]]
+    fill: list[float] | None = None
 
     def build(self, width: int) -> features.Scale:
         centre = checked_points(vector(self.centre, width, "centre"))
-        return features.Scale(centre, vector(self.spread, width, "spread"))
+        fill = None if self.fill is None else checked_points(vector(self.fill, width, "fill"))
+        return features.Scale(centre, vector(self.spread, width, "spread"), fill)
 
 
 class Project(_Part, frozen=True, tag="project"):
@@ -93,7 +95,8 @@ def steps_after_storage(steps: tuple[features.Transform, ...]) -> tuple[features
 
 def step_record(step: features.Transform) -> Scale | Project | Polynomial:
     if isinstance(step, features.Scale):
-        return Scale(step.centre.tolist(), step.spread.tolist())
+        fill = None if step.fill is None else step.fill.tolist()
+        return Scale(step.centre.tolist(), step.spread.tolist(), fill)
     if isinstance(step, features.Project):
         return Project(step.matrix.tolist())
     assert isinstance(step, features.Polynomial)

@@ -11,6 +11,7 @@ from onnx import ModelProto, TensorProto, helper
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
+from engine.data.table import number_in
 from engine.features.steps import FARTHEST, Polynomial, Project, Scale
 from engine.files.models import onnx_rules
 from engine.files.models.onnx_graph import Graph, Value
@@ -39,7 +40,7 @@ def write(model: Model, path: Path) -> None:
 
 def _proto(model: Model) -> ModelProto:
     graph = Graph()
-    features = Value(graph, "rows")
+    features, is_known = _encoded(model, Value(graph, "rows"))
     for step in model.steps:
         features = _STEPS[type(step)](step, features)
     rule = model.classifier.rule
@@ -50,16 +51,17 @@ def _proto(model: Model) -> ModelProto:
     if not model.has_probabilities:
         is_empty = np.isin(np.arange(len(names)), model.present, invert=True)
         table, second = graph.constant(is_empty).where(per_class.min() - 1.0, table), "scores"
-    outputs = {
-        "classes": graph.op("Gather", names[model.present], winner.reshaped(-1)),
-        second: table,
-    }
+    classes = graph.op("Gather", names[model.present], winner.reshaped(-1))
+    if is_known is not None:
+        classes = is_known.reshaped(-1).where(classes, np.array([""], object))
+        table = is_known.where(table, np.nan)
+    outputs = {"classes": classes, second: table}
     graph.nodes += [helper.make_node("Identity", [v.name], [name]) for name, v in outputs.items()]
     describe = helper.make_tensor_value_info
     whole = helper.make_graph(
         graph.nodes,
         model.settings.title,
-        [describe("rows", TensorProto.DOUBLE, ["N", len(model.features)])],
+        [describe("rows", TensorProto.DOUBLE, ["N", len(model.encoding.names)])],
         [
             describe("classes", TensorProto.STRING, ["N"]),
             describe(second, TensorProto.DOUBLE, ["N", len(names)]),
@@ -69,9 +71,38 @@ def _proto(model: Model) -> ModelProto:
     proto = helper.make_model_gen_version(
         whole, opset_imports=[helper.make_opsetid("", _OPSET)], producer_name="Separatrix"
     )
-    lists = {"features": model.features, "classes": names.tolist()}
+    lists: dict[str, object] = {"features": model.encoding.names, "classes": names.tolist()}
+    if model.encoding.has_categories:
+        lists["categories"] = {
+            v.name: v.categories for v in model.encoding.variables if v.categories
+        }
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in lists.items()})
     return proto
+
+
+def _encoded(model: Model, rows: Value) -> tuple[Value, Value | None]:
+    """The terms, given each category as its position; and which rows can have an answer."""
+    variables, fill = model.encoding.variables, model.scale.fill
+    if fill is None and not any(each.categories or each.blanks for each in variables):
+        return rows, None
+    terms, gaps = [], []
+    for index, variable in enumerate(variables):
+        cells = rows.columns([index])
+        if variable.categories:
+            is_each = cells.op("Equal", np.arange(len(variable.categories)) * 1.0).as_numbers()
+            cells, is_gap = (
+                is_each.columns(np.arange(1, len(variable.categories))),
+                1.0 - is_each.sum(),
+            )
+        else:
+            codes = [np.nan, *map(number_in, variable.blanks)]
+            is_gap = cells.op("Equal", codes).as_numbers().sum() + cells.op("IsNaN").as_numbers()
+        terms.append(cells)
+        gaps += [is_gap] * len(variable.terms)
+    whole, is_gap = (rows.graph.op("Concat", *parts, axis=-1) for parts in (terms, gaps))
+    if fill is not None:
+        return (is_gap > 0.5).where(fill, whole), None
+    return (is_gap > 0.5).where(0.0, whole), ~(is_gap.sum() > 0.5)
 
 
 def _scale(step: Scale, rows: Value) -> Value:

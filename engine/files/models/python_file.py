@@ -52,7 +52,7 @@ def _module(model: Model) -> Iterator[str]:
     lines, steps = zip(*map(_step, model.steps), strict=True)
     prepare = "".join(f"    {line}\n" for line in lines)
     own, classifier = _scores(model), model.classifier
-    parts = [*steps, own, _rule(classifier.rule, classifier.unit)]
+    parts = [_encoding(model), *steps, own, _rule(classifier.rule, classifier.unit)]
     rows_at_once = max(1, _NUMBERS_PER_BATCH // (own.numbers or classifier.width))
     constants = [
         *(line for part in parts for line in part.constants),
@@ -73,7 +73,7 @@ def _module(model: Model) -> Iterator[str]:
     yield from _comments(model)
     yield "import itertools\n\n" * any("itertools." in code for code in (*constants, *functions))
     yield "import numpy as np\n\n"
-    yield f"FEATURES = {list(model.features)!r}\n"
+    yield f"FEATURES = {list(model.encoding.names)!r}\n"
     yield f"CLASSES = {[style.name for style in model.classes]!r}\n"
     yield f"TRAINED = {model.present.tolist()}  # The classes that had points.\n\n"
     yield "".join(f"{line}\n" for line in constants)
@@ -108,6 +108,19 @@ def literal(value: object, indent: str = "") -> str:
     if value.ndim < 2:
         return f"np.array({value.tolist()})"
     return "np.array([\n" + "".join(f"{inner}{row},\n" for row in value.tolist()) + indent + "])"
+
+
+def _encoding(model: Model) -> Code:
+    variables, fill = model.encoding.variables, model.scale.fill
+    if fill is None and not any(each.categories or each.blanks for each in variables):
+        return Code((text.NUMBERS,))
+    categories = {each.name: list(each.categories) for each in variables if each.categories}
+    constants = (
+        f"CATEGORIES = {categories!r}",
+        f"BLANKS = { {each.name: list(each.blanks) for each in variables if each.blanks}!r}",
+        f"FILL = {literal(fill)}  # What stands in for a blank or an unknown category.",
+    )
+    return Code((text.CELLS,), constants=constants)
 
 
 def _step(step: Transform) -> tuple[str, Code]:

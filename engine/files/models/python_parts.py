@@ -120,13 +120,54 @@ COUPLED = """\
     p[each, winner] = top
     return winner, p"""
 
-PREDICT = '''
-def classify(rows):
+NUMBERS = """
+def encode(rows):
     rows = np.array(rows, dtype=float, ndmin=2)
     if rows.shape == (1, 0):
         rows = rows.reshape(0, len(FEATURES))
     if rows.shape[1:] != (len(FEATURES),) or not np.isfinite(rows).all():
         raise ValueError(f"Each row must have one finite number for each of {FEATURES}.")
+    return rows
+"""
+
+CELLS = '''
+def spelling(cell):
+    """The same for a category's text in any case, and for 2, 2.0 and "2"."""
+    try:
+        return str(cell).casefold() if isinstance(cell, (bool, np.bool_)) else float(cell)
+    except (TypeError, ValueError):
+        return "".join(str(cell).casefold().split())
+
+
+def terms(name, cell):
+    """A number as it is, or a category as a 0/1 indicator for each value after the first."""
+    value, categories = spelling(cell), CATEGORIES.get(name)
+    is_blank = cell is None or value != value or value in ("", *map(spelling, BLANKS.get(name, ())))
+    if categories:
+        places = [i for i, each in enumerate(categories) if each == cell]
+        places += [i for i, each in enumerate(categories) if spelling(each) == value]
+        if places and not is_blank:
+            return [float(i == places[0]) for i in range(1, len(categories))]
+    elif isinstance(value, float) and np.isfinite(value) and not is_blank:
+        return [value]
+    if FILL is None or not (is_blank or categories):
+        raise ValueError(f"{name!r} must be {categories or 'a finite number'}, not {cell!r}.")
+    return [np.nan] * (len(categories) - 1 if categories else 1)
+
+
+def encode(rows):
+    rows = np.array(rows, dtype=object, ndmin=2)
+    if rows.size and rows.shape[1:] != (len(FEATURES),):
+        raise ValueError(f"Each row must have a value for each of {FEATURES}.")
+    rows = rows.reshape(-1, len(FEATURES))
+    x = [[term for pair in zip(FEATURES, row) for term in terms(*pair)] for row in rows]
+    x = np.reshape(x, (-1, len(CENTRE)))
+    return x if FILL is None else np.where(np.isnan(x), FILL, x)
+'''
+
+PREDICT = '''
+def classify(rows):
+    rows = encode(rows)
     winners, table = np.zeros(len(rows), int), np.zeros((len(rows), len(CLASSES)))
     for start in range(0, len(rows), BATCH):
         batch = slice(start, start + BATCH)
@@ -136,7 +177,7 @@ def classify(rows):
 
 
 def predict(rows):
-    """The name of each row's class. A row has one number for each of FEATURES."""
+    """The name of each row's class. A row has one value for each of FEATURES."""
     return classify(rows)[0]
 
 

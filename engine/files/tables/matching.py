@@ -1,7 +1,7 @@
 """Reading rows for features that are already known: to predict them, or to add them to data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +11,13 @@ from engine.core.arrays import Floats, blocks
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed
 from engine.data.dataset import Dataset, make_dataset
-from engine.data.edits import Append, Batch, Edit, SetClasses
+from engine.data.edits import Append, Batch, Edit, RenameColumns, SetClasses
+from engine.data.encoding import Encoding
 from engine.data.notices import Notice
+from engine.data.order import natural_order
 from engine.data.styles import styled
 from engine.files.tables.formats.opening import open_table, text_table
 from engine.files.tables.meaning.classes import label_names
-from engine.files.tables.meaning.order import natural_order
 from engine.files.tables.meaning.roles import find_ids, guess_label, is_named_as_label, name_score
 from engine.files.tables.meaning.selection import Selection
 from engine.files.tables.options import GUESS, OptionError, TableOptions, find_name
@@ -47,7 +48,10 @@ class Addition:
     notices: tuple[Notice, ...]
 
 
-def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS) -> RowsToPredict:
+def read_rows(
+    path: Path, encoding: Encoding, fills: bool = False, options: TableOptions = GUESS
+) -> RowsToPredict:
+    features = encoding.names
     with open_table(Path(path), options) as raw:
         scan = Scan(raw, options, features, every_row=True)
         if scan.layout.header is None:
@@ -56,28 +60,33 @@ def read_rows(path: Path, features: Sequence[str], options: TableOptions = GUESS
         else:
             indices = _by_name(scan, features)
             scan.read(indices)
-        selection = Selection(scan, indices)
+        selection = Selection(scan, indices, variables=encoding.variables, fills=fills)
     bad = np.flatnonzero(~selection.usable)
-    selection.points[bad] = np.nan
+    points = encoding.encode(selection.cells)
+    points[bad] = np.nan
     rows = (row for block in blocks(len(bad), 100) for row in bad[block].tolist())
     notices = tuple(notice for notice in selection.notices({}) if notice.kind != "rows-skipped")
-    return RowsToPredict(selection.points, {row: selection.problem(row) for row in rows}, notices)
+    return RowsToPredict(points, {row: selection.problem(row) for row in rows}, notices)
 
 
 def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
     """Rows to add to `data`. Classes that it lacks are made."""
     # Columns may be called 0, 1 and 2, and then only their being ours shows them to be a header.
     ours = text.startswith(table_text(data.subset(np.empty(0, int))))
-    scan = Scan(text_table(text), TableOptions(header=ours or None), data.features)
+    encoding = data.encoding
+    scan = Scan(text_table(text), TableOptions(header=ours or None), encoding.names)
     scan.read()
     filled = [index for index, column in scan.columns.items() if not column.is_empty]
-    if scan.layout.header and any(find_name(n, scan.names) is not None for n in data.features):
-        features = _by_name(scan, data.features)
+    if scan.layout.header and any(find_name(n, scan.names) is not None for n in encoding.names):
+        features = _by_name(scan, encoding.names)
         label = _label_beside(scan, features, data)
     else:
         features, label = _pasted_by_place(scan, filled, data)
-    selection = Selection(scan, features, label, data.class_names)
-    points, used = selection.usable_points(), features if label is None else [*features, label]
+    selection = Selection(
+        scan, features, label, data.class_names, encoding.variables, fills=data.fills
+    )
+    points = selection.usable_points(encoding)
+    used = features if label is None else [*features, label]
     notices = [*selection.notices({i: "not in the data" for i in filled if i not in used})]
     names: list[str] = []
     edits: list[Edit] = [SetClasses(data.classes or styled([None])), Append(points, default_class)]
@@ -98,6 +107,8 @@ def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
 
 def pasted_table(text: str, empty: Dataset, default_class: int) -> Table:
     """New data for a canvas with no points: the text may bring columns and names of its own."""
+    if empty.table is not None or empty.encoding.has_categories:
+        return read_text(text)
     try:
         rows = pasted_rows(text, empty, default_class)
     except InputError:
@@ -111,7 +122,7 @@ def pasted_table(text: str, empty: Dataset, default_class: int) -> Table:
     features = rows.columns[: len(data.features)] or data.features
     label = rows.columns[-1] if rows.columns and rows.labels else data.label_name
     if label not in features:
-        data = replace(data, features=features, label_name=label)
+        data = RenameColumns(features, label).apply(data)[0]
     return Table(data, rows.skipped_rows, rows.notices, needs_review=False)
 
 
@@ -164,12 +175,15 @@ def _has_our_classes(scan: Scan, column: Column, data: Dataset) -> bool:
 
 
 def _pasted_by_place(scan: Scan, filled: list[int], data: Dataset) -> tuple[list[int], int | None]:
-    count, columns = len(data.features), scan.columns
-    if len(filled) == count and all(columns[index].is_numeric for index in filled):
+    variables, columns = data.encoding.variables, scan.columns
+    count, kinds = len(variables), zip(variables, filled, strict=False)
+    if len(filled) == count and all(each.categories or columns[i].is_numeric for each, i in kinds):
         return filled, None
     if len(filled) == count + 1:
         ours = [i for i in (filled[0], filled[-1]) if _has_our_classes(scan, columns[i], data)]
         label = max(filled, key=lambda index: (not columns[index].is_numeric, index in ours, index))
+        if data.encoding.has_categories:
+            label = (ours or filled)[-1]
         column, features = columns[label], [index for index in filled if index != label]
         named = find_name(data.label_name, [column.heading]) == 0 or name_score(column, set()) > 0
         familiar = any(scan.as_name(text) in data.class_names for text in column.texts or ())
@@ -180,6 +194,6 @@ def _pasted_by_place(scan: Scan, filled: list[int], data: Dataset) -> tuple[list
         if not column.is_numeric or (plausible and column.is_whole):
             return features, label if plausible else None
     raise InputError(
-        f"Paste {counted(count, 'column')} of numbers, for {listed(data.features)}, with or "
+        f"Paste {counted(count, 'column')}, for {listed(data.encoding.names)}, with or "
         "without a column of classes. With a header, the columns are matched by name."
     )

@@ -13,6 +13,8 @@ class TableOptions:
     """None means guess. Columns and sheets are given by name or by position from 1.
 
     With `keep_markers`, labels such as NA are classes, and only an empty one is missing.
+    The `categorical` columns are categories even if they hold numbers. `blanks` are codes for a
+    missing value in any feature, and `missing` is "drop" or "fill".
     """
 
     label: str | None = None
@@ -23,6 +25,9 @@ class TableOptions:
     decimal: str | None = None
     header: bool | None = None
     keep_markers: bool = False
+    categorical: tuple[str, ...] = ()
+    blanks: tuple[str, ...] = ()
+    missing: str | None = None
 
 
 GUESS = TableOptions()

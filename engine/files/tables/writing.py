@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.core.arrays import blocks
 from engine.core.atomic import atomic_write
 from engine.core.jobs import progress
 from engine.data.dataset import Dataset
+from engine.data.encoding import Encoding
 from engine.files.tables.cells import escaped
 
 # Spreadsheets need the byte-order mark to know that the text is UTF-8.
@@ -28,9 +30,13 @@ def table_text(data: Dataset) -> str:
     return "".join(_pieces(data, "\t", "\n", _quoted_if_needed))
 
 
-def csv_line(cells: Iterable[str]) -> str:
+def csv_cell(text: str) -> str:
     """Where commas are decimal marks, a spreadsheet splits at semicolons too."""
-    return ",".join(_quoted_if_needed(cell, ",;") for cell in cells)
+    return _quoted_if_needed(text, ",;")
+
+
+def csv_line(cells: Iterable[str]) -> str:
+    return ",".join(map(csv_cell, cells))
 
 
 def is_our_own(lines: Sequence[str]) -> bool:
@@ -46,11 +52,28 @@ def _quoted_if_needed(text: str, separators: str = "") -> str:
     return _in_quotes(text) if any(mark in text for mark in f'"\t\r\n{separators}') else text
 
 
+def feature_lines(
+    data: Dataset, rows: slice, separator: str = ",", cell: Callable[[str], str] = csv_cell
+) -> list[str]:
+    """The features of each of these rows, with categories by name."""
+    encoding = data.encoding
+    safe = [
+        replace(v, categories=tuple(map(cell, map(escaped, v.categories))))
+        for v in encoding.variables
+    ]
+    return list(
+        map(separator.join, zip(*Encoding(tuple(safe)).texts(data.points[rows]), strict=True))
+    )
+
+
 def _pieces(data: Dataset, separator: str, end: str, cell: Callable[[str], str]) -> Iterator[str]:
-    yield separator.join(cell(escaped(name)) for name in (*data.features, data.label_name)) + end
+    names = (*data.encoding.names, data.label_name)
+    yield separator.join(cell(escaped(name)) for name in names) + end
     endings = [separator + cell(escaped(name)) + end for name in data.class_names]
     # Formatting a float takes far longer than the arithmetic that blocks are sized for.
     for rows in blocks(len(data), 16 * len(data.features)):
         progress("Writing the table", rows.start / len(data))
-        pairs = zip(data.points[rows].tolist(), data.labels[rows].tolist(), strict=True)
-        yield "".join(separator.join(map(repr, point)) + endings[label] for point, label in pairs)
+        pairs = zip(
+            feature_lines(data, rows, separator, cell), data.labels[rows].tolist(), strict=True
+        )
+        yield "".join(line + endings[label] for line, label in pairs)

@@ -8,8 +8,8 @@ import numpy as np
 from engine.core.limits import MAX_CLASSES
 from engine.core.typed_numbers import parse_number
 from engine.core.wording import listed, quoted
+from engine.data.order import natural_order
 from engine.files.tables.cells import NO_LABEL, tidied
-from engine.files.tables.meaning.order import natural_order
 from engine.files.tables.options import OptionError
 from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
@@ -58,6 +58,10 @@ def _whole(name: str) -> str:
     if _WHOLE_FLOAT.fullmatch(name) and (value := float(name.replace(",", "."))).is_integer():
         return str(int(value))
     return name
+
+
+def declared_order(column: Column) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spelt for name in column.declared for spelt in (name, _whole(name))))
 
 
 def class_order(

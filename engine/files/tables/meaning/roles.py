@@ -8,7 +8,7 @@ import numpy as np
 
 import engine.files.tables.vocabulary as vocabulary
 from engine.core.errors import InputError
-from engine.core.limits import MAX_CLASSES, MAX_FEATURES
+from engine.core.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_FEATURES, MAX_INDICATOR_CELLS
 from engine.core.wording import quoted
 from engine.files.tables.cells import is_number
 from engine.files.tables.meaning.classes import check_label
@@ -17,6 +17,8 @@ from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
 
 _ROWS_TO_JUDGE_WIDTH = 10
+_MOST_GUESSED_CATEGORIES = 30
+_LONGEST_SCALE = 12
 _CONVINCING = 1.0
 _CLEAR_LEAD = 1.0
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}")
@@ -27,6 +29,8 @@ _WITH_UNIT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s.,]\S{0,9}(?<!\d)")
 class Roles:
     """Column indices. `unused` gives the reason for each column that the guess left out.
 
+    Those `marked` were declared to be categories.
+
     `rivals` could have been the label too, and it is `doubtful` if the guess was close or weak.
     """
 
@@ -35,9 +39,11 @@ class Roles:
     unused: dict[int, str] = field(default_factory=dict)
     rivals: list[int] = field(default_factory=list)
     doubtful: bool = False
+    marked: frozenset[int] = frozenset()
 
     def choose(self, names: Sequence[str], options: TableOptions) -> None:
         """Take the columns that the options name."""
+        self.marked = frozenset(resolve(name, names, "categorical") for name in options.categorical)
         if options.label is not None:
             self.label = resolve(options.label, names, "label")
         if options.features is None:
@@ -78,20 +84,21 @@ class Roles:
         ids = set() if self.wanted() else find_ids(scan)
         for index in self.features or ():
             column = scan.columns[index]
-            if not len(column.numbers):
+            if not (len(column.numbers) or 0 < column.levels <= MAX_CATEGORIES):
                 text = next(iter(column.unreadable.values()), "")
-                held = f"text, such as {quoted(text)}" if text else "nothing"
-                message = f"The feature {quoted(column.name)} holds {held}, not numbers."
+                held = f"text, such as {quoted(text)}, with over {MAX_CATEGORIES} different values"
+                message = f"The feature {quoted(column.name)} holds {held if text else 'nothing'}."
                 raise OptionError("features", message)
         try:
             if self.label is None:
-                taken = set(self.features or ())
+                taken = set(self.features or ()) | self.marked
                 self.label, self.rivals, self.doubtful = guess_label(scan, taken, ids)
         finally:
             if self.features is None:
-                self.features, self.unused = _guess_features(scan, self.label, ids)
+                self.features, self.unused = _guess_features(scan, self.label, ids, self.marked)
         if not self.features:
-            needed = f"a column of numbers as well as the label {quoted(scan.names[self.label])}"
+            label = quoted(scan.names[self.label])
+            needed = f"a column of numbers or of categories as well as the label {label}"
             raise OptionError("features", f"The table needs {needed}, and has none.")
         _check_count(len(self.features))
         check_label(scan.columns[self.label])
@@ -198,13 +205,33 @@ def find_ids(scan: Scan) -> set[int]:
     return {index for index, c in columns.items() if c.is_whole and _is_id(scan, index)}
 
 
+def holds_categories(scan: Scan, index: int) -> bool:
+    """Text, values that the file declares, or a few counts among words such as "more"."""
+    column = scan.columns[index]
+    if column.levels > MAX_CATEGORIES:
+        return False
+    if not column.is_numeric or index in scan.layout.declared.categorical:
+        return True
+    is_short_scale = column.is_whole and column.levels <= _LONGEST_SCALE
+    words = [word for word in column.words if word.strip() not in scan.options.blanks]
+    return is_short_scale and len(words) >= max(3, len(column.values) / 10)
+
+
 def _guess_features(
-    scan: Scan, label: int | None, ids: Set[int]
+    scan: Scan, label: int | None, ids: Set[int], marked: Set[int]
 ) -> tuple[list[int], dict[int, str]]:
     """The features, and a reason for each other column that holds something."""
     others = [i for i, c in scan.columns.items() if i != label and (c.heading or not c.is_empty)]
     reasons = {i: reason for i in others if (reason := _objection(scan, i, label, ids))}
+    reasons = {index: reason for index, reason in reasons.items() if index not in marked}
     features = [index for index in others if index not in reasons]
+    widths = {i: scan.columns[i].levels - 1 for i in features if holds_categories(scan, i)}
+    room = min(MAX_FEATURES - len(features) + len(widths), MAX_INDICATOR_CELLS // len(scan.lines))
+    while widths and sum(widths.values()) > room:
+        widest = max(widths, key=lambda index: (widths[index], index))
+        reasons[widest] = "too many categories"
+        features.remove(widest)
+        del widths[widest]
     if not features:
         # A doubtful feature is better than none.
         barred = scan.layout.declared.ignored | {i for i in ids if _is_named_as_id(scan.columns[i])}
@@ -214,11 +241,8 @@ def _guess_features(
 
 def _objection(scan: Scan, index: int, label: int | None, ids: Set[int]) -> str | None:
     column, rows = scan.columns[index], len(scan.lines)
-    if not column.is_numeric:
-        texts = [*column.unreadable.values()]
-        if texts and all(map(_WITH_UNIT.fullmatch, texts)):
-            return f"numbers with text in the same cell, such as {quoted(texts[0])}"
-        return "empty" if column.is_empty else "text"
+    if not column.is_numeric or index in scan.layout.declared.categorical:
+        return _objection_to_categories(scan, index, label)
     if scan.raw.verbatim:
         return None
     # R and pandas leave the row names without a heading, and these may repeat or be like 7.1.
@@ -232,6 +256,30 @@ def _objection(scan: Scan, index: int, label: int | None, ids: Set[int]) -> str 
     if label is not None and is_named_as_label(column) and _recodes(column, scan.columns[label]):
         return "the label again"
     return None
+
+
+def _objection_to_categories(scan: Scan, index: int, label: int | None) -> str | None:
+    column, declared = scan.columns[index], scan.layout.declared
+    texts, rows = [*column.unreadable.values()], len(column.values)
+    if column.is_empty or not column.levels:
+        return "empty"
+    if index in declared.ignored:
+        return "not marked as features"
+    if label is not None and _recodes(column, scan.columns[label]):
+        return "the label again"
+    if index in declared.categorical and column.levels > 1:
+        return "too many categories" if column.levels > MAX_CATEGORIES else None
+    is_few = 1 < column.levels <= min(_MOST_GUESSED_CATEGORIES, rows / 2)
+    is_scale = is_few and column.levels <= _LONGEST_SCALE
+    if texts and not is_scale and all(map(_WITH_UNIT.fullmatch, texts)):
+        return f"numbers with text in the same cell, such as {quoted(texts[0])}"
+    if column.levels == 1:
+        return "one value"
+    if not is_few or _is_named_as_id(column) or all(map(_DATE.match, texts)):
+        return "text"
+    if index == 0 and not column.heading and scan.layout.header:
+        return "row numbers or ids"
+    return "mostly empty" if column.is_mostly_unlabelled else None
 
 
 def _recodes(column: Column, label: Column) -> bool:

@@ -1,17 +1,22 @@
 """The chosen columns of a scan as points, and an account of everything left out."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints, blocks
+from engine.core.arrays import Bools, Floats, Ints
 from engine.core.errors import InputError
 from engine.core.wording import MOST_LISTED, counted, joined, listed, quoted
+from engine.data.columns import feature_cells
+from engine.data.encoding import Encoding, Variable
 from engine.data.notices import Notice
+from engine.data.table import TableColumn, WholeTable, number_in, number_text
 from engine.files.tables.cells import is_number
-from engine.files.tables.meaning.classes import class_order, label_names
-from engine.files.tables.options import OptionError
+from engine.files.tables.meaning.classes import class_order, declared_order, label_names
+from engine.files.tables.meaning.roles import holds_categories
+from engine.files.tables.options import OptionError, find_name
 from engine.files.tables.structure.columns import Column
 from engine.files.tables.structure.scan import Scan
 
@@ -20,19 +25,44 @@ _TOTAL = re.compile(r"\b(?:sub)?total$", re.IGNORECASE)
 
 
 class Selection:
-    """`points` has a row for every row of the table; those that are `usable` have no gaps."""
+    """The `features` of every row of a scan. Rows that are `usable` have all that they need.
+
+    Each feature is read as its `Variable`, if those are given: a category that it lacks is a blank.
+    With `fills`, a blank is no obstacle.
+    """
 
     def __init__(
-        self, scan: Scan, features: list[int], label: int | None = None, known: Sequence[str] = ()
+        self,
+        scan: Scan,
+        features: list[int],
+        label: int | None = None,
+        known: Sequence[str] = (),
+        variables: Sequence[Variable] | None = None,
+        marked: Set[int] = frozenset(),
+        fills: bool = False,
     ) -> None:
-        self._scan = scan
-        self._features = [scan.columns[index] for index in features]
-        _settle_decimals(scan, self._features)
-        self.points: Floats = np.empty((len(scan.lines), len(features)))
-        self.usable: Bools = np.empty(len(scan.lines), bool)
-        for rows in blocks(*self.points.shape):
-            block = np.array([column.values[rows] for column in self._features])
-            self.points[rows], self.usable[rows] = block.T, ~np.isnan(block).any(0)
+        self._scan, self._indices, self._fills = scan, features, fills
+        if variables is None:
+            kinds = [i in marked or holds_categories(scan, i) for i in features]
+            blanks = [scan.options.blanks] * len(features)
+        else:
+            kinds, blanks = [bool(v.categories) for v in variables], [v.blanks for v in variables]
+        _settle_decimals(
+            scan,
+            [scan.columns[i] for i, is_kind in zip(features, kinds, strict=True) if not is_kind],
+        )
+        self.columns = [
+            replace(_table_column(scan, index, kind), blanks=codes)
+            for index, kind, codes in zip(features, kinds, blanks, strict=True)
+        ]
+        self.cells: list[Floats] = []
+        self.usable: Bools = np.ones(len(scan.lines), bool)
+        self._words: list[Bools] = []
+        for place, column in enumerate(self.columns):
+            cells, is_word = _cells(column, variables[place] if variables else None)
+            self.usable &= ~(is_word if fills else np.isnan(cells))
+            self.cells.append(cells)
+            self._words.append(is_word)
         self.usable[list(scan.misshapen)] = False
         # The class for each of the label column's texts.
         self.names: list[str] = []
@@ -46,28 +76,40 @@ class Selection:
         place = self._scan.place(row)
         if cells := self._scan.misshapen.get(row):
             return f"{place} has {counted(cells, 'cell')}, not {len(self._scan.names)}"
-        for column in self._features:
-            if text := column.unreadable.get(row):
-                fault = "is too large" if is_number(text) else "is not a number"
-                return f"{place} has {quoted(text)} for {quoted(column.name)}, which {fault}"
-            if np.isnan(column.values[row]):
-                return f"{place} has no number for {quoted(column.name)}"
+        for column, values, words in zip(self.columns, self.cells, self._words, strict=True):
+            if words[row] or (np.isnan(values[row]) and not self._fills):
+                return f"{place} has {_fault(column, row, words[row])}"
         if self._label and (text := [*(self._label.texts or ())][self._label.codes[row]].strip()):
             return f"{place} has {quoted(text)} for its label, which means that it is missing"
         return f"{place} has no label"
 
-    def usable_points(self) -> Floats:
-        """The usable rows, moved up within `points`. It is an error if there are none."""
+    def require_rows(self) -> None:
         if not self.usable.any():
             raise InputError(f"No row of the table can be used: {self.problem(0)}.")
-        if self.usable.all():
-            return self.points
-        size = 0
-        for rows in blocks(*self.points.shape):
-            kept = self.points[rows][self.usable[rows]]
-            self.points[size : size + len(kept)] = kept
-            size += len(kept)
-        return self.points[:size]
+
+    def usable_points(self, encoding: Encoding) -> Floats:
+        self.require_rows()
+        return encoding.encode([cells[self.usable] for cells in self.cells])
+
+    def table(self, label: int, classes: Sequence[str], others: bool) -> WholeTable:
+        """The features and the label or, with `others`, all the columns that hold anything."""
+        assert self._label is not None
+        scan, chosen = self._scan, dict(zip(self._indices, self.columns, strict=True))
+        codes = np.array([code if name else -1 for code, name in enumerate(self.names)], np.int32)
+        texts = TableColumn.of_texts(self._label.name, codes[self._label.codes], self.names)
+        chosen[label] = replace(texts, order=tuple(classes))
+        for index, column in scan.columns.items():
+            if others and index not in chosen and (column.heading or not column.is_empty):
+                chosen[index] = _spare_column(scan, index)
+        order = sorted(chosen)
+        columns = [chosen[index] for index in order]
+        if scan.misshapen:
+            rows = np.arange(len(scan.lines))
+            rows[list(scan.misshapen)] = -1
+            columns = [column.taken(rows) for column in columns]
+        account = "".join(n.text for n in self.notices({}) if n.kind == "rows-skipped")
+        features = tuple(map(order.index, self._indices))
+        return WholeTable(tuple(columns), features, order.index(label), account=account)
 
     def classes(self) -> tuple[list[str], bool, Ints]:
         """The classes, whether their order is known, and the class of each usable row."""
@@ -127,6 +169,67 @@ class Selection:
     def _lines(self, lines: Sequence[int], total: int) -> str:
         word = self._scan.line_word + ("s" if total > 1 else "")
         return f"{word} {joined([str(line) for line in lines[:MOST_LISTED]], total)}"
+
+
+def _table_column(scan: Scan, index: int, is_categorical: bool) -> TableColumn:
+    column = scan.columns[index]
+    if is_categorical and column.texts is not None:
+        names = label_names(scan, column, ())
+        codes = np.array([code if name else -1 for code, name in enumerate(names)], np.int32)
+        texts = TableColumn.of_texts(column.name, codes[column.codes], names)
+        return replace(texts, order=declared_order(column))
+    read = replace(
+        TableColumn.of_numbers(column.name, column.values), is_categorical=is_categorical
+    )
+    if not column.wordy.any():
+        return read
+    words = TableColumn.of_cells("", column.words[: np.count_nonzero(column.wordy)])
+    codes = np.full(len(column.wordy), -1, np.int32)
+    codes[column.wordy] = words.codes
+    return replace(read, codes=codes, texts=[text.strip() for text in words.texts])
+
+
+def _spare_column(scan: Scan, index: int) -> TableColumn:
+    """One that is not in use, so that a doubt about its numbers can wait until it is."""
+    is_categorical, doubt = holds_categories(scan, index), ""
+    try:
+        _settle_decimals(scan, [scan.columns[index]] * (not is_categorical))
+    except OptionError as error:
+        doubt = f"{error} To do so, use File > Import Table with Options."
+    return replace(_table_column(scan, index, is_categorical), doubt=doubt)
+
+
+def _cells(column: TableColumn, variable: Variable | None) -> tuple[Floats, Bools]:
+    if variable is None:
+        return feature_cells(column)
+    if not variable.categories:
+        return column.as_numbers()
+    texts = column.texts if column.categories is None else column.categories.names
+    codes = column.codes if column.categories is None else column.categories.codes
+    places = [_place(text, variable.categories) for text in texts]
+    return np.array([*places, np.nan])[codes], np.zeros(len(codes), bool)
+
+
+def _place(text: str, categories: Sequence[str]) -> float:
+    """Among the categories, by name or else by value. NaN if it is none of them."""
+    place = find_name(text, categories)
+    if place is None and not np.isnan(value := number_in(text)):
+        place = next((i for i, each in enumerate(categories) if number_in(each) == value), None)
+    return np.nan if place is None else place
+
+
+def _fault(column: TableColumn, row: int, is_word: bool) -> str:
+    (cell,), name = column.cells(slice(row, row + 1)), quoted(column.name)
+    if cell is None:
+        return f"no {'value' if column.is_categorical else 'number'} for {name}"
+    text = cell if isinstance(cell, str) else number_text(cell)
+    if is_word:
+        fault = "is too large" if is_number(text) else "is not a number"
+    elif column.is_categorical and text not in column.blanks:
+        fault = "is not one of its known categories"
+    else:
+        fault = "means that it is missing"
+    return f"{quoted(text)} for {name}, which {fault}"
 
 
 def _settle_decimals(scan: Scan, used: Sequence[Column]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress, tee
 
 import msgspec
 import numpy as np
@@ -44,6 +45,8 @@ class Column:
     """Call `add` with each chunk of cells, then `close`."""
 
     def __init__(self, name: str, heading: str, decimal: str | None, stored: bool) -> None:
+        # The text of each row that is `wordy`.
+        self.words: list[str] = []
         # The heading is the name as the header gives it, which may be nothing.
         self.name, self.heading = name, heading
         # The values that the file lists for the column, in their order.
@@ -60,6 +63,8 @@ class Column:
         # `codes` index into `texts`, which is None once there are too many.
         self.texts: dict[str, int] | None = {}
         self.codes: Ints = np.empty(0, np.int16)
+        # Equal words share one string.
+        self._spellings: dict[str, str] = {}
         self._stored, self._size = stored, 0
         self._values: list[Floats] = []
         self._wordy: list[Bools] = []
@@ -86,7 +91,12 @@ class Column:
             values[stored] = [float(cells[row]) for row in stored]
         huge = np.abs(values) > MAX_MAGNITUDE
         values[huge] = np.nan
-        for row in np.flatnonzero(huge | wordy)[: MOST_TEXTS - len(self.unreadable)].tolist():
+        wordy |= huge
+        if wordy.any():
+            self.words += map(self._spellings.setdefault, *tee(compress(cells, wordy.tolist())))
+            if len(self._spellings) > MOST_TEXTS:
+                self._spellings.clear()
+        for row in np.flatnonzero(wordy)[: MOST_TEXTS - len(self.unreadable)].tolist():
             self.unreadable[self._size + row] = cells[row].strip()
         self._values.append(values)
         self._wordy.append(wordy)

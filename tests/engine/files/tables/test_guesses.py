@@ -8,6 +8,7 @@ import sklearn.datasets
 import statsmodels.datasets
 
 from engine.core.errors import InputError
+from engine.data.encoding import Encoding
 from engine.files.tables import TableOptions, read_rows, read_table, read_text
 from resources import FOLDER
 
@@ -37,14 +38,19 @@ def kinds(read):
         (",width,kind", "{b},{f},{c}", ("width",), "kind"),
         ("x1,x2,y", "{n},{f},{b}", ("x1", "x2"), "y"),
         ("", "2020-01-1{b},{f},{b}", ("column 2",), "column 3"),
-        ("", "A{c},{w},B{c},C{c},{b}", ("column 2",), "column 5"),
+        (
+            "",
+            "A{c},{w},B{c},C{c},{b}",
+            tuple(f"column {n}" for n in "1234"),
+            "column 5",
+        ),
         ("rating,price,note", "{b} stars,{f},n{n}", ("price",), "rating"),
         ("sat,income,owner", "{c},{w},{b}", ("income", "owner"), "sat"),
     ],
 )
 def test_names_and_roles(header, template, features, label):
     read = read_text(table(header, template))
-    assert (read.data.features, read.data.label_name) == (features, label)
+    assert (read.data.encoding.names, read.data.label_name) == (features, label)
     assert (len(read.data), read.skipped_rows) == (24, 0)
 
 
@@ -64,7 +70,7 @@ def test_names_in_the_options_show_the_header(header, options):
 def test_a_models_features_may_be_named_by_numbers_but_positions_are_no_names(tmp_path):
     path = tmp_path / "rows.csv"
     path.write_text("2,1,3\n5,6,0\n")
-    assert read_rows(path, ["1", "2"]).points.tolist() == [[6, 5]]
+    assert read_rows(path, Encoding.of_numbers(["1", "2"])).points.tolist() == [[6, 5]]
     assert len(read_table(path, TableOptions(features=("1", "2"), label="3")).data) == 2
 
 

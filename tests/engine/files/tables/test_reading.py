@@ -24,6 +24,7 @@ from engine.core.jobs import Cancelled, Job
 from engine.core.limits import MAX_FILE_BYTES, MAX_ROWS
 from engine.core.wording import without_flags
 from engine.data.dataset import empty_dataset
+from engine.data.encoding import Encoding
 from engine.data.spellings import spelling_notices
 from engine.files.tables import (
     OptionError,
@@ -163,7 +164,6 @@ def test_another_encoding_is_asked_for(saved, encoding):
         ("1.5," * 201 + "a\n", {}, "limit is 200 features"),
         ("1," * 16_384 + "a\n", {}, "limit is 16,384"),
         (TABLE, {"label": "kind"}, 'no column "kind"'),
-        (TABLE, {"features": ("class",)}, "holds text"),
         (TABLE, {"features": ("x", "1")}, "a feature twice"),
         (TABLE, {"classes": ("a",)}, 'has "b"'),
         (TABLE, {"encoding": "base64"}, "no encoding"),
@@ -271,11 +271,11 @@ def test_a_preview_shows_the_rows_beside_the_problem(saved):
 
 
 def test_rows_to_predict_are_matched_by_name_and_keep_their_places(saved):
-    rows = read_rows(saved("note,Y,x\np,1,2\nq,?,3\nr,4,5\n"), ["x", "y"])
+    rows = read_rows(saved("note,Y,x\np,1,2\nq,?,3\nr,4,5\n"), Encoding.of_numbers(["x", "y"]))
     np.testing.assert_array_equal(rows.points, [[2, 1], [np.nan, np.nan], [5, 4]])
     assert rows.problems == {1: 'line 3 has no number for "Y"'}
     with pytest.raises(InputError, match='no column "z"'):
-        read_rows(saved(TABLE), ["x", "z"])
+        read_rows(saved(TABLE), Encoding.of_numbers(["x", "z"]))
 
 
 @pytest.mark.parametrize(
