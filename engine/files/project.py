@@ -23,6 +23,7 @@ from engine.files.stored import (
     StoredSettings,
     joined,
     require,
+    stored_settings,
     upgraded,
 )
 from engine.files.stored_table import (
@@ -72,7 +73,7 @@ def save_project(project: Project, path: Path) -> None:
         recipe=project.recipe,
         count=len(data if table is None else table),
         order_known=data.order_known,
-        pins=tuple(pin.as_dict() for pin in project.pins),
+        pins=tuple(map(stored_settings, project.pins)),
         columns=() if table is None else stored_columns(table, data.encoding),
         fills=data.fills,
     )

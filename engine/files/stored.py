@@ -23,7 +23,7 @@ from engine.core.limits import MAX_CLASSES, MAX_FEATURES, MAX_FILE_BYTES, MAX_RO
 from engine.data.dataset import checked_points
 from engine.data.styles import MARKERS, ClassStyle
 from engine.files.kinds import file_kind, opened
-from engine.settings.settings import Settings
+from engine.settings.settings import SETTINGS, Settings
 
 # Written in full, the numbers of the largest table take several times its room.
 MAX_STORED_BYTES = 4 * MAX_FILE_BYTES
@@ -68,6 +68,12 @@ class Head(Record, frozen=True):
 
     def chosen_settings(self) -> Settings:
         return Settings().changed(upgraded(self.settings, self.version))
+
+
+def stored_settings(settings: Settings) -> StoredSettings:
+    """Without the paths of code that this model does not run: they tell of the user's disk."""
+    idle = {s.name: "" for s in SETTINGS.values() if s.code_methods and not settings.code}
+    return settings.as_dict() | idle
 
 
 def upgraded(settings: Mapping[str, Any], version: int) -> dict[str, Any]:
@@ -117,7 +123,7 @@ class Format:
             "features": features,
             "label": label,
             "classes": [StoredClass(**asdict(style)) for style in classes],
-            "settings": settings.as_dict(),
+            "settings": stored_settings(settings),
         }
 
     def write(self, path: Path, head: Head, parts: Iterable[Record] | None) -> None:

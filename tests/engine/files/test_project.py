@@ -153,3 +153,10 @@ def test_a_folder_or_an_absent_file_is_refused(tmp_path):
     for path in (tmp_path, tmp_path / "absent"):
         with pytest.raises(InputError, match="Cannot read"):
             load_project(path)
+
+
+def test_a_project_does_not_tell_where_unused_code_lies(tmp_path):
+    chosen = Settings(algorithm="estimator", estimator=f"{tmp_path / 'secret.py'}:Mine")
+    for settings, is_told in ((chosen, True), (chosen.changed({"algorithm": "lda"}), False)):
+        save_project(Project(empty_dataset(), settings, pins=(settings,)), tmp_path / "p")
+        assert ("secret" in (tmp_path / "p").read_text()) == is_told
