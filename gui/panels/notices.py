@@ -26,9 +26,9 @@ def notice_card(text: str, *actions: tuple[str, Callable[[], object]]) -> QFrame
     card, words = Card("#e69f00"), label(text, wrap=True)
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     card.setLayout(layout := column(words, margins=(12, 6, 6, 6), spacing=6))
-    for action in actions:
-        button = QPushButton(button_text(action[0]))
-        button.clicked.connect(lambda: action[1]())
+    for title, run in actions:
+        button = QPushButton(button_text(title))
+        button.clicked.connect(lambda _checked=False, run=run: run())
         layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
     return card
 
