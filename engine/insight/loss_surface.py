@@ -69,13 +69,13 @@ def _height(loss: Loss, optimum: Floats, pair: tuple[int, int]) -> tuple[Height,
     Big data is sampled, and the sample's loss tilted to have the true slope at the optimum.
     """
     rows = sample_rows(loss.count, max(_FEWEST_POINTS, _NUMBERS_PER_VISIT // loss.size))
-    chosen, base = list(pair), loss.batch_loss(optimum, rows)
-    tilt = (loss.evaluate(optimum).gradient - loss.batch_gradient(optimum, rows))[chosen]
+    chosen, base = list(pair), loss.evaluate(optimum, rows=rows)
+    tilt = (loss.evaluate(optimum).gradient - base.gradient)[chosen]
 
     def height(offset: Floats) -> float:
         theta = optimum.copy()
         theta[chosen] += offset
-        return loss.batch_loss(theta, rows) - base + float(tilt @ offset)
+        return loss.evaluate(theta, rows=rows).value - base.value + float(tilt @ offset)
 
     return height, len(rows) * (len(rows) < loss.count)
 

@@ -9,8 +9,8 @@ from engine.data.notices import Notice
 from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
 from engine.insight.race import SOLVER_STYLES, Race, unsafe_setting
 from engine.insight.sheet import Cell, Sheet, figure
-from engine.optimise.likelihood import points_per_step
 from engine.optimise.settings import LOSS_TOTAL, SOLVER
+from engine.optimise.solvers import points_per_step
 
 _ENDINGS = {
     "converged": Cell("converged", help="It reached the optimum, to within its tolerance."),

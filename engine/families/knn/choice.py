@@ -70,7 +70,7 @@ def mistakes_by_k(known: Dataset, asked: Dataset, settings: Settings, largest: i
     mistakes = np.zeros(largest, np.intp)
     for batch, found in model.index.search(transform(prepared.steps, asked.points)):
         for part in blocks(len(batch), found.rows.shape[1] * problem.classes):
-            ballot = model.ballot(found.distances[0][:, part], found.rows[0][:, part])
+            ballot = model.index.ballot(found.distances[0][:, part], found.rows[0][:, part])
             winners = prepared.present.take(_winners_by_k(ballot))
             mistakes += (winners != asked.labels[batch[part]]).sum(1)
     return mistakes

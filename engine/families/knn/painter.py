@@ -157,9 +157,10 @@ class _Painter:
             )
             farthest = np.zeros((len(painting.reach), len(cells)))
             for batch, found in index.search(self._target.features(pixels)):
-                poll = self._classifier.poll(found)
-                painting.confidence.ravel()[samples[batch]] = poll.probabilities().max(0)
-                painting.raster.paint(pixels[batch], poll.decision, self._target.model.present)
+                painting.confidence.ravel()[samples[batch]] = index.confidence(found)
+                painting.raster.paint(
+                    pixels[batch], index.decide(found), self._target.model.present
+                )
                 for row, horizon in zip(farthest, index.horizon(found.distances), strict=True):
                     np.maximum.at(row, parents[batch], horizon)
             radius = norm(space.view.spread(cells), index.metric) + 2 * space.blur
@@ -182,8 +183,8 @@ class _Painter:
         for batch in batches(lists.counts.max(0), groups * len(space.coordinates) // 2 + 1):
             rows, middles = lists.by_group(batch), space.view.at(samples[batch])
             keys = np.stack([space.measure(group, middles)[1] for group in rows])
-            poll = self._classifier.poll(Candidates(space.metric.length(keys), rows))
-            confidence.ravel()[places[batch]] = poll.probabilities().max(0)
+            found = Candidates(space.metric.length(keys), rows)
+            confidence.ravel()[places[batch]] = self._classifier.index.confidence(found)
 
     def _vote(self, pixels: Tiles, lists: Lists) -> None:
         """Hold the real vote at each pixel, with the distances that `predict` would measure."""
@@ -194,8 +195,9 @@ class _Painter:
         ):
             rows = lists.by_group(batch)
             distances = index.measure(rows, self._target.features(pixels[batch])[:, None, None])
-            poll = self._classifier.poll(Candidates(distances, rows))
-            decision.labels[batch], decision.ambiguity[batch] = poll.decision
+            decision.labels[batch], decision.ambiguity[batch] = index.decide(
+                Candidates(distances, rows)
+            )
         self._painting.raster.paint(pixels, decision, model.present)
 
 

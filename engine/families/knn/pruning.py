@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, blocks
-from engine.families.knn.fit import Neighbours, depth
+from engine.families.knn.fast import depth
+from engine.families.knn.fit import Neighbours
 from engine.families.knn.lists import Lists, ShorterLists, batches
 from engine.families.knn.space import Space
 from engine.families.knn.vote_bounds import VoteBounds
@@ -48,10 +49,13 @@ def prune(classifier: Neighbours, space: Space, tiles: Tiles, lists: Lists, judg
             nearest.ravel()[items] = bounds.distances.min(0)
             decisive.ravel()[items] = depth(bounds.distances, classifier.k)
         elif judge:
-            ballot = classifier.ballot(bounds.distances, bounds.rows).knowing(bounds.edge)
-            poll = classifier.single_poll(ballot)
-            decision.labels[items], decision.ambiguity[items] = poll.decision
-            sure[items] = np.logical_and.reduce([bounds.holds(each) for each in poll.ballots])
+            ballot = classifier.index.ballot(bounds.distances, bounds.rows, bounds.edge[0])
+            decision.labels[items], decision.ambiguity[items] = classifier.index.decide_ballot(
+                ballot
+            )
+            sure[items] = bounds.holds(ballot) & (
+                not classifier.strategy or bounds.holds(ballot.claim)
+            )
             unanimous[items] = ~(bounds.maybe & (ballot.labels != ballot.winner)).any(0)
     lists = shorter.finish()
     if judge and in_pairs:
@@ -82,7 +86,7 @@ def _wins_duels(
         rows = np.vstack([lists.padded(own[batch]), lists.padded(others[batch])])
         which = tiles[batch]
         bounds = VoteBounds(space, rows, *(part.take(which, 1) for part in boxes))
-        ballot = classifier.ballot(bounds.distances, rows).knowing(bounds.edge)
+        ballot = classifier.index.ballot(bounds.distances, rows, bounds.edge[0])
         ballot = ballot.one_against_rest(winner[which])
         sure[which[(ballot.winner == 0) | ~bounds.holds(ballot)]] = False
     return sure

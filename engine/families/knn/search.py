@@ -67,12 +67,7 @@ class _Group:
     features: Floats
     metric: str
     _measured: int = 0
-
-    @cached_property
-    def _tree(self) -> "Future[cKDTree[None, None]]":
-        from scipy.spatial import cKDTree
-
-        return started(lambda: cKDTree(self.features.T, balanced_tree=False))
+    _tree: "Future[cKDTree[None, None]] | None" = None
 
     @cached_property
     def _centred(self) -> tuple[Floats, Floats, Floats]:
@@ -86,7 +81,7 @@ class _Group:
     def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
         """The `count` nearest, in order; there must be that many."""
         width, total = self.features.shape
-        planted = "_tree" in self.__dict__
+        planted = self._tree is not None
         if width <= _WIDEST_TREE and not planted and queries.shape[1] < 1000 < total:
             nearby = self._around(queries, count)
             if len(nearby) < total // 4:
@@ -117,6 +112,9 @@ class _Group:
         return np.flatnonzero(distances <= limit * (1 + TIE))
 
     def _ask_tree(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+        from scipy.spatial import cKDTree
+
+        self._tree = self._tree or started(lambda: cKDTree(self.features.T, balanced_tree=False))
         workers = -1 if queries.size * count > 20_000 else 1
         tree = awaited(self._tree)
         near, which = tree.query(queries.T, count, p=ORDERS[self.metric], workers=workers)

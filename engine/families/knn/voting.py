@@ -1,16 +1,12 @@
-"""The k-NN vote.
+"""The vote of `fit.py` on arrays with a row per candidate and a column per query."""
 
-All points tied with the k-th distance vote. A tied vote goes to the tied class with the nearest
-voter, then to the first class. Arrays have one row per candidate and one column per query.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
-from engine.model.rules import first_true
+from engine.core.arrays import Bools, Floats, Ints, is_row
+from engine.model.rules import Scores, Unit, first_true
 
 # Distances or weighted votes this close, relatively, are tied: 0.3 − 0.2 should equal 0.2 − 0.1.
 TIE = 1e-11
@@ -52,6 +48,12 @@ def _extremes(rows: Floats, count: int, better: np.ufunc, worse: np.ufunc) -> li
     return best
 
 
+def vote_scores(shares: Floats, winner: Ints) -> Scores:
+    """The nudge hands a tie for the highest share to the winner."""
+    won = is_row(winner, len(shares))
+    return Scores(shares, shares + 4 * TIE * won, won, TIE, Unit.SHARE)
+
+
 def leaders(votes: Floats) -> Bools:
     leading: Bools = votes >= votes.max(0) * (1 - TIE)
     return leading
@@ -67,7 +69,8 @@ def break_tie(leading: Bools, nearest: Floats) -> Ints:
 class Ballot:
     """The candidates near each query, in any order; they must include all who vote.
 
-    A candidate stands for `copies` points on the same spot, or for one if that is None.
+    A candidate stands for `copies` points on the same spot, or for one if that is None. `kth` is
+    the k-th distance, if it is known already.
     """
 
     distances: Floats
@@ -76,10 +79,11 @@ class Ballot:
     classes: int
     k: int
     weighted: bool
+    kth: Floats | None = None
 
     @cached_property
-    def _edge(self) -> tuple[Floats, Floats]:
-        return kth_distances(self.distances, self.k)
+    def _radius(self) -> Floats:
+        return kth_distances(self.distances, self.k)[0] if self.kth is None else self.kth
 
     @cached_property
     def _cells(self) -> Ints:
@@ -95,7 +99,7 @@ class Ballot:
 
     @property
     def voters(self) -> Bools:
-        return self.distances <= self._edge[0] * (1 + TIE)
+        return self.distances <= self._radius * (1 + TIE)
 
     def say(self, voters: Bools) -> Floats | Bools:
         """What each vote counts for. A point exactly on the query silences those that are not."""
@@ -134,10 +138,9 @@ class Ballot:
     def one_against_rest(self, positive: Ints | int) -> "Ballot":
         """The same candidates in a binary vote, with class 1 for `positive`."""
         labels = (self.labels == positive).view(np.uint8)
-        binary = Ballot(self.distances, labels, self.copies, 2, self.k, self.weighted)
-        return binary.knowing(self._edge)
+        return replace(self, labels=labels, classes=2, kth=self._radius)
 
-    def knowing(self, edge: tuple[Floats, Floats]) -> "Ballot":
-        """Spare this ballot from finding its `kth_distances` again."""
-        self.__dict__["_edge"] = edge
-        return self
+    @cached_property
+    def claim(self) -> "Ballot":
+        """The winner against all the rest."""
+        return self.one_against_rest(self.winner)

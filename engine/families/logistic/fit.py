@@ -2,19 +2,18 @@
 
 from engine.core.arrays import Floats
 from engine.families.linear.classifier import Linear, two_class
+from engine.families.linear.loss import LinearLoss
 from engine.families.logistic.losses import Binomial, Multinomial
 from engine.features.problem import Problem
 from engine.model.classifier import Fitted
-from engine.optimise.likelihood import loss_of, maximise
-from engine.optimise.loss import Loss
+from engine.optimise.likelihood import maximise
 
 
-def loss_for(problem: Problem) -> Loss:
-    kind = Binomial if problem.classes == 2 else Multinomial
-    return loss_of(kind, problem)
+def loss_for(problem: Problem) -> LinearLoss:
+    return Binomial(problem) if problem.classes == 2 else Multinomial(problem)
 
 
-def classifier_at(loss: Loss, theta: Floats) -> Linear:
+def classifier_at(loss: LinearLoss, theta: Floats) -> Linear:
     weights, bias = loss.linear_part(theta)
     if loss.classes == 2:
         return two_class(weights[0], bias[0], loss.feature_sizes)

@@ -1,71 +1,64 @@
-"""The binomial and multinomial losses, with gradients and Hessians.
-
-Each is J(θ) = (Σᵢ −log P(yᵢ | xᵢ) + (λ/2)‖w‖²) / m over m points. Intercepts are not penalised.
-"""
+"""The binomial and multinomial losses, with their gradients and Hessians."""
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.families.linear.margins import NEGLIGIBLE, score_margins, weighted_gram
-from engine.optimise.loss import Loss
-from engine.optimise.objective import Evaluation
+from engine.families.linear.fast import NEGLIGIBLE, sigmoids, weighted_gram
+from engine.families.linear.loss import LinearLoss
+from engine.features.problem import Problem
+from engine.optimise.loss import Evaluation
 
 
-class Binomial(Loss):
+class Binomial(LinearLoss):
     """P(y = 1) = h = σ(θ·x). The gradient is Σ (h − y) x and the Hessian Σ h(1 − h) x xᵀ."""
 
-    def _is_weight(self) -> Floats:
-        return np.minimum(np.arange(self.width), 1.0)
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem, np.arange(1 + len(problem.features)) > 0)
 
-    def guess(self) -> Floats:
-        table = self._gaussian_guess()
-        log_odds: Floats = table[1] - table[0]
-        return log_odds
-
-    def _sums(self, theta: Floats, x: Floats, y: Ints, hessian: bool) -> Evaluation:
-        sign = 2.0 * y - 1
-        loss, right, wrong = score_margins(sign * (theta @ x))
-        curvature = weighted_gram(x, right * wrong) if hessian else None
-        return Evaluation(loss, -(x @ (sign * wrong)), curvature, float(right.min()))
+    def sums(self, theta: Floats, rows: slice | Ints, hessian: bool) -> Evaluation:
+        # With y as a sign, P(own class) = σ(sign · θ·x), and h − y = −sign · P(other class).
+        x, sign = self.design(rows), 2.0 * self.labels[rows] - 1
+        loss, own, other = sigmoids(sign * (theta @ x))
+        gradient = -(x @ (sign * other))
+        curvature = weighted_gram(x, own * other) if hessian else None
+        return Evaluation(loss, gradient, curvature, float(own.min()))
 
 
-class Multinomial(Loss):
+class Multinomial(LinearLoss):
     """P(y = c) = p_c = softmax(Θx)_c, with θ the rows of Θ end to end.
 
-    The Hessian's block for classes c and d is Σ p_c (δ_cd − p_d) x xᵀ.
+    The gradient for class c is Σ (p_c − [y = c]) x.
     """
 
-    def _is_weight(self) -> Floats:
-        return np.minimum(np.arange(self.classes * self.width) % self.width, 1.0)
+    def __init__(self, problem: Problem) -> None:
+        width = 1 + len(problem.features)
+        super().__init__(problem, np.arange(problem.classes * width) % width > 0)
 
-    def guess(self) -> Floats:
-        return self._gaussian_guess().ravel()
+    def sums(self, theta: Floats, rows: slice | Ints, hessian: bool) -> Evaluation:
+        x, y = self.design(rows), self.labels[rows]
+        own = y * len(y) + np.arange(len(y))  # Where each point's own class is in a flat table.
+        scores = theta.reshape(self.classes, self.width) @ x
+        scores -= scores.max(0)
+        own_total = scores.take(own).sum()
+        p = np.exp(np.maximum(scores, NEGLIGIBLE, out=scores), out=scores)
+        totals = p.sum(0)
+        p *= 1 / totals
+        loss, least = float(np.log(totals).sum() - own_total), float(p.take(own).min())
+        curvature = self._hessian(p, x) if hessian else None
+        # p becomes p − [y = c]. As minus the other shares, p_y − 1 keeps its digits near 0.
+        p.ravel()[own] = 0
+        p.ravel()[own] = -p.sum(0)
+        return Evaluation(loss, (p @ x.T).ravel(), curvature, least)
+
+    def _hessian(self, p: Floats, x: Floats) -> Floats:
+        """Block (c, d) is −Σ p_c p_d x xᵀ, and block (c, c) makes its row of blocks add up to 0."""
+        weighted, c = (p[:, None] * x).reshape(self.size, -1), np.arange(self.classes)
+        blocks: Floats = -(weighted @ weighted.T).reshape(len(p), len(x), len(p), len(x))
+        blocks[c, :, c] = 0
+        blocks[c, :, c] = -blocks.sum(2)
+        return blocks.reshape(self.size, self.size)
 
     def linear_part(self, theta: Floats) -> tuple[Floats, Floats]:
         """A shift of all the intercepts changes nothing, so a solver may drift along it."""
         weights, bias = super().linear_part(theta)
         return weights, bias - theta[:: self.width].mean()
-
-    def _sums(self, theta: Floats, x: Floats, y: Ints, hessian: bool) -> Evaluation:
-        width, count = x.shape
-        scores = theta.reshape(self.classes, width) @ x
-        scores -= scores.max(0)
-        own = y * count + np.arange(count)
-        own_total = float(scores.take(own).sum())
-        shares = np.exp(np.maximum(scores, NEGLIGIBLE, out=scores), out=scores)
-        totals = shares.sum(0)
-        shares *= 1 / totals
-        curvature = None
-        if hessian:
-            weighted = (shares[:, None] * x).reshape(self.size, count)
-            curvature = -(weighted @ weighted.T)
-            each = np.arange(self.classes)
-            by_class = curvature.reshape(self.classes, width, self.classes, width)
-            # 1 − p_c is the sum of the other shares, which keeps its digits as p_c nears 1.
-            by_class[each, :, each] = 0
-            by_class[each, :, each] = -by_class.sum(2)
-        right = shares.take(own)
-        shares.reshape(-1)[own] = 0
-        shares.reshape(-1)[own] = -shares.sum(0)
-        loss = float(np.log(totals).sum()) - own_total
-        return Evaluation(loss, (shares @ x.T).ravel(), curvature, float(right.min()))

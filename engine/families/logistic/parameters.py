@@ -9,13 +9,13 @@ from engine.core.arrays import Floats, Ints
 from engine.core.special import sigmoid
 from engine.data.styles import ClassStyle
 from engine.families.linear.classifier import linear_of
+from engine.families.linear.loss import LinearLoss
 from engine.families.linear.score_axis import marked, sampled_scores, with_sample_size
 from engine.features.plane import Bounds
 from engine.files.models.equation import equation_outline
 from engine.insight.descent import Descent
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
-from engine.optimise.loss import Loss
 
 _WIDEST_LOG_ODDS = 10
 _MOST_CAPTIONED = 3
@@ -29,7 +29,7 @@ def names(subproblem: Subproblem) -> list[str]:
     return [f"{term} ({style.name})" for style in subproblem.styles for term in terms]
 
 
-def boundary(loss: Loss, theta: Floats) -> tuple[Floats, float]:
+def boundary(loss: LinearLoss, theta: Floats) -> tuple[Floats, float]:
     """Of two classes: where weights · features + bias is zero."""
     weights, bias = loss.linear_part(theta)
     return weights[0], bias[0]

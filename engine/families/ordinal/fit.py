@@ -6,11 +6,11 @@ from engine.families.ordinal.loss import ProportionalOdds
 from engine.features.problem import Problem
 from engine.model.classifier import Fitted
 from engine.model.rules import Thresholds
-from engine.optimise.likelihood import loss_of, maximise
+from engine.optimise.likelihood import maximise
 
 
 def loss_for(problem: Problem) -> ProportionalOdds:
-    return loss_of(ProportionalOdds, problem)
+    return ProportionalOdds(problem)
 
 
 def classifier_at(loss: ProportionalOdds, theta: Floats) -> Linear:

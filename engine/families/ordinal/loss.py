@@ -1,80 +1,68 @@
-"""The ordinal loss, with its gradient and Hessian."""
+"""The ordinal loss, with its gradient and Hessian.
+
+P(y ≤ j) = σ(t_j − s), where s = w·x, and θ is the increasing thresholds t followed by w. So the
+class between thresholds a < b has
+
+    P = σ(b − s) − σ(a − s) = σ(b − s) · σ(s − a) · (1 − e^(a − b))
+
+The product loses no digits where the difference would, and −log P is a sum of three simple terms.
+"""
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
-from engine.families.linear.margins import score_margins, weighted_gram
-from engine.optimise.loss import Loss
-from engine.optimise.objective import Evaluation
+from engine.core.arrays import Floats, Ints, is_row
+from engine.families.linear.fast import sigmoids, weighted_gram
+from engine.families.linear.loss import LinearLoss
+from engine.features.problem import Problem
+from engine.optimise.loss import Evaluation
 
 
-class ProportionalOdds(Loss):
-    """P(y ≤ j) = σ(t_j − w·x), with θ the increasing thresholds t followed by w.
+class ProportionalOdds(LinearLoss):
+    def __init__(self, problem: Problem) -> None:
+        self.cuts = problem.classes - 1
+        super().__init__(problem, np.arange(self.cuts + len(problem.features)) >= self.cuts)
 
-    Between thresholds a < b, σ(b − s) − σ(a − s) = σ(b − s) σ(s − a) (1 − e^(a − b)). The product
-    loses no digits where the difference would.
-    """
+    def sums(self, theta: Floats, rows: slice | Ints, hessian: bool) -> Evaluation:
+        x, y = self.design(rows)[1:], self.labels[rows]
+        t, s = np.concatenate([[-np.inf], theta[: self.cuts], [np.inf]]), theta[self.cuts :] @ x
+        # The three factors, and marks for which threshold is each point's b and which its a.
+        loss_b, below_b, above_b = sigmoids(t[1:].take(y) - s)
+        loss_a, above_a, below_a = sigmoids(s - t.take(y))
+        room, counts = -np.expm1(t[:-1] - t[1:]), np.bincount(y, minlength=self.classes)
+        is_class, marks = is_row(y, self.classes) * 1.0, np.eye(self.classes)
+        is_b, is_a, gaps = is_class[:-1], is_class[1:], marks[:-1] - marks[1:]
 
-    def _is_weight(self) -> Floats:
-        return np.repeat([0.0, 1.0], [self.classes - 1, len(self.centre)])
+        loss = loss_b + loss_a - float(counts @ np.log(room))
+        least = float((below_b * above_a * room.take(y)).min())
+        squeeze = counts * (1 - room) / room
+        by_t = is_a @ below_a - is_b @ above_b - gaps @ squeeze
+        gradient = np.concatenate([by_t, x @ (above_b - below_a)])
+        if not hessian:
+            return Evaluation(loss, gradient, None, least)
 
-    def thresholds(self, theta: Floats) -> Floats:
-        """The thresholds for the features as they came."""
-        result: Floats = theta[: self.classes - 1] + theta[self.classes - 1 :] @ self.centre
-        return result
+        at_b, at_a = below_b * above_b, below_a * above_a
+        at_t = is_b * at_b + is_a * at_a
+        tt, tw = np.diag(at_t.sum(1)) + gaps * (squeeze / room) @ gaps.T, -(at_t @ x.T)
+        curvature = np.block([[tt, tw], [tw.T, weighted_gram(x, at_b + at_a)]])
+        return Evaluation(loss, gradient, curvature, least)
 
-    def linear_part(self, theta: Floats) -> tuple[Floats, Floats]:
-        return theta[None, self.classes - 1 :], np.zeros(1)
+    def allows(self, theta: Floats) -> bool:
+        return bool((theta[1 : self.cuts] - theta[: self.cuts - 1] > 1e-12).all())
 
     def start(self) -> Floats:
         """No weights, and the thresholds that give each class its share of the points."""
         below = np.bincount(self.labels, minlength=self.classes).cumsum()[:-1]
         return np.concatenate([np.log(below / (self.count - below)), np.zeros(len(self.centre))])
 
+    def thresholds(self, theta: Floats) -> Floats:
+        """The thresholds for the features as they came."""
+        result: Floats = theta[: self.cuts] + theta[self.cuts :] @ self.centre
+        return result
+
+    def linear_part(self, theta: Floats) -> tuple[Floats, Floats]:
+        return theta[None, self.cuts :], np.zeros(1)
+
     def rough_solve(self, vector: Floats, value: float) -> Floats:
         """Each threshold is treated as an intercept."""
-        cuts = self.classes - 1
-        solved = super().rough_solve(np.r_[1.0, vector[cuts:]], value)
-        return np.concatenate([vector[:cuts] * solved[0] * cuts, solved[1:]])
-
-    def allows(self, theta: Floats) -> bool:
-        cuts = theta[: self.classes - 1]
-        return bool((cuts[1:] - cuts[:-1] > 1e-12).all())
-
-    def _sums(self, theta: Floats, x: Floats, y: Ints, hessian: bool) -> Evaluation:
-        cuts, x = self.classes - 1, x[1:]
-        edges = np.concatenate([[-np.inf], theta[:cuts], [np.inf]])
-        score = theta[cuts:] @ x
-        below, above = (
-            score_margins(edges[1:].take(y) - score),
-            score_margins(score - edges.take(y)),
-        )
-        over, under = below.wrong, above.wrong
-        room = -np.expm1(edges[:-1] - edges[1:])
-
-        def per_class(values: Floats | None) -> Floats:
-            return np.asarray(np.bincount(y, values, self.classes), float)
-
-        counts = per_class(None)
-        squeeze = counts * (1 - room) / room
-        by_cut = (per_class(under) + squeeze)[1:] - (per_class(over) + squeeze)[:-1]
-        gradient = np.concatenate([by_cut, x @ (over - under)])
-        loss = below.loss + above.loss - float(counts @ np.log(room))
-        least = float((below.right * above.right * room.take(y)).min())
-        if not hessian:
-            return Evaluation(loss, gradient, None, least)
-        upper, lower, spring = over * below.right, under * above.right, squeeze / room
-        curvature = np.zeros((self.size, self.size))
-        curvature[:cuts, :cuts] = (
-            np.diag((per_class(upper) + spring)[:-1] + (per_class(lower) + spring)[1:])
-            - np.diag(spring[1:-1], 1)
-            - np.diag(spring[1:-1], -1)
-        )
-        # A point of class c pulls on the threshold above it and the one below.
-        pulls = np.zeros((len(edges), len(y)))
-        cells = y * len(y) + np.arange(len(y))
-        pulls.reshape(-1)[cells], pulls[1:].reshape(-1)[cells] = lower, upper
-        curvature[:cuts, cuts:] = -(pulls[1:-1] @ x.T)
-        curvature[cuts:, :cuts] = curvature[:cuts, cuts:].T
-        curvature[cuts:, cuts:] = weighted_gram(x, upper + lower)
-        return Evaluation(loss, gradient, curvature, least)
+        solved = super().rough_solve(np.r_[1.0, vector[self.cuts :]], value)
+        return np.concatenate([vector[: self.cuts] * solved[0] * self.cuts, solved[1:]])

@@ -6,6 +6,7 @@ from engine.charts.chart import Chart, Guide, Layer, Line, Text
 from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
 from engine.families.linear.classifier import Linear, linear_of
+from engine.families.linear.loss import LinearLoss
 from engine.families.linear.score_axis import marked, sampled_scores, with_sample_size
 from engine.families.ordinal.fit import thresholds_of
 from engine.features.plane import Bounds
@@ -16,7 +17,6 @@ from engine.insight.subproblem import Subproblem
 from engine.model.coefficients import in_own_units
 from engine.model.model import Model
 from engine.model.rules import Thresholds
-from engine.optimise.loss import Loss
 
 _FARTHEST_ZERO = 1e4
 # The share of the axis that a threshold's number takes up.
@@ -29,7 +29,7 @@ def names(subproblem: Subproblem) -> list[str]:
     return thresholds + subproblem.feature_names
 
 
-def boundary(loss: Loss, theta: Floats) -> tuple[Floats, float]:
+def boundary(loss: LinearLoss, theta: Floats) -> tuple[Floats, float]:
     """Of two classes: where weights · features + bias is zero."""
     return theta[1:], -theta[0] - theta[1:] @ loss.centre
 

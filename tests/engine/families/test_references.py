@@ -17,8 +17,6 @@ from engine.data.splits import folds
 from engine.families.knn.choice import k_curve
 from engine.model.coefficients import in_own_units
 from engine.model.rules import Ambiguity
-from engine.optimise import loss as loss_base
-from engine.optimise import solvers
 from engine.pipeline.evaluation import cross_validate
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
@@ -68,8 +66,9 @@ def test_penalised_polynomial():
 
 
 def test_the_paths_for_large_problems(monkeypatch):
-    monkeypatch.setattr(solvers, "LARGEST_HESSIAN", 0)
-    monkeypatch.setattr(loss_base, "_LARGEST_KEPT_DESIGN", 0)
+    for module in ("loss", "fast"):
+        monkeypatch.setattr(f"engine.optimise.{module}.LARGEST_HESSIAN", 0)
+    monkeypatch.setattr("engine.families.linear.loss._LARGEST_KEPT_DESIGN", 0)
     ours, peer = both(logistic(), cloud(20_000, 3, 3))
     assert_allclose(ours.per_class, peer.predict_proba(PROBES), atol=1e-5)
 

@@ -9,13 +9,16 @@ from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer
 
 from engine.core.algebra import eigen, inverse_root
+from engine.core.special import log_sigmoid, sigmoid
 from engine.families.linear.classifier import Linear
+from engine.families.linear.fast import sigmoids, weighted_gram
 from engine.families.logistic.losses import Binomial, Multinomial
 from engine.families.ordinal.loss import ProportionalOdds
+from engine.features.problem import Problem
 from engine.files.samples import load_sample
 from engine.model.rules import Thresholds
-from engine.optimise.likelihood import steps
-from engine.optimise.quasi_newton import approach
+from engine.optimise.fast import approach
+from engine.optimise.solvers import steps
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from tests.engine.clouds import SCALES, cloud, dataset, kinds, probes
@@ -26,7 +29,7 @@ every_loss = pytest.mark.parametrize(("kind", "classes"), LOSSES)
 
 def loss_of(kind, classes, l2=0.5, count=90, features=2):
     data = cloud(count, classes, features)
-    return kind(data.points.T + 3, data.labels, classes, l2)
+    return kind(Problem(data.points.T + 3, data.labels, classes, Settings(l2=l2)))
 
 
 @every_loss
@@ -39,7 +42,7 @@ def test_derivatives_match_finite_differences(kind, classes, count, features):
         up, down = loss.evaluate(theta + nudge), loss.evaluate(theta - nudge)
         assert_allclose(at.gradient[index], (up.value - down.value) / 2e-5, atol=1e-8)
         assert_allclose(at.hessian[index], (up.gradient - down.gradient) / 2e-5, atol=1e-7)
-    assert_allclose(loss.batch_gradient(theta, np.arange(count)), at.gradient)
+    assert_allclose(loss.evaluate(theta, rows=np.arange(count)).gradient, at.gradient)
 
 
 @every_loss
@@ -67,9 +70,9 @@ def test_every_solver_reaches_newtons_optimum_by_default(kind, classes, solver, 
 def test_quasi_newton_steps_reach_newtons_optimum(kind, classes, count, features):
     loss = loss_of(kind, classes, 0.01, count, features)
     *_, best = steps(loss, Settings())
-    near = approach(loss, loss.start(), loss.evaluate(loss.start()), loss.l2 / count)
-    assert near.status == "converged"
-    for ours, newtons in zip(*map(loss.linear_part, (near.theta, best.theta)), strict=True):
+    near, arrived = approach(loss, loss.start())
+    assert arrived
+    for ours, newtons in zip(*map(loss.linear_part, (near, best.theta)), strict=True):
         assert_allclose(ours, newtons, atol=1e-4)
 
 
@@ -83,6 +86,15 @@ def test_short_cuts_lose_nothing_on_awkward_polynomials(algorithm, l2, farthest,
     quick, plain = (train(data, settings.changed({"iterations": n})) for n in ("auto", 200))
     assert kinds(quick) == kinds(plain)
     assert_allclose(*(fit.model.predict(data.points[1:])[1] for fit in (quick, plain)), atol=1e-4)
+
+
+def test_the_quick_formulas_are_the_plain_ones():
+    z = np.array([-1e6, -150, -3, 0, 0.5, 40, 1e6])
+    loss, right, wrong = sigmoids(z)
+    assert_allclose(loss, -log_sigmoid(z).sum(), rtol=1e-14)
+    assert_allclose([right, wrong], [sigmoid(z), sigmoid(-z)], rtol=1e-12, atol=1e-80)
+    x = np.random.default_rng(0).normal(size=(9, 7))
+    assert_allclose(weighted_gram(x, right), x @ np.diag(right) @ x.T)
 
 
 def test_large_matrices_are_factorised():
