@@ -37,7 +37,7 @@ class Dots:
 
 @dataclass(frozen=True, eq=False)
 class Area:
-    """A filled polygon."""
+    """A filled polygon, or several with a NaN between them."""
 
     x: Floats
     y: Floats
