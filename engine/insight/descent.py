@@ -12,10 +12,9 @@ from engine.data.notices import Notice
 from engine.insight.subproblem import Subproblem, true_axes
 from engine.model.classifier import Classifier
 from engine.model.model import Model
-from engine.optimise.likelihood import explain, maximise
+from engine.optimise.likelihood import explain, maximise, steps
 from engine.optimise.loss import Loss
 from engine.optimise.settings import SOLVER
-from engine.optimise.solvers import steps
 from engine.settings.settings import Settings
 
 SOLVER_TITLES = SOLVER.choices

@@ -9,6 +9,7 @@ from engine.data.notices import Notice
 from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
 from engine.insight.race import SOLVER_STYLES, Race, unsafe_setting
 from engine.insight.sheet import Cell, Sheet, figure
+from engine.optimise.nonconvex import newton_variant
 from engine.optimise.settings import LOSS_TOTAL, SOLVER
 from engine.optimise.solvers import points_per_step
 
@@ -20,17 +21,24 @@ _ENDINGS = {
         "timed out", help=f"A rival gets {RIVAL_SECONDS} seconds. Choose it to see more."
     ),
 }
+_ENDINGS_IF_NOT_CONVEX = _ENDINGS | {
+    "converged": Cell("levelled off", help="Its loss stopped falling. Another may find a lower."),
+    "stopped": Cell("stopped", help="It used up its iterations."),
+}
 _HEADERS = {"iterations": "Steps", "passes": "Passes", "time": "ms"}
 
 
 def results_sheet(race: Race, moment: int) -> Sheet:
     """A row per solver, with its loss until it ends. The chosen one stands out."""
-    rows = []
+    rows, endings = [], _ENDINGS if race.descent.loss.is_convex else _ENDINGS_IF_NOT_CONVEX
     for solver, run in race.runs.items():
         index, style = race.index(run, moment), SOLVER_STYLES[solver]
         loss = f"loss {figure(run.losses[index], 4)}"
-        ending = _ENDINGS[run.status]
-        ending = replace(ending, help=f"{ending.help} It ends with {loss}.")
+        ending = endings[run.status]
+        shown = (
+            ending.text if endings is _ENDINGS else f"{ending.text} at {figure(run.losses[-1], 2)}"
+        )
+        ending = Cell(shown, help=f"{ending.help} It ends with {loss}.")
         rows.append(
             (
                 Cell(style.name, style, SOLVER_TITLES[solver] + unsafe_setting(run)),
@@ -42,15 +50,22 @@ def results_sheet(race: Race, moment: int) -> Sheet:
     return Sheet(("Solver", _HEADERS[race.measure], "State"), rows, strong=(own,))
 
 
+def _ordinary_ending(race: Race) -> str:
+    own, loss = race.own, race.descent.loss
+    name, steps = SOLVER_TITLES[own.settings[SOLVER]], counted(int(own.iterations[-1]), "step")
+    if loss.is_convex:
+        passes = figure(own.measures["passes"][-1])
+        return f"{name} converges in {steps}, for {passes} passes over the data."
+    name += f" (here {newton_variant(loss)})" * (own.settings[SOLVER] == "newton")
+    how = "levels off" if own.status == "converged" else "is stopped"
+    return f"{name} {how} after {steps}. The loss is not convex: another start may end lower."
+
+
 def verdict(race: Race) -> Notice:
     """How the chosen solver's run ends, and why."""
     own, settings = race.own, race.own.settings
     if not own.notices:
-        steps, passes = int(own.iterations[-1]), own.measures["passes"][-1]
-        text = (
-            f"{SOLVER_TITLES[settings[SOLVER]]} converges in {counted(steps, 'step')}, "
-            f"for {figure(passes)} passes over the data."
-        )
+        text = _ordinary_ending(race)
         for solver, run in race.runs.items():
             if run.status == "diverged":
                 text += f" {SOLVER_TITLES[solver]}{unsafe_setting(run)}, overshoots and diverges."

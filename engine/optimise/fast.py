@@ -98,7 +98,7 @@ def approach(loss: Loss, theta: Floats) -> tuple[Floats, bool]:
                 break
             secants.clear()
             sample, counted_from, gains = loss.count, passes + _PATIENCE, []
-        direction = _direction(at.gradient, secants, solve)
+        direction = bfgs_direction(at.gradient, secants, solve)
         gains.append(gain := -float(at.gradient @ direction))
         # The gain is only an estimate, where the penalty's curvature gives a bound.
         is_near = at.gradient @ at.gradient < 1e-6 * at.value * loss.l2 / loss.count
@@ -135,7 +135,7 @@ def _solver(hessian: Floats) -> Solve:
     return lambda vector: root @ vector @ root
 
 
-def _direction(gradient: Floats, secants: Secants, solve: Solve) -> Floats:
+def bfgs_direction(gradient: Floats, secants: Secants, solve: Solve) -> Floats:
     """−H⁻¹g, with the estimate of H scaled and corrected to agree with the secants."""
     rest, shares = -gradient, []
     for move, change, product in reversed(secants):

@@ -1,6 +1,7 @@
 """Maximising a likelihood with the chosen solver, and saying honestly how that went."""
 
 from collections import deque
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,27 +10,34 @@ from engine.core.arrays import Floats
 from engine.core.wording import counted
 from engine.data.notices import Notice, Remedy
 from engine.features.problem import Problem
+from engine.optimise import nonconvex, solvers
 from engine.optimise.fast import find_optimum
 from engine.optimise.loss import Loss
 from engine.optimise.newton import distance_left, newton_direction
 from engine.optimise.settings import ITERATIONS, L2, LINE_SEARCH, SOLVER
-from engine.optimise.solvers import SOLVERS, Step, steps
+from engine.optimise.solvers import SOLVERS, Step
 from engine.settings.settings import Settings
+
+
+def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterator[Step]:
+    """The chosen solver's steps. All are finite, and the last one's status says how it ended."""
+    run = solvers.steps if loss.is_convex else nonconvex.steps
+    return run(loss, settings, loss.start() if start is None else start)
 
 
 def maximise(loss: Loss, problem: Problem) -> tuple[Floats, tuple[Notice, ...]]:
     """Where the chosen solver ends, and what the user should know about that."""
     settings = problem.settings
     runs_to_the_end = settings[LINE_SEARCH] and settings[ITERATIONS] == "auto"
-    # With a penalty the optimum is unique, so the way to it cannot change the answer.
+    # With a penalty a convex optimum is unique, so the way to it cannot change the answer.
     is_unique = settings[SOLVER] == "newton" and runs_to_the_end and loss.l2 > 0
-    if is_unique and (theta := find_optimum(loss, problem)) is not None:
+    if is_unique and loss.is_convex and (theta := find_optimum(loss, problem)) is not None:
         return theta, ()
-    last = _last_step(loss, settings)
+    last = last_step(loss, settings)
     return last.theta, explain(loss, settings, last)
 
 
-def _last_step(loss: Loss, settings: Settings) -> Step:
+def last_step(loss: Loss, settings: Settings) -> Step:
     return deque(steps(loss, settings), maxlen=1).pop()
 
 
@@ -38,7 +46,7 @@ def lacks_maximum(loss: Loss, settings: Settings, last: Step) -> bool:
     if last.at.least_likely > 0.5 + 1e-9:
         return True
     if not (last.status == "converged" and settings[SOLVER] == "newton"):
-        last = _last_step(loss, Settings(l2=0))
+        last = last_step(loss, Settings(l2=0))
     theta, at = last.theta, loss.evaluate(last.theta, hessian=True)
     if at.least_likely > 0.5 + 1e-9:
         return True
@@ -66,6 +74,8 @@ def explain(loss: Loss, settings: Settings, last: Step) -> tuple[Notice, ...]:
             cause = "the step is too long, so it overshoots and the loss rises"
             remedy = Remedy("Use a safe step", {"step": "auto"})
         return (Notice("diverged", f"{solver} diverged: {cause}.", remedy),)
+    if not loss.is_convex:
+        return _cut_short(solver, last)
     if loss.l2 == 0 and lacks_maximum(loss, settings, last):
         text = (
             "The classes are separable, wholly or in part, so without a penalty the likelihood "
@@ -89,3 +99,13 @@ def explain(loss: Loss, settings: Settings, last: Step) -> tuple[Notice, ...]:
     else:
         remedy = Remedy("Raise the penalty", {"l2": min(max(10 * settings[L2], 0.01), 1e9)})
     return (Notice("unconverged", text, remedy),)
+
+
+def _cut_short(solver: str, last: Step) -> tuple[Notice, ...]:
+    """Where the loss is not convex, stopping early is usual. Only far too early is news."""
+    if not (last.status == "stopped" and last.is_steep):
+        return ()
+    taken = counted(last.iteration, "iteration")
+    text = f"{solver} stopped after {taken}, with the loss still falling fast."
+    more = min(max(10 * last.iteration, 100), int(ITERATIONS.bounds[1]))
+    return (Notice("unconverged", text, Remedy("Allow more iterations", {"iterations": more})),)

@@ -29,6 +29,9 @@ class Evaluation(NamedTuple):
 class Loss(ABC):
     """`raw` features are in units of their own; others are scaled to about 1."""
 
+    # If not, its `hessian` must be a stand-in that never curves downwards.
+    is_convex = True
+
     def __init__(self, problem: Problem, is_weight: Bools) -> None:
         self.features, self.labels = problem.features, problem.labels.astype(np.intp)
         self.classes, self.count, self.size = problem.classes, len(self.labels), len(is_weight)

@@ -29,7 +29,7 @@ SOLVER = Setting(
     "solver",
     "newton",
     "Solver",
-    "How the best weights are searched for. All four aim at the same optimum.",
+    "How the best weights are searched for. All four lower the same loss.",
     {
         "newton": "Newton",
         "batch": "Batch gradient",

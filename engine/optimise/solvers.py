@@ -37,6 +37,8 @@ class Step:
     at: Evaluation
     status: Status = "running"
     direction: Floats | None = None
+    # Whether a run that is not convex ended with its loss falling fast, and points still wrong.
+    is_steep: bool = False
 
     @property
     def loss(self) -> float:
@@ -119,7 +121,7 @@ def _stochastic(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
     for iteration, rows in enumerate(_batches(count, size, tuning.seed)):
         round_ends = iteration > 0 and iteration % run == 0
         if round_ends or iteration in (due, tuning.iterations):
-            settled = round_ends and distance_left(loss, theta) <= NEAR_ENOUGH
+            settled = round_ends and loss.is_convex and distance_left(loss, theta) <= NEAR_ENOUGH
             at, passes = loss.evaluate(theta), iteration * size / count
             yield Step(iteration, passes, theta, at, "converged" if settled else "running")
             due = iteration + 1 + iteration // 16
@@ -175,6 +177,9 @@ def _search_line(
     for spent in range(1, 61):
         trial = loss.evaluate(theta + length * direction)
         slope = float(trial.gradient @ direction) if math.isfinite(trial.value) else math.inf
+        if slope < 0 and not loss.is_convex and not falls_enough(low_at, trial, 0):
+            # It has stepped over a ridge.
+            slope = math.inf
         if abs(slope) <= -0.1 * first_slope and trial.value <= at.value + _ROUNDING:
             return length, trial, spent
         if slope < 0:
@@ -212,7 +217,7 @@ def points_per_step(settings: Settings, count: int) -> int:
     return max(1, min(32, count // 4)) if size == "auto" else min(size, count)
 
 
-def _tuning(settings: Settings, count: int) -> Tuning:
+def tuning_for(settings: Settings, count: int) -> Tuning:
     step, most, batch = settings[STEP], settings[ITERATIONS], points_per_step(settings, count)
     times = batch if settings[LOSS_TOTAL] == "sum" else 1
     step_size, iterations = (
@@ -222,11 +227,11 @@ def _tuning(settings: Settings, count: int) -> Tuning:
     return Tuning(step_size, iterations, batch, settings[LINE_SEARCH], settings.seed)
 
 
-def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterator[Step]:
-    """The chosen solver's steps. All are finite, and the last one's status says how it ended."""
-    solver, tuning = SOLVERS[settings[SOLVER]], _tuning(settings, loss.count)
+def steps(loss: Loss, settings: Settings, start: Floats) -> Iterator[Step]:
+    """The chosen solver's steps on a convex loss, until it is at the optimum or gives up."""
+    solver, tuning = SOLVERS[settings[SOLVER]], tuning_for(settings, loss.count)
     budget, tolerance = tuning.iterations or solver.iterations, solver.tolerance
-    walk = solver.walk(loss, loss.start() if start is None else start, tuning)
+    walk = solver.walk(loss, start, tuning)
     step = next(walk)
     lowest, status = step.loss, step.status
     while status == "running":
@@ -238,7 +243,7 @@ def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterat
             status = "converged"
         elif step.iteration >= budget or (following := next(walk, None)) is None:
             status = _ending(loss, tuning, step, lowest)
-        elif not (math.isfinite(following.loss) and np.abs(following.theta).max() < _RUNAWAY):
+        elif is_runaway(following):
             status = "diverged"
         else:
             yield step
@@ -249,6 +254,10 @@ def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterat
                 lowest if settings[SOLVER] == "sgd" else min(lowest, following.loss),
             )
     yield replace(step, status=status)
+
+
+def is_runaway(step: Step) -> bool:
+    return not (math.isfinite(step.loss) and np.abs(step.theta).max() < _RUNAWAY)
 
 
 def _is_near(loss: Loss, step: Step) -> bool:

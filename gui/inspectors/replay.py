@@ -26,7 +26,7 @@ class Replay(LinearInspector[Result]):
             "Reset start",
             "Reset start",
             lambda: self.configure(start=None),
-            "Start from zero weights again.",
+            "Start from the usual weights again.",
         )
         self._plays_when_ready = False
         workspace.document.changed.connect(self._follow_document)

@@ -18,7 +18,7 @@ from engine.features.problem import Problem
 from engine.files.samples import load_sample
 from engine.model.rules import Thresholds
 from engine.optimise.fast import approach
-from engine.optimise.solvers import steps
+from engine.optimise.likelihood import steps
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from tests.engine.clouds import SCALES, cloud, dataset, kinds, probes
