@@ -9,6 +9,7 @@ _FOLDERS = (
     "ordinal",
     "lda",
     "knn",
+    "network",
     "estimator",
 )
 

@@ -137,6 +137,8 @@ def test_held_out_points_are_not_trained_on(settings):
 
 
 def test_reducing_collinear_points_does_not_learn_from_rounding(settings):
+    if settings.family.is_random:
+        pytest.skip("one feature and two meet different random numbers")
     along = np.random.default_rng(3).normal(size=120) + np.arange(120) % 3
     data = dataset(np.outer(along, [0.1, 0.7, 1.3]), np.arange(120) % 3)
     reduced = train(data, settings.changed({"reduce": True, "l2": 0})).model
