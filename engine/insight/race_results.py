@@ -57,8 +57,9 @@ def _ordinary_ending(race: Race) -> str:
         passes = figure(own.measures["passes"][-1])
         return f"{name} converges in {steps}, for {passes} passes over the data."
     name += f" (here {newton_variant(loss)})" * (own.settings[SOLVER] == "newton")
-    how = "levels off" if own.status == "converged" else "is stopped"
-    return f"{name} {how} after {steps}. The loss is not convex: another start may end lower."
+    if own.status == "converged":
+        return f"{name} levels off in {steps}. The loss is not convex: a new seed may do better."
+    return f"{name} stops after {steps}. The loss is not convex: more steps or a new seed may help."
 
 
 def verdict(race: Race) -> Notice:
