@@ -92,7 +92,8 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
     steps += expand
     present = np.flatnonzero(data.counts)
     labels = (np.cumsum(data.counts > 0) - 1).astype(np.int8).take(data.labels)
-    problem = Problem(transform(steps, data.points), labels, len(present), settings, bool(wild))
+    features, names = transform(steps, data.points), tuple(data.classes[i].name for i in present)
+    problem = Problem(features, labels, len(present), settings, bool(wild), class_names=names)
     if data.encoding.has_categories and len(steps) == 1:
         problem = replace(problem, categories=_categories(data.encoding, steps))
     return Prepared(data, summary, tuple(steps), present, problem, wild)

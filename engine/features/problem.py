@@ -29,3 +29,5 @@ class Problem:
     has_wild_values: bool = False
     warm_start: tuple[Floats | None, ...] = ()
     categories: tuple[Indicators, ...] = ()
+    # For notices. A binary model of a strategy has none.
+    class_names: tuple[str, ...] = ()

@@ -10,9 +10,8 @@ from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
 from engine.features.preparation import prepare
 from engine.features.problem import Problem
-from engine.features.steps import Polynomial
 from engine.model.classifier import Classifier
-from engine.model.coefficients import Coefficients
+from engine.model.coefficients import feature_names
 from engine.model.model import REST, Model
 from engine.pipeline.combining import duel_problem
 from engine.pipeline.outcome import Outcome
@@ -55,9 +54,7 @@ class Subproblem:
     @property
     def feature_names(self) -> list[str]:
         """A name for each of the problem's features."""
-        names = ("u", "v") if self.model.projection else self.model.features
-        terms = Polynomial(len(names), self.model.settings.degree).terms
-        return Coefficients(names, terms, np.empty(0), np.empty(0)).term_names
+        return feature_names(self.model)
 
     @property
     def units(self) -> Floats | None:

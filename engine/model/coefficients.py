@@ -40,6 +40,13 @@ class Coefficients:
         ]
 
 
+def feature_names(model: Model) -> list[str]:
+    """A name for each of the features that the classifier sees."""
+    names, last = ("u", "v") if model.projection else model.features, model.steps[-1]
+    terms = (last if isinstance(last, Polynomial) else Polynomial(len(names), 1)).terms
+    return Coefficients(names, terms, np.empty(0), np.empty(0)).term_names
+
+
 def in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficients:
     """Undo the feature steps for linear functions (one per row) of the classifier's features."""
     scale, project, last = model.scale, model.projection, model.steps[-1]
