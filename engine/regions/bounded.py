@@ -73,8 +73,9 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
     few = [32, 4] if scores.is_straight else [32, 8, 2]
     sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
-    # With many features, even a single pixel is quicker to bound than to compute.
-    if max(len(model.features), len(features.level)) > 8 * count:
+    # With many features or weights, even a single pixel is quicker to bound than to compute.
+    is_heavy = isinstance(scores, Field) and model.classifier.stored_numbers > 250 * count
+    if is_heavy or max(len(model.features), len(features.level)) > 8 * count:
         sizes.append(1)
     painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:])
     return PlainPainting(painter.raster, painter.confidence())

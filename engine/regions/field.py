@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, blocks
+from engine.core.arrays import Floats, Ints, blocks
 from engine.features.plane import Plane
 from engine.features.steps import FARTHEST, Polynomial, Project
 from engine.model.model import Model
@@ -17,6 +17,8 @@ from engine.regions.viewport import Viewport
 _ROUNDING = float(np.finfo(float).eps)
 # Small tiles are many, so they share one bound on the gradient per patch. Both are in pixels.
 _SMALL_TILE, _PATCH = 8, 32
+# The square of a quantity past the first gets the second as its error, so that nothing is proved.
+_LARGEST, _UNKNOWN = 1e130, 1e290
 
 
 class _Basis(NamedTuple):
@@ -47,6 +49,13 @@ def _basis(degree: int) -> _Basis:
     return _Basis(terms, nodes, fit, shift[1:])
 
 
+@cache
+def _products(degree: int) -> Ints:
+    """For each pair of terms, the place of their product among the terms of twice the degree."""
+    terms, doubled = ([(), *Polynomial(2, most).terms] for most in (degree, 2 * degree))
+    return np.array([doubled.index(tuple(sorted(a + b))) for a in terms for b in terms])
+
+
 @dataclass(frozen=True, eq=False)
 class Field:
     """Some quantities, each `level` + `slopes` · terms, with the view running from −1 to 1.
@@ -65,6 +74,17 @@ class Field:
         error = np.abs(weights) @ self.error + 4 * _ROUNDING * np.abs(bias)
         level, slopes = weights @ self.level + bias, weights @ self.slopes
         return replace(self, level=level, slopes=slopes, error=error)
+
+    def squared_length(self) -> "Field":
+        """The field of the sum of the quantities' squares, which has twice the degree."""
+        coefficients = np.column_stack([self.level, self.slopes]).clip(-_LARGEST, _LARGEST)
+        total = np.bincount(_products(self.degree), (coefficients.T @ coefficients).ravel())
+        reach = np.abs(coefficients).sum(1) + self.error.clip(max=_LARGEST)
+        error = _UNKNOWN
+        if reach.max() < _LARGEST:
+            steps = len(reach) + coefficients.shape[1] ** 2
+            error = float(reach @ (2 * self.error + steps * _ROUNDING * reach))
+        return Field(self.viewport, 2 * self.degree, total[:1], total[None, 1:], np.array([error]))
 
     @property
     def width(self) -> int:
