@@ -67,10 +67,16 @@ def _scale(data: Dataset, summary: Summary, settings: Settings) -> Scale:
 
 def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Project:
     """Collinear points spread along the second direction only by rounding: leave that out."""
-    flat = summarise(transform([Project(directions)], scaled.T).T)
+    positions = transform([Project(directions)], scaled.T)
+    flat = summarise(positions.T)
     rounding = 1e-13 * np.abs(directions) @ summarise(scaled.T).deviation
     spread = 1.0 if in_own_coordinates(settings) else flat.common_spread
-    return Project(directions * (flat.deviation >= rounding)[:, None] / spread)
+    kept = flat.deviation >= rounding
+    if settings.plane == "fisher" and flat.deviation.all():
+        # Or it merely repeats the first, which would then count twice.
+        across, up = flat.scale(each=True)(positions)
+        kept[1] &= abs(across @ up) < (1 - 1e-12) * np.sqrt((across @ across) * (up @ up))
+    return Project(directions * kept[:, None] / spread)
 
 
 def _categories(encoding: Encoding, steps: list[Transform]) -> tuple[Indicators, ...]:
