@@ -5,10 +5,10 @@ A `Tab` names a function of the family's folder in `show`. That takes a `Questio
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
-from engine.charts.chart import Chart, Layer
+from engine.charts.chart import Chart, Key, Layer
 from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Position
@@ -93,6 +93,12 @@ class Plot(NamedTuple):
     share: int = 1
     picked: Callable[[float, float], Reply] | None = None
     help: str = ""
+
+
+def with_class_keys(plots: Sequence[Plot], styles: Sequence[ClassStyle]) -> list[Chart]:
+    """For a figure, which has no canvas beside it to say which class has which colour."""
+    keys = tuple(Key(style.name, style.colour, style.marker) for style in styles)
+    return [replace(plot.chart, title=plot.chart.title or plot.name, keys=keys) for plot in plots]
 
 
 class Listing(NamedTuple):

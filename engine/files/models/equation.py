@@ -103,8 +103,8 @@ class Writer:
         """side = bias + weights · the classifier's features, in the data's own units."""
         found = in_own_units(self._shifted, weights, bias)
         if found.plane is None:
-            return self._sums(sides, found, self._variables)
-        self.definitions.extend(self._sums(["u", "v"], found.plane, self._variables))
+            return self._sums(sides, found, self.variables)
+        self.definitions.extend(self._sums(["u", "v"], found.plane, self.variables))
         return self._sums(sides, found, ["u", "v"])
 
     def _sums(self, sides: list[str], found: Coefficients, variables: list[str]) -> Iterator[str]:
@@ -135,22 +135,22 @@ class Writer:
         return self.notation.name("".join(c if c.isprintable() else " " for c in name))
 
     @cached_property
-    def _origin(self) -> Floats:
+    def origin(self) -> Floats:
         """Far from zero, (x − origin) is written for x."""
         return self.model.summary.origin(self.model.settings.degree)
 
     @cached_property
     def _shifted(self) -> Model:
-        scale = Scale(self.model.scale.centre - self._origin, self.model.scale.spread)
+        scale = Scale(self.model.scale.centre - self.origin, self.model.scale.spread)
         return replace(self.model, steps=(scale, *self.model.steps[1:]))
 
     @cached_property
     def _digits(self) -> int:
-        lost = self.model.summary.digits_lost(self._origin, self.model.settings.degree).max()
+        lost = self.model.summary.digits_lost(self.origin, self.model.settings.degree).max()
         return self.detail.digits + int(lost)
 
     @cached_property
-    def _variables(self) -> list[str]:
+    def variables(self) -> list[str]:
         def measured_from(name: str, origin: float) -> str:
             distance = self.notation.number(repr(abs(origin)).removesuffix(".0"))
             return f"({name} {'-' if origin > 0 else '+'} {distance})" if origin else name
@@ -160,4 +160,4 @@ class Writer:
             f"[{self.name(name)}]" if self.model.encoding.indicated(term) else self.name(name)
             for term, name in enumerate(self.model.features)
         ]
-        return list(map(measured_from, names, self._origin.tolist()))
+        return list(map(measured_from, names, self.origin.tolist()))
