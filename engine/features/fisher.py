@@ -35,6 +35,16 @@ class Fisher:
         """Each direction's share of the separation."""
         return self.eigenvalues / (self.eigenvalues.sum() or 1.0)
 
+    def discriminants(self, priors: Floats | Ints) -> tuple[Floats, Floats]:
+        """The weights and the bias of each class's log-posterior."""
+        # With z the projected point and m_c a projected mean, the log-posterior is
+        # −‖z − m_c‖²/2 + log prior_c. The ‖z‖² is common to all classes, and the rest is linear.
+        centre = self.means.mean(0)
+        projected = (self.means - centre) @ self.directions.T
+        weights = projected @ self.directions
+        bias = np.log(priors / priors.sum()) - (projected**2).sum(1) / 2 - weights @ centre
+        return weights, bias
+
 
 def analyse(features: Floats, labels: Ints, classes: int) -> Fisher:
     width, total = features.shape

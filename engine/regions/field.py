@@ -78,7 +78,8 @@ class Field:
     def squared_length(self) -> "Field":
         """The field of the sum of the quantities' squares, which has twice the degree."""
         coefficients = np.column_stack([self.level, self.slopes]).clip(-_LARGEST, _LARGEST)
-        total = np.bincount(_products(self.degree), (coefficients.T @ coefficients).ravel())
+        products = (coefficients.T @ coefficients).ravel()
+        total = np.bincount(_products(self.degree), products).astype(float)
         reach = np.abs(coefficients).sum(1) + self.error.clip(max=_LARGEST)
         error = _UNKNOWN
         if reach.max() < _LARGEST:

@@ -5,18 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
 
+from engine.families.gaussian import PRIORS
 from engine.insight.tabs import Count, PartOptions
 from engine.settings.family import Family
-from engine.settings.setting import Setting
 from engine.settings.tab import Tab
-
-PRIORS = Setting(
-    "priors",
-    "frequency",
-    "Priors",
-    "How likely each class is before a point is seen.",
-    {"frequency": "Class frequency", "equal": "Equal"},
-)
 
 
 class _Projection(PartOptions, frozen=True):

@@ -7,7 +7,7 @@ nearest class mean there, allowing for priors.
 import numpy as np
 
 from engine.data.notices import Notice, Remedy
-from engine.families.lda import PRIORS
+from engine.families.gaussian import PRIORS
 from engine.families.linear.classifier import Linear
 from engine.features.fisher import Fisher, analyse
 from engine.features.problem import Problem
@@ -18,13 +18,7 @@ def fit(problem: Problem) -> Fitted:
     fisher = analyse(problem.features, problem.labels, problem.classes)
     equal = problem.settings[PRIORS] == "equal"
     priors = np.ones(problem.classes) if equal else fisher.counts
-
-    # With z the projected point and m_c a projected mean, the log-posterior is
-    # −‖z − m_c‖²/2 + log prior_c. The ‖z‖² is common to all classes, and what is left is linear.
-    centre = fisher.means.mean(0)
-    projected = (fisher.means - centre) @ fisher.directions.T
-    weights = projected @ fisher.directions
-    bias = np.log(priors / priors.sum()) - (projected**2).sum(1) / 2 - weights @ centre
+    weights, bias = fisher.discriminants(priors)
 
     facts = {"directions": fisher.directions, "explained_ratio": fisher.shares}
     return Fitted(Linear(weights, bias), _notices(fisher, problem), facts)

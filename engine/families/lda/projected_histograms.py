@@ -9,7 +9,7 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Key, Layer, Line
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.polygons import box
 from engine.data.styles import ClassStyle
-from engine.families.lda import PRIORS
+from engine.families.gaussian import PRIORS
 from engine.features.plane import Bounds
 from engine.features.problem import Problem
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Chart, Guide
 from engine.core.arrays import Floats, blocks, is_row
-from engine.families.lda import PRIORS
+from engine.families.gaussian import PRIORS
 from engine.families.linear.why import along, axis_around
 from engine.features.plane import Bounds
 from engine.insight.probe import Probe, Working
