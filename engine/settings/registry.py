@@ -8,6 +8,7 @@ _FOLDERS = (
     "logistic",
     "ordinal",
     "lda",
+    "qda",
     "knn",
     "network",
     "estimator",
