@@ -9,6 +9,7 @@ _FOLDERS = (
     "ordinal",
     "lda",
     "qda",
+    "naive_bayes",
     "knn",
     "network",
     "estimator",
