@@ -7,6 +7,7 @@ from engine.settings.family import Family
 _FOLDERS = (
     "logistic",
     "ordinal",
+    "least_squares",
     "lda",
     "qda",
     "naive_bayes",
