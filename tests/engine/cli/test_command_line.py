@@ -174,7 +174,7 @@ def test_an_option_without_effect_is_pointed_out(run):
         ("fit data.csv --colour red", "--colour"),
         ("fit data.csv --l2 -1e-3", "--l2: must be a number"),
         ("fit data.csv --degree 7", "from 1 to 6"),
-        ("fit data.csv --algorithm svm", "logistic, ordinal, lda, knn"),
+        ("fit data.csv --algorithm oracle", "one of logistic, ordinal, "),
         ("fit data.csv --algorithm ordinal --strategy ovr", "native only"),
         ("fit data.csv --features u,,v", "--features"),
         ("fit data.csv --label nope", "nope"),

@@ -104,6 +104,19 @@ def test_linear_regions_are_exact(choices, degree):
     assert_exact(model, plane, around(data, plane, 203, 150))
 
 
+@pytest.mark.parametrize("degree", [1, 2, 6])
+@pytest.mark.parametrize("strategy", STRATEGIES, ids=named)
+@pytest.mark.parametrize("algorithm", ["least-squares", "qda", "naive-bayes"])
+def test_least_squares_and_gaussian_regions_are_exact(algorithm, strategy, degree):
+    data = blobs(degree, classes=5)
+    model, plane = fitted(data, algorithm=algorithm, degree=degree, **strategy)
+    regions = assert_exact(model, plane, around(data, plane, 150, 110))
+    if model.classifier.strategy:
+        assert_exact(model.binary(2), plane, regions.viewport)
+    lone = dataset(np.array([[1.0, 1], [-1, 1], [-1, -1], [1, -1]]), [0, 1, 2, 3])
+    assert_exact(*fitted(lone, algorithm=algorithm, degree=degree, **strategy), ON_GRID)
+
+
 @pytest.mark.parametrize("strategy", STRATEGIES, ids=named)
 @pytest.mark.parametrize("algorithm", ["logistic", "lda", "knn"])
 def test_boundaries_that_run_through_pixel_centres(algorithm, strategy):
@@ -144,6 +157,9 @@ def test_knn_with_products_and_large_k(metric, choices):
 MODELS = [
     {"algorithm": "logistic", "degree": 2},
     {"algorithm": "lda", "strategy": "ovo"},
+    {"algorithm": "least-squares"},
+    {"algorithm": "qda"},
+    {"algorithm": "naive-bayes", "strategy": "ovr"},
     *({"algorithm": "knn", "metric": metric} for metric in METRICS),
 ]
 

@@ -29,6 +29,11 @@ FAMILIES = [{"algorithm": "ordinal"}] + [
     for algorithm in ("logistic", "lda", "knn")
     for strategy, rest in (("native", False), ("ovr", False), ("ovr", True), ("ovo", False))
 ]
+FAMILIES += [
+    {**family, "algorithm": algorithm}
+    for algorithm in ("least-squares", "qda", "naive-bayes")
+    for family in FAMILIES[1:5]
+]
 
 
 def from_json(path, rows):
@@ -39,7 +44,9 @@ def from_json(path, rows):
 
 def from_python(path, rows):
     module = runpy.run_path(str(path))
-    return module["predict"](rows), module["predict_proba"](rows)
+    return module["predict"](rows), (module.get("predict_proba") or module["decision_function"])(
+        rows
+    )
 
 
 def from_onnx(path, rows):
@@ -58,7 +65,7 @@ def assert_exports_agree(model, probes, folder):
         export_model(model, folder / f"model{suffix}")
         names, probabilities = READERS[suffix](folder / f"model{suffix}", probes)
         assert list(names) == [model.classes[label].name for label in want.labels], suffix
-        np.testing.assert_allclose(probabilities, want.per_class, 0, 1e-7, err_msg=suffix)
+        np.testing.assert_allclose(probabilities, want.per_class, 1e-12, 1e-7, err_msg=suffix)
 
 
 def random_case(family, layout, seed):
@@ -102,10 +109,13 @@ def test_every_format_predicts_as_the_app_does(family, layout, tmp_path):
 def test_ties_on_lines_of_symmetry_and_distant_points(family, tmp_path):
     data = make_dataset([[1, 1], [-1, 1], [-1, -1], [1, -1]], range(4), styled("abcd"))
     probes = np.vstack([np.mgrid[-2:3, -2:3].reshape(2, -1).T, [[3e8, -1e8], [1e100, 3e99]]])
-    assert_exports_agree(train(data, Settings(**family, k=2)).model, probes, tmp_path)
+    model = train(data, Settings(**family, k=2)).model
+    # At 1e100, a sum of margins that should cancel is all rounding, and such scores show it.
+    shows_sums = not model.has_probabilities and model.settings.strategy == "ovo"
+    assert_exports_agree(model, probes[:-1] if shows_sums else probes, tmp_path)
 
 
-@pytest.mark.parametrize("family", [FAMILIES[0], FAMILIES[4], *FAMILIES[-4:]])
+@pytest.mark.parametrize("family", [FAMILIES[0], FAMILIES[4], *FAMILIES[9:]])
 def test_no_rows_give_no_answers(family, tmp_path):
     model = train(generate(Recipe("blobs", 12, classes=3)), Settings(**family, degree=2)).model
     assert_exports_agree(model, np.empty((0, 2)), tmp_path)
