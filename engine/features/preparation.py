@@ -98,8 +98,9 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
     steps += expand
     present = np.flatnonzero(data.counts)
     labels = (np.cumsum(data.counts > 0) - 1).astype(np.int8).take(data.labels)
-    features, names = transform(steps, data.points), tuple(data.classes[i].name for i in present)
-    problem = Problem(features, labels, len(present), settings, bool(wild), class_names=names)
+    problem = Problem(transform(steps, data.points), labels, len(present), settings, bool(wild))
+    names = tuple(data.classes[index].name for index in present)
+    problem = replace(problem, class_names=names, tickets=data.tickets)
     if data.encoding.has_categories and len(steps) == 1:
         problem = replace(problem, categories=_categories(data.encoding, steps))
     return Prepared(data, summary, tuple(steps), present, problem, wild)

@@ -20,6 +20,7 @@ class Problem:
     """Points to learn from, a column each. Labels run from 0, and no class is empty.
 
     `categories` are given unless a projection or a polynomial has mixed them up.
+    `tickets` are the data set's, for random draws that neither row order nor a drag may change.
     """
 
     features: Floats
@@ -31,3 +32,4 @@ class Problem:
     categories: tuple[Indicators, ...] = ()
     # For notices. A binary model of a strategy has none.
     class_names: tuple[str, ...] = ()
+    tickets: Ints | None = None

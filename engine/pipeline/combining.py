@@ -17,9 +17,9 @@ def duel_problem(problem: Problem, duel: Duel) -> Problem:
     rows = duel.rows(problem.labels)
     features = problem.features if duel.negative is None else gather(problem.features.T, rows).T
     labels = (problem.labels[rows] == duel.positive).astype(np.int8)
-    return replace(
-        problem, features=features, labels=labels, classes=2, warm_start=(), class_names=()
-    )
+    tickets = None if problem.tickets is None else problem.tickets[rows]
+    duelling = replace(problem, features=features, labels=labels, tickets=tickets, classes=2)
+    return replace(duelling, warm_start=(), class_names=())
 
 
 def fit_with_strategy(problem: Problem) -> Fitted:
