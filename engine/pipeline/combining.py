@@ -25,6 +25,8 @@ def duel_problem(problem: Problem, duel: Duel) -> Problem:
 def fit_with_strategy(problem: Problem) -> Fitted:
     """Fit one native model, or one per duel of the chosen strategy."""
     family, strategy = problem.settings.family, strategy_for(problem.settings, problem.classes)
+    if check_size := family.find("fit.check_size"):
+        check_size(problem)
     fit = family.find("fit.fit")
     if strategy is None or family.fits_strategies:
         whole: Fitted = fit(problem)
