@@ -45,6 +45,8 @@ def in_own_coordinates(settings: Settings) -> bool:
 
 def _scale(data: Dataset, summary: Summary, settings: Settings) -> Scale:
     reduced = is_reduced(settings, len(data.features))
+    if settings.family.uses_only_thresholds and not reduced and settings.degree == 1:
+        return summary.own_units()
     # Distances between raw points need no centre, and are more exact without one.
     is_plain = settings.keeps_angles and not reduced and settings.degree == 1
     if settings.family.uses_only_distances and is_plain:
@@ -70,7 +72,9 @@ def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Proje
     positions = transform([Project(directions)], scaled.T)
     flat = summarise(positions.T)
     rounding = 1e-13 * np.abs(directions) @ summarise(scaled.T).deviation
-    spread = 1.0 if in_own_coordinates(settings) else flat.common_spread
+    # Thresholds can then be read off the axes of the canvas.
+    is_unscaled = in_own_coordinates(settings) or settings.family.uses_only_thresholds
+    spread = 1.0 if is_unscaled else flat.common_spread
     kept = flat.deviation >= rounding
     if settings.plane == "fisher" and flat.deviation.all():
         # Or it merely repeats the first, which would then count twice.

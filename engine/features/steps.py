@@ -141,6 +141,11 @@ class Summary:
         is_far = self.digits_lost(np.zeros_like(self.mean), degree) > _MOST_DIGITS_LOST
         return np.where(is_far, rounded, 0.0)
 
+    def own_units(self) -> Scale:
+        """Leave each feature as it is or, if it comes near `FARTHEST`, divide by a power of two."""
+        excess = np.maximum(self.high, -self.low) / (FARTHEST / 1e6)
+        return Scale(np.zeros_like(self.mean), np.ldexp(1.0, np.frexp(excess)[1].clip(0)))
+
     def exact_scale(self) -> Scale:
         """Divide by a power of two, which rounds nothing: no edit changes other distances."""
         near_one = 1e-6 < self.common_spread < 1e6

@@ -41,6 +41,8 @@ class Family:
     fits_strategies: bool = False
     # It measures only distances between points, which need no centre.
     uses_only_distances: bool = False
+    # It only compares single features with thresholds, so columns need neither centre nor scale.
+    uses_only_thresholds: bool = False
     # It can recall single points, so that repeated rows flatter it.
     memorises: bool = False
     # It must be given the rows in the order that they have in the data.
