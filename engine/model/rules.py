@@ -52,7 +52,8 @@ class Scores(NamedTuple):
             return self.values
         with np.errstate(divide="ignore"):
             log_odds: Floats = 2 * np.arctanh(self.values.clip(-1, 1))
-        return log_odds
+        # Finite, or the probabilities would be 0 / 0 where every model is sure of its no.
+        return log_odds.clip(-1e30, 1e30)
 
 
 class Rule(Protocol):

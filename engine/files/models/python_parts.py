@@ -62,7 +62,7 @@ LOG_ODDS = {
 def log_odds(margins):
     """A margin is the positive side's share less the negative side's."""
     with np.errstate(divide="ignore"):
-        return 2 * np.arctanh(np.clip(margins, -1, 1))
+        return np.clip(2 * np.arctanh(np.clip(margins, -1, 1)), -1e30, 1e30)
 ''',
 }
 
