@@ -12,6 +12,8 @@ _FOLDERS = (
     "qda",
     "naive_bayes",
     "knn",
+    "tree",
+    "forest",
     "network",
     "estimator",
 )

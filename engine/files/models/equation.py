@@ -49,6 +49,11 @@ def equation_outline(model: Model) -> list[str]:
     return Writer(model, TEXT, replace(_BRIEF, digits=_FULL.digits, terms=14)).lines()
 
 
+def text_writer(model: Model, digits: int, letters: int | None = None) -> "Writer":
+    """For a family to word parts of its equation on the screen."""
+    return Writer(model, TEXT, _Detail(digits, terms=_BRIEF.terms, letters=letters))
+
+
 @dataclass(frozen=True, eq=False)
 class Writer:
     """What a family's `equation.lines(writer)` writes with, in either notation.

@@ -1,0 +1,18 @@
+"""The forest's vote as a formula."""
+
+from collections.abc import Iterator
+
+from engine.families.tree.trees import Trees
+from engine.files.models.equation import Writer
+
+
+def lines(writer: Writer) -> Iterator[str]:
+    forest = writer.model.classifier
+    assert isinstance(forest, Trees)
+    count = len(forest.roots)
+    yield writer.either(
+        f"P(c) = Σ pₜ(c) / {count}, summed over the trees t",
+        rf"P(c) = \frac{{1}}{{{count}}} \sum_{{t=1}}^{{{count}}} p_t(c)",
+    )
+    words = writer.notation.name("the share of class c in the point's leaf of tree t")
+    yield f"{writer.either('pₜ(c)', 'p_t(c)')} = {words}"

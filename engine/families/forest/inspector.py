@@ -1,0 +1,122 @@
+"""The Forest tab."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.charts.chart import Chart, Display, Dots, Guide, Layer, Line, Scene
+from engine.families.forest.bootstrap import draws, point_keys
+from engine.families.forest.measures import ErrorCurves, error_curves, importances
+from engine.families.tree import CRITERION
+from engine.families.tree.trees import Trees
+from engine.families.tree.wording import Wording
+from engine.features.plane import Bounds
+from engine.insight.bars import MOST_BARS, Bar, bar_chart
+from engine.insight.panel import Button, Panel, Player, Plot, Question, Remark, Reply, Stack
+from engine.insight.sheet import percent
+from engine.model.model import Model
+
+_ROWS, _COLUMNS = 2, 3
+_PER_PAGE = _ROWS * _COLUMNS
+# The errors come from a sample if the points and the trees multiply to more than this.
+_MOST_VOTES = 250_000
+
+
+def panel(question: Question) -> Panel:
+    subproblem, options = question.subproblem, question.options
+    forest, problem = subproblem.classifier, subproblem.problem
+    assert isinstance(forest, Trees)
+    count = len(forest.roots)
+    voting = count if options.step == "end" else min(options.step + 1, count)
+    picked = options.tree if options.tree is not None and options.tree < count else None
+    curves = question.remembered(
+        "errors", lambda: error_curves(forest, problem, _MOST_VOTES // count)
+    )
+    model, title, focus = None, "", subproblem.focus
+    if voting < count:
+        model, title = subproblem.model_with(forest.some(0, voting)), f"{voting} of {count} trees"
+    elif picked is not None:
+        model, title = _alone(question, forest, picked), f"Tree {picked + 1} and its sample"
+        keys = question.remembered("keys", lambda: point_keys(problem))
+        focus = subproblem.rows[draws(keys, picked) > 0]
+
+    def grown_to(x: float, _: float) -> Reply:
+        return Reply({"step": "end" if round(x) >= count else max(0, round(x) - 1)})
+
+    last_page, error = (count - 1) // _PER_PAGE, curves.out_of_bag[voting - 1]
+    page = min(options.page, last_page)
+    help = "Out of bag, a point is judged by the trees that never saw it. Click to stop at a tree."
+    controls = [
+        question.part_choice,
+        Button("Previous", "Show the trees before these.", Reply({"page": page - 1}), page > 0),
+        Button("Next", "Show the trees after these.", Reply({"page": page + 1}), page < last_page),
+        Player("step", voting - 1, count - 1),
+        Remark(
+            "No point is out of bag" if np.isnan(error) else f"Out-of-bag error {percent(error)}"
+        ),
+    ]
+    parts = [
+        _gallery(question, forest, page, picked if voting == count else None),
+        Plot("Error", _error_chart(curves, voting, len(problem.labels)), 3, grown_to, help),
+        question.remembered("importance", lambda: _importance(question, forest)),
+    ]
+    readings = {"trees": voting} | ({} if np.isnan(error) else {"oob_error": error})
+    return Panel(controls, parts, (), focus, model, title, readings=readings)  # type: ignore[arg-type]
+
+
+def _alone(question: Question, forest: Trees, index: int) -> Model:
+    """One tree as a model. Under a strategy, it is that of the binary problem."""
+    whole, part = question.subproblem.model, question.subproblem.part
+    return replace(whole if part is None else whole.binary(part), classifier=forest.some(index))
+
+
+def _gallery(question: Question, forest: Trees, page: int, picked: int | None) -> Stack:
+    outcome, shown = question.outcome, range(len(forest.roots))[page * _PER_PAGE :][:_PER_PAGE]
+
+    def scenes() -> list[Scene]:
+        nothing, plain = outcome.data.subset(np.arange(0)), Display(boundaries=False, legend=False)
+        models = (_alone(question, forest, index) for index in shown)
+        return [Scene(outcome.plane, nothing, model, display=plain) for model in models]
+
+    def plot(index: int, scene: Scene) -> Plot:
+        title = f"Tree {index + 1}" + " ✓" * (index == picked)
+        chart = Chart((scene,), title, bounds=question.bounds, show_axes=False)
+        reply = Reply({"tree": None if index == picked else index, "step": "end"})
+        help = "Click to see this tree and its sample on the canvas, and again for the forest."
+        return Plot("Tree", chart, 1, lambda *_: reply, help)
+
+    key = outcome, question.options.part, page
+    plots = list(map(plot, shown, question.remembered("gallery", scenes, key)))
+    rows = [Stack(plots[first : first + _COLUMNS]) for first in range(0, len(plots), _COLUMNS)]
+    return Stack(rows, 4)
+
+
+def _error_chart(curves: ErrorCurves, voting: int, points: int) -> Chart:
+    trees, out_of_bag = np.arange(1.0, len(curves.training) + 1), 100 * curves.out_of_bag
+    layers: tuple[Layer, ...] = (
+        Line(trees, out_of_bag, "accent", 2.0, label="out of bag"),
+        Line(trees, 100 * curves.training, "faint", label="training"),
+        Guide("x", voting),
+        Dots(trees[[voting - 1]], out_of_bag[[voting - 1]], "accent"),
+    )
+    top = 100 * np.nanmax([*curves.out_of_bag, *curves.training, 0.01])
+    return Chart(
+        layers,
+        x_label="trees",
+        y_label="error, %",
+        bounds=Bounds(0, 1.04 * len(trees) + 0.5, -0.04 * top, 1.1 * top),
+        caption=f"A sample of {curves.points:,} points." * (curves.points < points),
+    )
+
+
+def _importance(question: Question, forest: Trees) -> Plot:
+    terms = Wording.of(question.subproblem.model).terms
+    shares = importances(forest, len(terms), question.outcome.settings[CRITERION])
+    order = np.argsort(-shares, kind="stable")[:MOST_BARS]
+    bars = [Bar(terms[i].name, shares[i], f"{shares[i]:.0%}") for i in order]
+    title = "Importance" + f", top {MOST_BARS} of {len(terms)}" * (len(terms) > MOST_BARS)
+    help = (
+        "Each feature's share of the fall in impurity. It is measured on the training points, "
+        "and flatters features with many distinct values."
+    )
+    return Plot("Importance", bar_chart(title, bars), 3, help=help)

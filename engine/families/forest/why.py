@@ -1,0 +1,30 @@
+"""The trees' vote at one position."""
+
+import numpy as np
+
+from engine.core.wording import counted
+from engine.families.tree.trees import Trees
+from engine.insight.probe import Probe, Working
+from engine.insight.sheet import Cell, figure
+
+
+def working(probe: Probe) -> Working:
+    forest = probe.fit.model.classifier
+    assert isinstance(forest, Trees)
+    counts, trees = forest.counts[:, forest.leaves(probe.features)[:, 0]], len(forest.roots)
+    favourites = np.bincount(counts.argmax(0), minlength=len(counts))
+    votes = (counts / counts.sum(0)).sum(1)
+    shared = "A tree shares its one vote as the classes share the probe's leaf."
+    sheet = probe.sheet(
+        {
+            Cell("Trees", help="How many trees put this class first."): list(map(str, favourites)),
+            Cell("Votes", help=shared): [figure(vote) for vote in votes],
+        }
+    )
+    text = (
+        f"“{probe.classes[probe.winner].name}” has {figure(votes[probe.winner])} of the "
+        f"{counted(trees, 'vote')}. {shared}"
+    )
+    if np.count_nonzero(votes >= votes.max() - trees * forest.tolerance) > 1:
+        text += " A tie goes to the first class."
+    return Working(text, sheet, probe.chart)

@@ -1,0 +1,116 @@
+"""Regions where every leaf is a rectangle of pixels.
+
+The edges of all the leaves cut the view into a grid of cells. Each leaf adds its vote at two of its
+corners and takes it away at the other two, so running sums give each cell its scores.
+"""
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats, Ints, blocks
+from engine.core.jobs import checkpoint
+from engine.families.tree.trees import Trees
+from engine.families.tree.votes import Votes
+from engine.regions.painting import PlainPainting, Target
+from engine.regions.tiles import Raster, Tiles
+
+_SHADING_STEP = 4
+
+
+def paint(target: Target, votes: Votes) -> PlainPainting:
+    leaves, boxes = _leaf_boxes(votes.trees, target)
+    (top, bottom), row_of = _cells(boxes[:2], target.viewport.height)
+    (left, right), column_of = _cells(boxes[2:], target.viewport.width)
+    height, width = row_of[-1] + 1, column_of[-1] + 1
+    rows, columns = np.r_[top, bottom, top, bottom], np.r_[left, right, right, left]
+    signs, nodes = np.repeat([1.0, -1.0], 2 * len(leaves)), np.tile(leaves, 4)
+    order = np.flatnonzero((rows < height) & (columns < width))
+    order = order[rows[order].astype(np.uint16).argsort(kind="stable")]
+    rows, nodes = rows[order], nodes[order]
+    amounts = votes.values[:, nodes] * signs[order]
+    score_rows = votes.part[nodes] + np.arange(len(amounts))[:, None]
+    places = (rows * votes.count + score_rows) * width + columns[order]
+
+    shaded_rows, row_shade = np.unique(_shaded(row_of), return_inverse=True)
+    shaded_columns, column_shade = np.unique(_shaded(column_of), return_inverse=True)
+    labels, ambiguity = np.empty((2, height, width), np.uint8)
+    above, shading = np.zeros((votes.count, width)), []
+    for band in blocks(height, votes.count * width):
+        corners, count = slice(*rows.searchsorted([band.start, band.stop])), band.stop - band.start
+        local = places[:, corners].ravel() - band.start * above.size
+        steps = np.bincount(local, amounts[:, corners].ravel(), count * above.size)
+        scores = np.empty((votes.count, count, width))
+        for row, change in enumerate(steps.reshape(count, -1, width)):
+            above = np.add(above, change, out=scores[:, row])
+        above = above.copy()
+        np.cumsum(scores, 2, out=scores)
+        decision = votes.decide(scores.reshape(votes.count, -1))
+        labels[band], ambiguity[band] = (each.reshape(count, width) for each in decision)
+        wanted = shaded_rows[slice(*shaded_rows.searchsorted([band.start, band.stop]))]
+        sampled = scores.take(wanted - band.start, 1).take(shaded_columns, 2)
+        shading.append(votes.confidence(sampled.reshape(votes.count, -1)))
+    confidence = np.concatenate(shading, dtype=np.float32).reshape(len(shaded_rows), -1)
+    labels = target.model.present.astype(np.uint8).take(labels)
+    raster = Raster(*(each.take(column_of, 1).take(row_of, 0) for each in (labels, ambiguity)))
+    return PlainPainting(raster, confidence.take(column_shade, 1).take(row_shade, 0), _SHADING_STEP)
+
+
+def _shaded(cell_of: Ints) -> Ints:
+    """The cell in the middle of each stretch of pixels that gets one shade."""
+    starts = np.arange(0, len(cell_of), _SHADING_STEP)
+    return cell_of.take(starts + _SHADING_STEP // 2, mode="clip")
+
+
+def _cells(edges: Ints, pixels: int) -> tuple[Ints, Ints]:
+    """Along one axis: the edges counted in cells, and the cell that each pixel is in."""
+    is_edge = np.zeros(pixels + 1, bool)
+    is_edge[edges] = True
+    cell_of = is_edge.cumsum() - 1
+    return cell_of[edges], cell_of[:-1]
+
+
+def _leaf_boxes(trees: Trees, target: Target) -> tuple[Ints, Ints]:
+    """The leaves in view, and the top, bottom, left and right edge of each, in pixels."""
+    axis, cut, is_yes_first = _cuts(trees, target)
+    nodes, found = trees.roots, []
+    boxes = np.tile([[0], [target.viewport.height], [0], [target.viewport.width]], len(nodes))
+    while len(nodes):
+        checkpoint()
+        is_split = trees.is_split.take(nodes)
+        found.append((nodes[~is_split], boxes[:, ~is_split]))
+        splits, before = nodes[is_split], boxes[:, is_split]
+        after, each, start = before.copy(), np.arange(len(splits)), 2 * axis.take(splits)
+        edge = np.minimum(
+            np.maximum(cut.take(splits), before[start, each]), before[start + 1, each]
+        )
+        before[start + 1, each] = after[start, each] = edge
+        first = is_yes_first.take(splits)
+        nodes = np.concatenate([trees.child(splits, ~first), trees.child(splits, first)])
+        boxes = np.concatenate([before, after], 1)
+        shows = (boxes[0] < boxes[1]) & (boxes[2] < boxes[3])
+        nodes, boxes = nodes[shows], boxes[:, shows]
+    leaves, edges = (np.concatenate(each, -1) for each in zip(*found, strict=True))
+    return leaves, edges
+
+
+def _cuts(trees: Trees, target: Target) -> tuple[Ints, Ints, Bools]:
+    """For each split: the axis that it cuts (0 for the rows), where, and if yes comes first."""
+    lines = _down_and_across(target)
+    axis, cut = np.zeros((2, len(trees.feature)), np.intp)
+    is_yes_first = np.zeros(len(trees.feature), bool)
+    for feature in np.flatnonzero(np.bincount(trees.feature + 1)[1:]):
+        checkpoint()
+        splits = np.flatnonzero(trees.feature == feature)
+        along = int(lines[1][feature, 0] != lines[1][feature, -1])
+        values = lines[along][feature]
+        rises = values[0] <= values[-1]
+        yes = (values if rises else values[::-1]).searchsorted(trees.threshold[splits], "right")
+        axis[splits], is_yes_first[splits] = along, rises
+        cut[splits] = yes if rises else len(values) - yes
+    return axis, cut, is_yes_first
+
+
+def _down_and_across(target: Target) -> list[Floats]:
+    """The very features that `predict` computes, down the first column and along the first row."""
+    view = target.viewport
+    corners = np.outer([1, 0], range(view.height)), np.outer([0, 1], range(view.width))
+    return [target.features(Tiles(view, each, 1)) for each in corners]

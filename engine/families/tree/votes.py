@@ -1,0 +1,65 @@
+"""All of a model's trees in one table, whether it is native or made of binary models."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.families.tree.trees import Trees
+from engine.model.classifier import Classifier, Combined
+from engine.model.rules import Decision
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """A point's scores are sums of the `values` of its leaves, each within its own `part`.
+
+    A native model is one part with a row of values per class. A binary model has one, its margin.
+    """
+
+    classifier: Classifier
+    trees: Trees
+    values: Floats
+    part: Ints
+
+    @classmethod
+    def of(cls, classifier: Classifier) -> "Votes":
+        members = classifier.parts if isinstance(classifier, Combined) else (classifier,)
+        parts = [each for each in members if isinstance(each, Trees)]
+        values = [each.shares / len(each.roots) for each in parts]
+        part = np.arange(len(parts)).repeat([len(each.feature) for each in parts])
+        if len(parts) == 1:
+            return cls(classifier, parts[0], values[0], part)
+        return cls(classifier, Trees.joined(parts), np.diff(np.hstack(values), axis=0), part)
+
+    @property
+    def count(self) -> int:
+        """Of scores."""
+        return len(self.values) * (int(self.part[-1]) + 1)
+
+    @cached_property
+    def limits(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest values among the leaves below each node."""
+        low, high = self.values.copy(), self.values.copy()
+        for splits in reversed(self.trees.levels):
+            yes, no = splits + 1, splits + self.trees.skip[splits]
+            low[:, splits] = np.minimum(low[:, yes], low[:, no])
+            high[:, splits] = np.maximum(high[:, yes], high[:, no])
+        return low, high
+
+    def total(self, values: Floats, nodes: Ints, places: Ints, length: int) -> Floats:
+        """Scores for `length` places: each node adds its `values` at its place."""
+        parts = self.count // len(values)
+        cells = places if parts == 1 else self.part.take(nodes) * length + places
+        sums = [np.bincount(cells, row.take(nodes), parts * length) for row in values]
+        return np.array(sums, float).reshape(self.count, length)
+
+    def decide(self, scores: Floats) -> Decision:
+        return self.classifier.rule.decide(self.classifier.as_scores(scores))
+
+    def confidence(self, scores: Floats) -> Floats:
+        # Between unanimous votes, the last digits would decide the odds.
+        shares = self.classifier.as_scores(scores.round(11))
+        confidence: Floats = self.classifier.rule.per_class(shares).max(0)
+        return confidence

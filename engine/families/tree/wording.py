@@ -1,0 +1,140 @@
+"""Splits and rules in words, in the data's own units."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from engine.core.jobs import checkpoint
+from engine.families.tree.trees import Trees
+from engine.features.steps import Polynomial
+from engine.files.models.equation import Writer, text_writer
+from engine.model.model import Model
+
+
+def fewest_digits(value: float, within: float, least: int) -> str:
+    """Rounded by less than `within`, to no fewer than `least` significant digits."""
+    for digits in range(least, 18):
+        rounded = float(f"{value:.{digits}g}")
+        if abs(rounded - value) < within:
+            break
+    return repr(rounded + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Term:
+    """One of the classifier's features. In the data's units its value z is origin + unit · z."""
+
+    name: str
+    unit: float = 1.0
+    origin: float = 0.0
+
+    def own(self, value: float) -> float:
+        return self.origin + self.unit * value
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    writer: Writer
+
+    @classmethod
+    def of(cls, model: Model, letters: int | None = None) -> "Wording":
+        """For the screen, with names cut to so many letters."""
+        return cls(text_writer(model, 3, letters))
+
+    def condition(self, trees: Trees, split: int, yes: bool = True, at: float | None = None) -> str:
+        """What is true on one side of a split. Every split is worded here.
+
+        The threshold has the digits that keep the training points, and a value `at`, on their side.
+        """
+        term, threshold = self.terms[trees.feature[split]], float(trees.threshold[split])
+        within = float(trees.gap[split]) / 4
+        within = within if at is None else min(within, abs(at - threshold) / 2)
+        sign = self.writer.either("≤", r"\le") if yes else ">"
+        return f"{term.name} {sign} {self._number(term, threshold, within)}"
+
+    def value(self, trees: Trees, split: int, at: float) -> str:
+        """A value of the split's feature, with the digits that keep it on its side."""
+        within = abs(at - float(trees.threshold[split])) / 2
+        return self._number(self.terms[trees.feature[split]], at, within)
+
+    def _number(self, term: Term, value: float, within: float) -> str:
+        digits = fewest_digits(term.own(value), within * term.unit, self.writer.detail.digits)
+        return self.writer.notation.number(digits)
+
+    def rule(self, trees: Trees, node: int) -> str:
+        """All that leads to a node, less what a later question makes needless."""
+        path = trees.path(node)
+        tightest = {
+            (int(trees.feature[split]), child == split + 1): split
+            for split, child in pairwise(path)
+        }
+        conditions = [self.condition(trees, split, yes) for (_, yes), split in tightest.items()]
+        name = self.writer.notation.name
+        return name(" and ").join(conditions) or name("always")
+
+    def rules(self, tree: Trees) -> Iterator[str]:
+        """A line for each leaf."""
+        classes, arrow = self.writer.classes, self.writer.either("→", r"\Rightarrow")
+        for leaf in np.flatnonzero(~tree.is_split).tolist():
+            checkpoint()
+            counts = tree.counts[:, leaf]
+            tally = self.writer.notation.name(f" ({counts.max()} of {counts.sum()})")
+            yield f"{self.rule(tree, leaf)} {arrow} {classes[counts.argmax()]}{tally}"
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """In a product, x′ stands for x measured from its centre."""
+        variables, notation = self._variables, self.writer.notation
+        terms = list(variables)
+        for term in Polynomial(len(variables), self.writer.model.settings.degree).terms[
+            len(terms) :
+        ]:
+            factors = [(self._centred(variables[i]), power) for i, power in Counter(term).items()]
+            name = notation.times.join(notation.power(x, n) if n > 1 else x for x, n in factors)
+            unit = math.prod(variables[index].unit for index in term)
+            if not 1e-290 < unit < 1e290:
+                name, unit = name + notation.name(" (rescaled)"), 1.0
+            terms.append(Term(name, unit))
+        return terms
+
+    def definitions(self) -> list[str]:
+        """Of the names in the terms that are not the data's own."""
+        writer, model, lines = self.writer, self.writer.model, list[str]()
+        if self._columns is None:
+            on_plane = replace(writer, model=replace(model, steps=model.steps[:2]))
+            lines += on_plane.sums(["u", "v"], np.eye(2), np.zeros(2))
+        for each in self._variables * (model.settings.degree > 1):
+            if each.origin:
+                digits = fewest_digits(abs(each.origin), 1e-6 * each.unit, 1)
+                sign, centre = "-" if each.origin > 0 else "+", writer.notation.number(digits)
+                lines.append(f"{self._centred(each)} = {each.name} {sign} {centre}")
+        return lines
+
+    def _centred(self, variable: Term) -> str:
+        primed = self.writer.either(f"{variable.name}′", f"{{{variable.name}'}}")
+        return primed if variable.origin else variable.name
+
+    @cached_property
+    def _columns(self) -> list[int] | None:
+        """The columns that the model sees, unless it mixes them."""
+        model = self.writer.model
+        if model.projection is None:
+            return list(range(len(model.features)))
+        matrix = model.projection.matrix
+        columns: list[int] = matrix.argmax(1).tolist()
+        return columns if np.array_equal(matrix, np.eye(matrix.shape[1])[columns]) else None
+
+    @cached_property
+    def _variables(self) -> list[Term]:
+        if self._columns is None:
+            return [Term("u"), Term("v")]
+        scale, names = self.writer.model.scale, self.writer.model.features
+        return [
+            Term(self.writer.name(names[i]), float(scale.spread[i]), float(scale.centre[i]))
+            for i in self._columns
+        ]
