@@ -45,5 +45,5 @@ def point_keys(problem: Problem) -> Ints:
 
 def draws(keys: Ints, tree: int) -> Ints:
     """How often each point is in this tree's sample. If none would be, all are."""
-    counts = _POISSON.searchsorted(scramble(scramble(keys + np.uint64(tree))))
+    counts: Ints = _POISSON.searchsorted(scramble(scramble(keys + np.uint64(tree))))
     return counts if counts.any() else counts + 1

@@ -12,7 +12,18 @@ from engine.families.tree.trees import Trees
 from engine.families.tree.wording import Wording
 from engine.features.plane import Bounds
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
-from engine.insight.panel import Button, Panel, Player, Plot, Question, Remark, Reply, Stack
+from engine.insight.panel import (
+    Button,
+    Control,
+    Panel,
+    Part,
+    Player,
+    Plot,
+    Question,
+    Remark,
+    Reply,
+    Stack,
+)
 from engine.insight.sheet import percent
 from engine.model.model import Model
 
@@ -46,7 +57,7 @@ def panel(question: Question) -> Panel:
     last_page, error = (count - 1) // _PER_PAGE, curves.out_of_bag[voting - 1]
     page = min(options.page, last_page)
     help = "Out of bag, a point is judged by the trees that never saw it. Click to stop at a tree."
-    controls = [
+    controls: list[Control] = [
         question.part_choice,
         Button("Previous", "Show the trees before these.", Reply({"page": page - 1}), page > 0),
         Button("Next", "Show the trees after these.", Reply({"page": page + 1}), page < last_page),
@@ -55,13 +66,13 @@ def panel(question: Question) -> Panel:
             "No point is out of bag" if np.isnan(error) else f"Out-of-bag error {percent(error)}"
         ),
     ]
-    parts = [
+    parts: list[Part] = [
         _gallery(question, forest, page, picked if voting == count else None),
         Plot("Error", _error_chart(curves, voting, len(problem.labels)), 3, grown_to, help),
         question.remembered("importance", lambda: _importance(question, forest)),
     ]
     readings = {"trees": voting} | ({} if np.isnan(error) else {"oob_error": error})
-    return Panel(controls, parts, (), focus, model, title, readings=readings)  # type: ignore[arg-type]
+    return Panel(controls, parts, (), focus, model, title, readings=readings)
 
 
 def _alone(question: Question, forest: Trees, index: int) -> Model:

@@ -13,7 +13,7 @@ from engine.model.rules import first_best
 
 
 class ErrorCurves(NamedTuple):
-    """After each tree, on so many `points`. Out of bag it is NaN until a point has been left out."""
+    """After each tree, on so many `points`. Out of bag it is NaN until one is left out."""
 
     out_of_bag: Floats
     training: Floats

@@ -101,7 +101,7 @@ class Diagram:
         tree, letters, half = self.tree, int(room * _LETTERS), min(0.4 * room, 0.07)
         if not tree.is_split[node]:
             count = f"{tree.sizes[node]:,}"
-            name = self.styles[tree.counts[:, node].argmax()].name
+            name = self.styles[int(tree.counts[:, node].argmax())].name
             has_room = letters >= len(count) + 2 + min(4, breadth(name))
             text = f"{short(name, letters - len(count) - 2)}: {count}" if has_room else name
         elif is_lowest:
@@ -115,7 +115,7 @@ class Diagram:
         colour = "accent" if node == self.chosen else "faint" if text[0] == "+" else "ink"
         layers: list[Layer] = [Text(x, y + _BAR, short(text, max(letters, 4)), colour, (0.5, 1))]
         edges = x - half + 2 * half * np.r_[0, tree.shares[:, node].cumsum()]
-        for label in np.flatnonzero(tree.counts[:, node]):
+        for label in np.flatnonzero(tree.counts[:, node]).tolist():
             corners = box(edges[label], edges[label + 1], y - _BAR, y + _BAR)
             layers.append(Area(*corners, self.styles[label].colour, 0.95))
         if node == self.chosen:
@@ -141,7 +141,9 @@ class Diagram:
             y = -top + np.array([-0.43, -0.43, 0.43, 0.43, np.nan])
             layers += [Area(x.ravel(), y.ravel(), style.colour, 0.75)] * bool(len(own))
         if lit := sorted(self.lit)[: len(rows)]:
-            layers.append(Line(lefts[lit] + widths[lit] / 2, -np.arange(len(lit)), "accent", 2.5))
+            layers.append(
+                Line(lefts[lit] + widths[lit] / 2, -np.arange(0.0, len(lit)), "accent", 2.5)
+            )
         if (depth := len(tree.path(self.chosen)) - 1) < len(rows):
             left, width = lefts[self.chosen], widths[self.chosen]
             layers.append(_frame(left, left + width, -depth - 0.5, -depth + 0.5))

@@ -100,7 +100,7 @@ def _ranks(problem: Problem) -> Floats:
 
 
 def _ranked(values: Floats, rounding: float) -> Floats:
-    """Values share a rank if they differ by no more than this share of their size, or a usual one."""
+    """Values share a rank if they differ by at most this share of their size, or a usual one."""
     order, ranks = values.argsort(), np.zeros(len(values), np.float32)
     ordered = values[order]
     usual = np.abs(ordered[[len(values) // 4, 3 * len(values) // 4]]).max()

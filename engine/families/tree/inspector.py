@@ -150,7 +150,8 @@ class _View:
     def summary(self) -> str:
         tree, node, settings = self.tree, self.node, self.question.outcome.settings
         mixed = figure(impurity(tree.counts[:, [node]], settings[CRITERION])[0])
-        about = f"{counted(int(tree.sizes[node]), 'point')}, {CRITERION.choices[settings[CRITERION]]} {mixed}"
+        measure = CRITERION.choices[settings[CRITERION]]
+        about = f"{counted(int(tree.sizes[node]), 'point')}, {measure} {mixed}"
         if node == 0:
             leaves = f"{tree.leaf_count:,} {'leaves' if tree.leaf_count > 1 else 'leaf'}"
             return f"{leaves}, depth {len(tree.levels)}. Root: {about}"

@@ -26,9 +26,7 @@ class _Tree(stored.Record, frozen=True):
     @classmethod
     def of(cls, tree: Trees) -> Self:
         checkpoint()
-        # A gap only says how many digits to show, so two of its own are plenty.
-        gaps = [float(f"{gap:.2g}") for gap in tree.gap[tree.is_split].tolist()]
-        thresholds = tree.threshold[tree.is_split].tolist()
+        thresholds, gaps = (each[tree.is_split].tolist() for each in (tree.threshold, tree.gap))
         return cls(tree.feature.tolist(), thresholds, gaps, tree.counts.tolist())
 
     def build(self, width: int, classes: int) -> Trees:
@@ -43,7 +41,7 @@ class _Tree(stored.Record, frozen=True):
         gap[is_split] = vector(self.gap, len(feature) // 2, "gap")
         require(np.abs(threshold).max() <= FARTHEST**6, "a threshold is too large")
         require(len(self.counts) == classes, "`counts` must have a list per class")
-        counts = stored.matrix(self.counts, len(feature), "`counts`").astype(np.int32)  # type: ignore[arg-type]
+        counts = np.array([vector(row, len(feature), "counts") for row in self.counts], np.int32)
         require(counts.any(0).all(), "a node has no points")
         return Trees(feature, threshold, gap, skips(is_split), counts, np.zeros(1, np.intp))
 

@@ -77,7 +77,7 @@ def split_layers(tree: Trees, model: Model, plane: Plane, bounds: Bounds) -> tup
         (start + t * way)[:, shown].T.ravel()
         for start, way in zip(foot, (-up, across), strict=True)
     )
-    return (Line(*_placed(x, y, bounds), *_LOOK),)
+    return (Line(*_placed(np.array([x, y]), bounds), *_LOOK),)
 
 
 def region_layers(
@@ -101,7 +101,7 @@ def region_layers(
         corners = _clipped(corners, corners @ side[:2] + side[2])
         if not len(corners):
             return ()
-    x, y = _placed(*np.vstack([corners, corners[:1]]).T, bounds)
+    x, y = _placed(np.vstack([corners, corners[:1]]).T, bounds)
     return Area(x, y, "accent", 0.08), Line(x, y, "accent", 2.5)
 
 
@@ -138,7 +138,7 @@ def _ancestry(tree: Trees, nodes: Ints) -> tuple[Ints, Ints]:
 
 def _slopes(model: Model, plane: Plane, bounds: Bounds) -> Floats | None:
     """Each feature's rise across the view, its rise up it, and its value at the bottom left."""
-    values = model.transform(plane.points(*_placed(*np.eye(2, 3), bounds)))
+    values = model.transform(plane.points(*_placed(np.eye(2, 3), bounds)))
     if np.abs(values).max() >= FARTHEST:
         return None
     return np.vstack([values[:, :2].T - values[:, 2], values[:, 2]])
@@ -151,6 +151,6 @@ def _sides(tree: Trees, splits: Ints, slopes: Floats) -> Floats:
     return sides
 
 
-def _placed(x: Floats, y: Floats, bounds: Bounds) -> tuple[Floats, Floats]:
+def _placed(spots: Floats, bounds: Bounds) -> tuple[Floats, Floats]:
     """From coordinates in which the view runs from 0 to 1."""
-    return bounds.left + x * bounds.width, bounds.bottom + y * bounds.height
+    return bounds.left + spots[0] * bounds.width, bounds.bottom + spots[1] * bounds.height

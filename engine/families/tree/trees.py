@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from engine.model.classifier import Classifier
 from engine.model.rules import Unit
 
 LEAF = -1
+_PER_NODE = "feature", "threshold", "gap", "skip", "counts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class Trees(Classifier):
 
     @cached_property
     def is_split(self) -> Bools:
-        return self.feature != LEAF
+        return np.not_equal(self.feature, LEAF)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -130,20 +132,18 @@ class Trees(Classifier):
         """So many of the trees, from this one on."""
         roots = self.roots[first : first + count]
         nodes = slice(roots[0], self.end(int(roots[-1])))
-        arrays = self.feature, self.threshold, self.gap, self.skip, self.counts
-        feature, threshold, gap, skip, counts = (array[..., nodes] for array in arrays)
-        return Trees(feature, threshold, gap, skip, counts, roots - roots[0])
+        arrays = {name: getattr(self, name)[..., nodes] for name in _PER_NODE}
+        return Trees(**arrays, roots=roots - roots[0])
 
     @classmethod
     def joined(cls, many: Sequence["Trees"]) -> "Trees":
-        def whole(name: str) -> Ints:
+        def whole(name: str) -> Any:
             checkpoint()
             return np.concatenate([getattr(each, name) for each in many], -1)
 
         starts = np.cumsum([0, *(len(each.feature) for each in many[:-1])])
         roots = whole("roots") + starts.repeat([len(each.roots) for each in many])
-        arrays = {name: whole(name) for name in ("feature", "threshold", "gap", "skip", "counts")}
-        return cls(**arrays, roots=roots)  # type: ignore[arg-type]
+        return cls(**{name: whole(name) for name in _PER_NODE}, roots=roots)
 
 
 def skips(is_split: Bools) -> Ints:

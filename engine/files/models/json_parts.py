@@ -1,5 +1,6 @@
 """The parts of a model as JSON records. `build` checks a record and turns it back into the part."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from engine.model.rules import Unit
 R = TypeVar("R", bound="ClassifierRecord")
 
 
-def vector(values: list[float], length: int, name: str) -> Floats:
+def vector(values: Sequence[float], length: int, name: str) -> Floats:
     require(len(values) == length, f"`{name}` must have length {length}")
     return np.array(values, float)
 

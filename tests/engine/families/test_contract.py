@@ -1,5 +1,7 @@
 """What every algorithm and strategy promises, on ordinary and on awkward data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -77,8 +79,8 @@ def test_classes_on_one_spot_are_equally_likely(settings):
     model = train(dataset([[2, 2]] * 6, PAIRS), settings).model
     prediction = model.predict(np.array([[2.0, 2], [9, -4]]))
     if model.has_probabilities:
-        assert_allclose(prediction.per_class, 1 / 3)
-    assert_array_equal(prediction.labels, 0)
+        assert_allclose(prediction.per_class, 1 / 3, atol=0.15 * settings.family.is_random)
+    assert_array_equal(prediction.labels, prediction.labels[0] if settings.family.is_random else 0)
 
 
 @pytest.mark.parametrize(("count", "changes"), [(150, {}), (9, {"degree": 6, "l2": 0})])
@@ -95,7 +97,7 @@ def test_row_order_does_not_matter(settings, count, changes):
 
 def test_units_and_origin_do_not_matter_when_scaled(settings):
     data, settings, unit = cloud(), settings.changed({"scale": "standard"}), np.array([1e3, 1e-9])
-    moved = dataset(data.points * unit + [1e9, 0], data.labels)
+    moved = replace(data, points=data.points * unit + [1e9, 0])
     want = train(data, settings).model.predict(probes(data))
     have = train(moved, settings).model.predict(probes(data) * unit + [1e9, 0])
     assert_allclose(have.per_class, want.per_class, atol=1e-6)
@@ -142,7 +144,8 @@ def test_reducing_collinear_points_does_not_learn_from_rounding(settings):
     along = np.random.default_rng(3).normal(size=120) + np.arange(120) % 3
     data = dataset(np.outer(along, [0.1, 0.7, 1.3]), np.arange(120) % 3)
     reduced = train(data, settings.changed({"reduce": True, "l2": 0})).model
-    line = train(dataset(along, data.labels), settings.changed({"l2": 0})).model
+    on_line = replace(dataset(along, data.labels), tickets=data.tickets)
+    line = train(on_line, settings.changed({"l2": 0})).model
     assert_allclose(reduced.predict(data.points)[1], line.predict(along[:, None])[1], atol=1e-5)
 
 

@@ -142,6 +142,18 @@ def test_knn_stays_exact_through_random_edits(metric, strategy, weighted, on_gri
         data = random_edit(rng, data, on_grid)
 
 
+@pytest.mark.parametrize(("width", "degree"), [(2, 1), (2, 3), (4, 1)])
+@pytest.mark.parametrize("strategy", STRATEGIES, ids=named)
+@pytest.mark.parametrize("algorithm", ["tree", "forest"])
+def test_trees_are_exact_with_tied_votes_and_splits_on_pixels(algorithm, strategy, width, degree):
+    for on_grid in (False, True):
+        data = blobs(width, width=width, on_grid=on_grid)
+        data = data.subset(data.labels != 1) if on_grid else data
+        assert_exact(
+            *fitted(data, algorithm=algorithm, trees=8, degree=degree, **strategy), ON_GRID
+        )
+
+
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize(
     "choices",
@@ -161,6 +173,8 @@ MODELS = [
     {"algorithm": "qda"},
     {"algorithm": "naive-bayes", "strategy": "ovr"},
     *({"algorithm": "knn", "metric": metric} for metric in METRICS),
+    {"algorithm": "tree"},
+    {"algorithm": "forest", "trees": 6, "strategy": "ovr"},
 ]
 
 
@@ -212,7 +226,7 @@ def test_zooming_in_on_a_boundary_and_far_out(choices):
             x, y = viewport.x(columns[0] + 0.5), viewport.y(rows[0])
 
 
-@pytest.mark.parametrize("algorithm", ["logistic", "knn"])
+@pytest.mark.parametrize("algorithm", ["logistic", "knn", "tree"])
 def test_thirty_classes_one_vs_one_and_its_binary_models(algorithm):
     data = blobs(4, count=120, classes=30)
     model, plane = fitted(data, algorithm=algorithm, strategy="ovo")
@@ -221,7 +235,7 @@ def test_thirty_classes_one_vs_one_and_its_binary_models(algorithm):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 70), (300, 2), (64, 64), (65, 9)])
-@pytest.mark.parametrize("algorithm", ["lda", "knn"])
+@pytest.mark.parametrize("algorithm", ["lda", "knn", "tree"])
 def test_any_shape_of_canvas_with_an_empty_class(algorithm, size):
     data = blobs(5)
     data = data.subset(data.labels != 1)
