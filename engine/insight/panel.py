@@ -86,13 +86,14 @@ class Remark(NamedTuple):
 
 
 class Plot(NamedTuple):
-    """`picked` says what a click or a drag at (x, y) does."""
+    """`picked` says what a click at (x, y) does and, if the plot `follows_drag`, a drag too."""
 
     name: str
     chart: Chart
     share: int = 1
     picked: Callable[[float, float], Reply] | None = None
     help: str = ""
+    follows_drag: bool = True
 
 
 def with_class_keys(plots: Sequence[Plot], styles: Sequence[ClassStyle]) -> list[Chart]:

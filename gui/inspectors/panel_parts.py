@@ -148,6 +148,7 @@ class _Plot(PartView):
 
     def _update(self, with_value: bool) -> None:
         self.widget.setToolTip(tip(self.item.help) if self.item.help else "")
+        self.widget.follows_drag = self.item.follows_drag
         self.widget.show_chart(self.item.chart)
 
 

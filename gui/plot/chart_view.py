@@ -35,6 +35,7 @@ class ChartView(PlotView):
         self._channel = Channel(worker, self)
         self._asked: tuple[Scene, RenderTarget] | None = None
         self._held_at = QPointF()
+        self.follows_drag = True
         self.target_changed.connect(self._ask_for_picture)
 
     def show_chart(self, chart: Chart) -> None:
@@ -74,7 +75,7 @@ class ChartView(PlotView):
         if self.navigable:
             self.navigated.emit(self.mapping.moved(self._held_at, event.position()))
             self._held_at = event.position()
-        else:
+        elif self.follows_drag:
             self._pick(event.position())
 
     def _pick(self, pixel: QPointF) -> None:
