@@ -68,6 +68,10 @@ class InspectorArea(QTabWidget):
         return "" if self.is_folded else self.current_key
 
     @property
+    def follows_probe(self) -> bool:
+        return not self.is_folded and all_tabs()[self.current_key].follows == "probe"
+
+    @property
     def inspector(self) -> QWidget | None:
         """The open inspector."""
         return None if self.is_folded else self._inspectors.get(self.current_key)

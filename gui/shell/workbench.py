@@ -117,7 +117,9 @@ class Workbench(QMainWindow):
             self.status.read()
 
     def _explain_probe(self) -> None:
-        if self.workspace.overlays.probe is not None and self.workspace.document.in_gesture:
+        """Unless the open tab is already about the probe."""
+        is_placed = self.workspace.overlays.probe is not None and self.workspace.document.in_gesture
+        if is_placed and not self.inspectors.follows_probe:
             self.inspectors.open_tab("why")
 
     @cached_property
