@@ -8,6 +8,7 @@ from engine.charts.chart import Chart, Display, Dots, Guide, Layer, Line, Scene
 from engine.families.forest.bootstrap import draws, point_keys
 from engine.families.forest.measures import ErrorCurves, error_curves, importances
 from engine.families.tree import CRITERION
+from engine.families.tree.marks import split_layers
 from engine.families.tree.trees import Trees
 from engine.families.tree.wording import Wording
 from engine.features.plane import Bounds
@@ -44,10 +45,14 @@ def panel(question: Question) -> Panel:
         "errors", lambda: error_curves(forest, problem, _MOST_VOTES // count)
     )
     model, title, focus = None, "", subproblem.focus
+    layers: tuple[Layer, ...] = ()
     if voting < count:
         model, title = subproblem.model_with(forest.some(0, voting)), f"{voting} of {count} trees"
     elif picked is not None:
-        model, title = _alone(question, forest, picked), f"Tree {picked + 1} and its sample"
+        tree = forest.some(picked)
+        model, title = subproblem.model_with(tree), f"Tree {picked + 1} and its sample"
+        if subproblem.part is not None or problem.settings.degree > 1:
+            layers = split_layers(tree, model, question.outcome.plane, question.bounds)
         keys = question.remembered("keys", lambda: point_keys(problem))
         focus = subproblem.rows[draws(keys, picked) > 0]
 
@@ -72,7 +77,7 @@ def panel(question: Question) -> Panel:
         question.remembered("importance", lambda: _importance(question, forest)),
     ]
     readings = {"trees": voting} | ({} if np.isnan(error) else {"oob_error": error})
-    return Panel(controls, parts, (), focus, model, title, readings=readings)
+    return Panel(controls, parts, layers, focus, model, title, readings=readings)
 
 
 def _alone(question: Question, forest: Trees, index: int) -> Model:
@@ -94,7 +99,7 @@ def _gallery(question: Question, forest: Trees, page: int, picked: int | None) -
         chart = Chart((scene,), title, bounds=question.bounds, show_axes=False)
         reply = Reply({"tree": None if index == picked else index, "step": "end"})
         help = "Click to see this tree and its sample on the canvas, and again for the forest."
-        return Plot("Tree", chart, 1, lambda *_: reply, help)
+        return Plot("Tree", chart, 1, lambda *_: reply, help, follows_drag=False)
 
     key = outcome, question.options.part, page
     plots = list(map(plot, shown, question.remembered("gallery", scenes, key)))

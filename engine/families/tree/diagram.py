@@ -114,7 +114,7 @@ class Diagram:
             letters = breadth(text)
         colour = "accent" if node == self.chosen else "faint" if text[0] == "+" else "ink"
         layers: list[Layer] = [Text(x, y + _BAR, short(text, max(letters, 4)), colour, (0.5, 1))]
-        edges = x - half + 2 * half * np.r_[0, tree.shares[:, node].cumsum()]
+        edges = x - half + 2 * half * np.r_[0, tree.shares(node).cumsum()]
         for label in np.flatnonzero(tree.counts[:, node]).tolist():
             corners = box(edges[label], edges[label + 1], y - _BAR, y + _BAR)
             layers.append(Area(*corners, self.styles[label].colour, 0.95))

@@ -144,7 +144,8 @@ class _View:
             node = answers_to(self.tree, node_at(x, y))
             return Reply({"node": node, "picked_at": self.question.position or ()})
 
-        return Plot(name, chart, share, picked, f"{help} Click a node to see its box and points.")
+        help_text = f"{help} Click a node to see its box and points."
+        return Plot(name, chart, share, picked, help_text, follows_drag=False)
 
     @property
     def summary(self) -> str:

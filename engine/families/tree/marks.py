@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.charts.chart import Area, Key, Layer, Line, Scene
+from engine.charts.chart import Key, Layer, Line, Scene
 from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.families.tree.trees import Trees
 from engine.features.plane import Bounds, Plane
@@ -102,7 +102,7 @@ def region_layers(
         if not len(corners):
             return ()
     x, y = _placed(np.vstack([corners, corners[:1]]).T, bounds)
-    return Area(x, y, "accent", 0.08), Line(x, y, "accent", 2.5)
+    return (Line(x, y, "accent", 2.5),)
 
 
 def _clipped(corners: Floats, heights: Floats) -> Floats:

@@ -27,5 +27,5 @@ def score(trees: Trees, features: Value) -> Value:
     loop = helper.make_graph(body.nodes, "one_step_down", inputs, states[1])
     roots = graph.op("Expand", trees.roots, features.columns([0]).op("Shape"))
     leaves = graph.op("Loop", len(trees.levels), True, roots, body=loop)
-    shares = graph.op("Gather", trees.shares.T, leaves)
+    shares = graph.op("Gather", (trees.counts / trees.sizes).T, leaves)
     return shares.op("ReduceSum", [1], keepdims=0) / float(len(trees.roots))

@@ -26,6 +26,6 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
 def is_slow(target: Target, previous: Painting | None) -> bool:
     classifier = target.model.classifier
     models = len(classifier.strategy.duels) if classifier.strategy else 1
-    if _is_aligned(target):
-        return target.is_slow(2 * models + classifier.stored_numbers / 20_000)
-    return target.is_slow(models * classifier.width * 0.6)
+    aligned = models + classifier.stored_numbers / 20_000
+    by_tiles = (aligned + classifier.width / 6) * target.model.settings.degree
+    return target.is_slow(aligned if _is_aligned(target) else by_tiles)

@@ -35,7 +35,12 @@ class Trees(Classifier):
     unit = Unit.SHARE
 
     def score(self, features: Floats) -> Floats:
-        shares: Floats = self.shares.take(self.leaves(features), 1).sum(1) / len(self.roots)
+        shares: Floats = self.shares(self.leaves(features)).sum(1) / len(self.roots)
+        return shares
+
+    def shares(self, nodes: Ints | int) -> Floats:
+        counts = self.counts.take(nodes, 1)
+        shares: Floats = counts / counts.sum(0)
         return shares
 
     def leaves(self, features: Floats) -> Ints:
@@ -91,10 +96,6 @@ class Trees(Classifier):
         return sizes
 
     @cached_property
-    def shares(self) -> Floats:
-        return self.counts / self.sizes
-
-    @cached_property
     def levels(self) -> list[Ints]:
         """The splits at each depth. There are as many levels as the longest path has questions."""
         levels, nodes = [], self.roots
@@ -138,8 +139,13 @@ class Trees(Classifier):
     @classmethod
     def joined(cls, many: Sequence["Trees"]) -> "Trees":
         def whole(name: str) -> Any:
-            checkpoint()
-            return np.concatenate([getattr(each, name) for each in many], -1)
+            pieces, filled = [getattr(each, name) for each in many], 0
+            length = sum(piece.shape[-1] for piece in pieces)
+            array = np.empty((*pieces[0].shape[:-1], length), pieces[0].dtype)
+            for piece in pieces:
+                checkpoint()
+                array[..., filled : (filled := filled + piece.shape[-1])] = piece
+            return array
 
         starts = np.cumsum([0, *(len(each.feature) for each in many[:-1])])
         roots = whole("roots") + starts.repeat([len(each.roots) for each in many])

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, allocate, blocks
+from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
 from engine.model.classifier import Classifier, Combined
 from engine.model.rules import Decision
@@ -27,11 +28,15 @@ class Votes:
     def of(cls, classifier: Classifier) -> "Votes":
         members = classifier.parts if isinstance(classifier, Combined) else (classifier,)
         parts = [each for each in members if isinstance(each, Trees)]
-        values = [each.shares / len(each.roots) for each in parts]
-        part = np.arange(len(parts)).repeat([len(each.feature) for each in parts])
-        if len(parts) == 1:
-            return cls(classifier, parts[0], values[0], part)
-        return cls(classifier, Trees.joined(parts), np.diff(np.hstack(values), axis=0), part)
+        sizes = [len(each.feature) for each in parts]
+        part = np.arange(len(parts), dtype=np.int16).repeat(sizes)
+        trees = Trees.joined(parts) if len(parts) > 1 else parts[0]
+        values = allocate(1 if len(parts) > 1 else len(trees.counts), len(part))
+        for nodes in blocks(len(part), len(trees.counts)):
+            shares = trees.shares(np.arange(nodes.start, nodes.stop))
+            shares /= np.take([len(each.roots) for each in parts], part[nodes])
+            values[:, nodes] = np.diff(shares, axis=0) if len(parts) > 1 else shares
+        return cls(classifier, trees, values, part)
 
     @property
     def count(self) -> int:
@@ -43,6 +48,7 @@ class Votes:
         """The lowest and the highest values among the leaves below each node."""
         low, high = self.values.copy(), self.values.copy()
         for splits in reversed(self.trees.levels):
+            checkpoint()
             yes, no = splits + 1, splits + self.trees.skip[splits]
             low[:, splits] = np.minimum(low[:, yes], low[:, no])
             high[:, splits] = np.maximum(high[:, yes], high[:, no])
@@ -51,7 +57,7 @@ class Votes:
     def total(self, values: Floats, nodes: Ints, places: Ints, length: int) -> Floats:
         """Scores for `length` places: each node adds its `values` at its place."""
         parts = self.count // len(values)
-        cells = places if parts == 1 else self.part.take(nodes) * length + places
+        cells = places if parts == 1 else self.part.take(nodes) * np.intp(length) + places
         sums = [np.bincount(cells, row.take(nodes), parts * length) for row in values]
         return np.array(sums, float).reshape(self.count, length)
 

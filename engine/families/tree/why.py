@@ -37,5 +37,5 @@ def working(probe: Probe) -> Working:
     bounds = probe.plane.bounds_around(np.c_[probe.plane.positions(points), probe.position])
     layers = region_layers(tree, leaf, model, probe.plane, bounds)
     return Working(
-        text, Sheet(("Question", "Here", "Answer", left), rows, (0, 2)), probe.chart, layers
+        text, Sheet(("Question", "Here", "Answer", left), rows, (0, 1, 2)), probe.chart, layers
     )

@@ -42,9 +42,9 @@ class Wording:
     writer: Writer
 
     @classmethod
-    def of(cls, model: Model, letters: int | None = None) -> "Wording":
-        """For the screen, with names cut to so many letters."""
-        return cls(text_writer(model, 3, letters))
+    def of(cls, model: Model) -> "Wording":
+        """For the screen."""
+        return cls(text_writer(model, digits=3))
 
     def condition(self, trees: Trees, split: int, yes: bool = True, at: float | None = None) -> str:
         """What is true on one side of a split. Every split is worded here.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
+from engine.charts.digits import tidied
 from engine.core.arrays import Floats
 from engine.core.jobs import checkpoint
 from engine.features.steps import Scale
@@ -49,9 +50,9 @@ def equation_outline(model: Model) -> list[str]:
     return Writer(model, TEXT, replace(_BRIEF, digits=_FULL.digits, terms=14)).lines()
 
 
-def text_writer(model: Model, digits: int, letters: int | None = None) -> "Writer":
+def text_writer(model: Model, digits: int) -> "Writer":
     """For a family to word parts of its equation on the screen."""
-    return Writer(model, TEXT, _Detail(digits, terms=_BRIEF.terms, letters=letters))
+    return Writer(model, replace(TEXT, number=tidied), _Detail(digits, terms=_BRIEF.terms))
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,8 @@ def test_one_tree_or_the_first_few_go_on_the_canvas(window, settle, strategy):
     assert tab.views["Tree 2"].item.chart.title == "Tree 8"
     tab.views["Tree 2"].widget.picked.emit(0.0, 0.0)
     settle()
-    tree = window.workspace.scheduler.frame.scene.model.classifier
+    shown = window.workspace.scheduler.frame.scene.model.classifier
+    tree = shown.binary(0) if shown.strategy else shown
     assert len(tree.roots) == 1
     assert tree.leaf_count <= len(tab.result[1].focus) < tree.sizes[0]
     tab.views["Error"].widget.picked.emit(3.2, 0.0)

@@ -67,4 +67,4 @@ def test_every_view_of_awkward_trees(window, settle, tmp_path, data, changes):
         settle()
         assert name in tab.views
     export_figure(tab.charts(), tmp_path / "tree.svg")
-    assert "Whole tree" in (tmp_path / "tree.svg").read_text("utf-8") or len(data) == 200
+    assert "Diagram" in (tmp_path / "tree.svg").read_text("utf-8")

@@ -140,8 +140,8 @@ def test_the_lines_on_the_canvas_are_where_the_leaf_changes(width, plane):
         on, aside = starts + share * (ends - starts), 1e-8j * (ends - starts)
         assert (leaves(on + aside) != leaves(on - aside)).all()
     leaf = int(leaves(np.array([0.1 + 0.1j]))[0])
-    area, _ = region_layers(tree, leaf, model, outcome.plane, bounds)
-    corners = area.x + 1j * area.y
+    (border,) = region_layers(tree, leaf, model, outcome.plane, bounds)
+    corners = border.x + 1j * border.y
     outwards = 1e-7 * (corners - corners.mean())
     assert (leaves(corners - outwards) == leaf).all()
 
