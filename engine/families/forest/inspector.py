@@ -135,4 +135,4 @@ def _importance(question: Question, forest: Trees) -> Plot:
         "Each feature's share of the fall in impurity. It is measured on the training points, "
         "and flatters features with many distinct values."
     )
-    return Plot("Importance", bar_chart(title, bars), 3, help=help)
+    return Plot("Importance", bar_chart(title, bars, 1.0), 3, help=help)

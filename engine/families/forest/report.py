@@ -22,6 +22,6 @@ def findings(fit: Fit) -> Findings:
     is_known = not math.isnan(error)
     return Findings(
         {"oob_error": error if is_known else None, "terms": terms, "importance": shares},
-        {"Out-of-bag error": f"{error:.2%}"} if is_known else {},
+        {"Out of bag": f"{error:.2%} wrong"} if is_known else {},
         [NumberTable("Feature importance", terms, [("share", shares)])],
     )

@@ -12,7 +12,7 @@ from engine.model.model import Model
 from engine.regions.outlines import label_borders
 
 MOST_SPLITS, _MOST_LEVELS = 1_000, 60
-_LOOK = "faint", 1.0
+_LOOK = "faint", 0.7
 
 
 def _tree_of(scene: Scene) -> Trees | None:
