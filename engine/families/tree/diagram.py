@@ -109,7 +109,8 @@ class Diagram:
         else:
             text = wording.condition(tree, node)
             if (excess := breadth(text) - letters) > 0:
-                name = wording.terms[tree.feature[node]].name
+                term = wording.terms[tree.feature[node]]
+                name = term.indicates[0] if term.indicates else term.name
                 text = text.replace(name, _abridged(name, max(4, breadth(name) - excess)), 1)
             letters = breadth(text)
         colour = "accent" if node == self.chosen else "faint" if text[0] == "+" else "ink"

@@ -15,6 +15,8 @@ from engine.features.steps import Polynomial
 from engine.files.models.equation import Writer, text_writer
 from engine.model.model import Model
 
+_UNEQUAL = r"\ne"
+
 
 def fewest_digits(value: float, within: float, least: int) -> str:
     """Rounded by less than `within`, to no fewer than `least` significant digits."""
@@ -32,6 +34,8 @@ class Term:
     name: str
     unit: float = 1.0
     origin: float = 0.0
+    # Of an indicator: its column, and the category for which it is 1.
+    indicates: tuple[str, str] | None = None
 
     def own(self, value: float) -> float:
         return self.origin + self.unit * value
@@ -52,6 +56,9 @@ class Wording:
         The threshold has the digits that keep the training points, and a value `at`, on their side.
         """
         term, threshold = self.terms[trees.feature[split]], float(trees.threshold[split])
+        # On a slice, a position can lie between two categories.
+        if term.indicates and (at is None or term.own(at) in (0, 1)):
+            return f" {self.writer.either('≠', _UNEQUAL) if yes else '='} ".join(term.indicates)
         within = float(trees.gap[split]) / 4
         within = within if at is None else min(within, abs(at - threshold) / 2)
         sign = self.writer.either("≤", r"\le") if yes else ">"
@@ -133,8 +140,12 @@ class Wording:
     def _variables(self) -> list[Term]:
         if self._columns is None:
             return [Term("u"), Term("v")]
-        scale, names = self.writer.model.scale, self.writer.model.features
-        return [
-            Term(self.writer.name(names[i]), float(scale.spread[i]), float(scale.centre[i]))
-            for i in self._columns
-        ]
+        return list(map(self._column, self._columns))
+
+    def _column(self, index: int) -> Term:
+        model, name = self.writer.model, self.writer.name
+        spread, centre = float(model.scale.spread[index]), float(model.scale.centre[index])
+        if (found := model.encoding.indicated(index)) is None:
+            return Term(name(model.features[index]), spread, centre)
+        indicates = name(found[0].name), name(found[0].categories[found[1]])
+        return Term(f"[{name(model.features[index])}]", spread, centre, indicates)

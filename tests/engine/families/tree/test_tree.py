@@ -22,6 +22,8 @@ from engine.families.tree.wording import Wording
 from engine.files.models import export_model
 from engine.files.models.equation import equation_latex, equation_text
 from engine.files.models.json_file import load_model
+from engine.files.tables import read_table
+from engine.files.tables.options import TableOptions
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
@@ -144,6 +146,18 @@ def test_the_lines_on_the_canvas_are_where_the_leaf_changes(width, plane):
     corners = border.x + 1j * border.y
     outwards = 1e-7 * (corners - corners.mean())
     assert (leaves(corners - outwards) == leaf).all()
+
+
+def test_a_split_on_a_category_names_it(tmp_path):
+    (path := tmp_path / "table.csv").write_text(
+        "fur,age,class\n" + "long,1.5,cat\nshort,1.5,dog\nlong,2.5,cat\nshort,2.5,dog\n" * 3
+    )
+    assert equation_text(
+        fitted(read_table(path, TableOptions(features=("fur", "age"))).data)
+    ).splitlines() == [
+        "fur ≠ short → cat (6 of 6)",
+        "fur = short → dog (6 of 6)",
+    ]
 
 
 def test_growth_passes_through_each_shallower_tree():
