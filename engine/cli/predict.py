@@ -1,5 +1,6 @@
 """`separatrix predict`: apply a saved model to a table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -21,7 +22,9 @@ def run_predict(
 ) -> None:
     """A row that cannot be read gets empty cells, and its reason goes to standard error."""
     model = load_model(model_path)
-    rows = read_rows(table_path, model.encoding, model.scale.fill is not None, table_options)
+    # A sparse file leaves out a column that is all zero, unless it is asked for.
+    options = replace(table_options, features=model.encoding.names)
+    rows = read_rows(table_path, model.encoding, model.scale.fill is not None, options)
     readable = np.ones(len(rows.points), bool)
     readable[list(rows.problems)] = False
     out.write(csv_line(prediction_header(model)) + "\n")

@@ -2,11 +2,15 @@
 
 MAX_ROWS = 2_000_000
 MAX_FEATURES = 200
+# As many as a spreadsheet has.
+MAX_COLUMNS = 16_384
 MAX_CLASSES = 30
 MAX_CATEGORIES = 100
 MAX_INDICATOR_CELLS = 40_000_000
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_WORKBOOK_BYTES = 512 << 20
+# In a sparse or compressed table, whose file says little about its size.
+MAX_UNPACKED_CELLS = 32_000_000
 MAX_POLYNOMIAL_TERMS = 1_000
 MAX_POLYNOMIAL_CELLS = 100_000_000
 # Squares of differences must stay finite.

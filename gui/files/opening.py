@@ -25,7 +25,10 @@ from gui.state.workspace import Workspace
 if TYPE_CHECKING:
     from gui.files.reading import Contents
 
-_TABLES = "*.csv *.tsv *.tab *.txt *.dat *.data *.arff *.xlsx *.xls *.ods"
+_TABLES = (
+    "*.csv *.tsv *.tab *.txt *.dat *.data *.arff *.xlsx *.xls *.ods "
+    "*.mat *.sav *.zsav *.dta *.svm *.libsvm *.scale *_scale"
+)
 
 
 class _File(NamedTuple):

@@ -19,7 +19,6 @@ from engine.files.tables.formats.raw import Chunk, RawTable, Row
 from engine.files.tables.writing import is_our_own
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\s]*', re.IGNORECASE)
-_LIBSVM = re.compile(r"[-+\d.]+(?: +\d+:[-+\d.eE]+){2,}\s*")
 SPACES = " "
 # Gaps of two spaces or more, between cells that may hold single ones.
 WIDE_GAPS = "  "
@@ -131,8 +130,6 @@ def delimited_rows(head: list[str], rest: Iterator[list[str]]) -> RawTable:
     """`head` is the first run of lines, with any byte-order mark, and `rest` the later runs."""
     verbatim = is_our_own(head)
     head = [head[0].lstrip("\ufeff"), *head[1:]]
-    if _LIBSVM.fullmatch(head[0]):
-        raise InputError("The rows are in LIBSVM's index:value format. Save the table as CSV.")
     if declared := _SEPARATOR_LINE.fullmatch(head[0]):
         head[0] = "\n"
     sample = _sample(head)

@@ -14,9 +14,11 @@ from engine.core.limits import MAX_FILE_BYTES, MAX_ROWS
 from engine.core.wording import quoted
 from engine.files.kinds import opened
 from engine.files.tables.formats.arff import arff_rows, is_arff
+from engine.files.tables.formats.binary import binary_kind, binary_rows
 from engine.files.tables.formats.delimited import delimited_rows
+from engine.files.tables.formats.libsvm import is_libsvm, libsvm_rows
 from engine.files.tables.formats.raw import TOO_MANY_ROWS, RawTable
-from engine.files.tables.options import OptionError, TableOptions
+from engine.files.tables.options import GUESS, OptionError, TableOptions
 
 _RUN_CHARACTERS = 1 << 17
 # Each run costs a little for every column, so a wide table gets longer runs.
@@ -44,12 +46,15 @@ def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterato
             with open_workbook(path, options.sheet) as raw:
                 yield raw
             return
+        if kind := binary_kind(path, start):
+            yield binary_rows(path, kind, options, whole)
+            return
         if whole and size > 2 * MAX_ROWS:
             _check_row_count(file)
         file.seek(0)
         try:
             with _decoded(file, options.encoding) as text:
-                yield _text_rows(_runs(text, lambda: file.tell() / size), path.name)
+                yield _text_rows(_runs(text, lambda: file.tell() / size), path.name, options)
         except UnicodeError as error:
             raise _undecodable(path.name, start, options.encoding, error) from None
 
@@ -99,7 +104,7 @@ def _is_binary(start: bytes) -> bool:
 
 def _undecodable(name: str, start: bytes, encoding: str | None, error: UnicodeError) -> InputError:
     if _is_binary(start):
-        formats = "CSV or other text, ARFF, xlsx, xls or ods"
+        formats = "CSV or other text, ARFF, xlsx, xls, ods, mat, sav or dta"
         return InputError(f"{name} is a binary file, not a table. Save the table as {formats}.")
     where = ""
     if isinstance(error, UnicodeDecodeError):
@@ -126,7 +131,7 @@ def _runs(text: TextIO, done: Callable[[], float]) -> Iterator[list[str]]:
         yield lines
 
 
-def _text_rows(runs: Iterator[list[str]], name: str) -> RawTable:
+def _text_rows(runs: Iterator[list[str]], name: str, options: TableOptions = GUESS) -> RawTable:
     head = next(runs, [])
     start = "".join(head[:200])[:4096]
     if not head:
@@ -135,4 +140,6 @@ def _text_rows(runs: Iterator[list[str]], name: str) -> RawTable:
         raise UnicodeError
     if _MARKUP.match(start):
         raise InputError(f"{name} is JSON, XML or HTML, not a table. Save the table as CSV.")
+    if is_libsvm(head):
+        return libsvm_rows(chain([head], runs), options)
     return arff_rows(chain([head], runs)) if is_arff(head) else delimited_rows(head, runs)

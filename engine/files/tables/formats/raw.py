@@ -39,7 +39,11 @@ class RawTable(NamedTuple):
     verbatim: bool = False
 
 
+def rows_per_chunk(width: int) -> int:
+    return max(20, _CELLS_PER_CHUNK // max(1, width))
+
+
 def in_chunks(numbered: Iterable[tuple[int, Row]], width: int) -> Iterator[Chunk]:
     rows = iter(numbered)
-    while run := list(islice(rows, max(20, _CELLS_PER_CHUNK // max(1, width)))):
+    while run := list(islice(rows, rows_per_chunk(width))):
         yield [line for line, _ in run], [row for _, row in run]

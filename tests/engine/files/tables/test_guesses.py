@@ -115,17 +115,9 @@ def test_labels_from_statistics_packages(labels, classes):
     assert set(read_text(text).data.class_names) == set(classes)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (table("price,size,kind", "1,{w},{f},{c}"), "commas between thousands"),
-        ("1 1:0.5 2:3\n-1 1:0.7 3:2\n", "LIBSVM"),
-    ],
-    ids=["thousands", "libsvm"],
-)
-def test_tables_that_would_be_misread_are_refused(text, cause):
-    with pytest.raises(InputError, match=cause):
-        read_text(text)
+def test_a_table_that_would_be_misread_is_refused():
+    with pytest.raises(InputError, match="commas between thousands"):
+        read_text(table("price,size,kind", "1,{w},{f},{c}"))
 
 
 def test_the_counts_above_scikit_learns_iris_are_not_names():
