@@ -45,6 +45,8 @@ def _facts(report: Report, found: Findings) -> list[str]:
     if "cv_error" in report:
         error = report["cv_error"]
         facts["CV error"] = "none: no class has two points" if error is None else f"{error:.2%}"
+        if error is not None and settings.folds != Settings.folds.default:
+            facts["CV error"] += f" ({report['cv_folds']:,} folds)"
     if "log_likelihood" in report:
         facts["Log-likelihood"] = f"{report['log_likelihood']:.7g} nats"
     facts |= found.lines

@@ -53,6 +53,7 @@ def build_report(
     if with_cv:
         folds = cross_validate(fit)
         report["cv_error"] = folds and 1 - folds.accuracy
+        report["cv_folds"] = len(folds.fold_accuracies) if folds else 0
     if model.classifier.unit is Unit.LOG_ODDS:
         report["log_likelihood"] = likelihood
     found = Findings()

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
+from engine.core.errors import InputError
+
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
@@ -30,6 +32,14 @@ class Job:
         self.cancelled = False
         self.stage = ""
         self.fraction: float | None = None
+        # What it repeats, if it has begun any `one_round`, and whether it is inside one.
+        self.repeats = ""
+        self.in_round = False
+        self.rounds_stopped = False
+
+    def stop_rounds(self) -> None:
+        """Unlike a cancel, this ends in a refusal, which whoever waits for the job can show."""
+        self.rounds_stopped = True
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -60,14 +70,33 @@ def checkpoint() -> None:
         job.give_way()
     if job.cancelled:
         raise Cancelled
+    if job.in_round and job.rounds_stopped:
+        raise InputError(f"{job.repeats} was cancelled. It starts again at the next change.")
 
 
 def progress(stage: str, fraction: float | None = None) -> None:
     """Say what the job is doing and, if known, how much of it is done. Also a checkpoint."""
     job = _current.get()
-    if job is not None:
+    if job is not None and not job.in_round:
         job.stage, job.fraction = stage, fraction
     checkpoint()
+
+
+@contextmanager
+def one_round(title: str, done: int, count: int) -> Iterator[None]:
+    """One of `count` like pieces of work. Their count is the progress, not what goes on inside."""
+    job = _current.get()
+    if job is None or job.in_round:
+        checkpoint()
+        yield
+        return
+    job.stage, job.fraction = f"{title}, {done + 1:,} of {count:,}", done / count
+    job.repeats, job.in_round = title, True
+    try:
+        checkpoint()
+        yield
+    finally:
+        job.in_round = False
 
 
 def on_termination(stop: Callable[[int], object]) -> None:

@@ -13,6 +13,9 @@ MAX_UNPACKED_WORKBOOK_BYTES = 512 << 20
 MAX_UNPACKED_CELLS = 32_000_000
 MAX_POLYNOMIAL_TERMS = 1_000
 MAX_POLYNOMIAL_CELLS = 100_000_000
+# The models that one cross-validation trains, and the rows that they see in all.
+MAX_REFITS = 40_000
+MAX_REFITTED_ROWS = 100_000_000
 # Squares of differences must stay finite.
 MAX_MAGNITUDE = 1e100
 # Compared side by side.

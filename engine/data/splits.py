@@ -1,12 +1,16 @@
 """Stratified, seeded ways to set points aside. None depends on the order of the rows."""
 
+from typing import Literal
+
 import numpy as np
 
 from engine.core.arrays import Bools, Ints
-from engine.core.limits import MAX_CLASSES, MAX_ROWS
+from engine.core.errors import InputError
+from engine.core.limits import MAX_CLASSES, MAX_REFITS, MAX_REFITTED_ROWS, MAX_ROWS
 from engine.data.dataset import Dataset, scramble
 
 FOLDS = 5
+FoldCount = int | Literal["loo"]
 _CLASS_BITS, _ROW_BITS = MAX_CLASSES.bit_length(), MAX_ROWS.bit_length()
 
 
@@ -32,14 +36,34 @@ def held_out(data: Dataset, share: float, seed: int) -> Bools:
     return marks
 
 
-def folds(data: Dataset, seed: int) -> Ints:
-    """Deal the points into five folds, or one each if there are fewer.
+def fold_count(data: Dataset, wanted: FoldCount) -> int:
+    spare = int(data.counts[data.counts > 1].sum())
+    return spare if wanted == "loo" else min(wanted, spare)
+
+
+def check_refits(data: Dataset, wanted: FoldCount, nested: bool = False) -> None:
+    """Refuse what would take hours. If `nested`, each fold has a cross-validation of its own."""
+    count = fold_count(data, wanted)
+    most = min(MAX_REFITS, MAX_REFITTED_ROWS // max(len(data), 1))
+    most = int(most**0.5) if nested else most
+    if count > most:
+        what = "Leave-one-out" if count == fold_count(data, "loo") else "Cross-validation"
+        inside = ", and a setting cross-validated inside each fold" * nested
+        raise InputError(
+            f"{what} would take too long: with {len(data):,} points{inside}, the limit is "
+            f"{most:,} folds. Choose fewer folds (--folds)."
+        )
+
+
+def folds(data: Dataset, seed: int, wanted: FoldCount = FOLDS) -> Ints:
+    """Deal the points into so many folds, or one each if there are fewer.
 
     A class's only point gets fold −1: it is always trained on and never tested, since no model
     could predict a class that it has not seen.
     """
+    check_refits(data, wanted)
     order = _shuffled(data, 2**31 + seed)
     order = order[data.counts[data.labels[order]] > 1]
-    dealt = np.full(len(data), -1, np.int8)
-    dealt[order] = np.arange(len(order)) % FOLDS
+    dealt = np.full(len(data), -1, np.int32)
+    dealt[order] = np.arange(len(order)) % max(fold_count(data, wanted), 1)
     return dealt

@@ -10,7 +10,9 @@ from engine.core.arrays import Bools, Floats
 from engine.core.limits import MOST_MODELS
 from engine.features.plane import Bounds, Plane
 from engine.insight.bars import joined
+from engine.insight.sheet import percent
 from engine.model.model import Model
+from engine.pipeline.evaluation import FEW_FOLDS, CrossValidation
 from engine.pipeline.outcome import Outcome, compute_outcome
 from engine.regions.tracing import Grid, trace
 from engine.settings.settings import SETTINGS, Settings
@@ -70,6 +72,17 @@ def accuracies(outcome: Outcome) -> dict[str, float]:
     """On the training points and, if there are any, on the test points."""
     parts = {"train": outcome.accuracy(), "test": outcome.accuracy(on_test=True)}
     return {name: share for name, share in parts.items() if share is not None}
+
+
+def by_fold(crossed: CrossValidation) -> str:
+    shares = crossed.fold_accuracies
+    if crossed.leaves_one_out:
+        return f"Left out one at a time, {int(shares.sum()):,} of {len(shares):,} points are right."
+    if len(shares) > FEW_FOLDS:
+        return (
+            f"The {len(shares):,} folds score {percent(shares.min())} to {percent(shares.max())}."
+        )
+    return "By fold: " + ", ".join(map(percent, shares))
 
 
 @dataclass(frozen=True, eq=False)

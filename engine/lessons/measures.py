@@ -11,7 +11,7 @@ from engine.core.arrays import Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset, row_hashes
 from engine.insight.probe import Probe
-from engine.pipeline.evaluation import cross_validate, training_log_likelihood
+from engine.pipeline.evaluation import cross_validation_or_reason, training_log_likelihood
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.settings.registry import FAMILIES
@@ -48,6 +48,11 @@ def _fingerprints(data: Dataset) -> Ints:
 def _changed(now: Situation) -> int:
     """Points that are not in the lesson's data set with this class: added, moved or relabelled."""
     return int((~np.isin(_fingerprints(now.outcome.data), _fingerprints(now.start))).sum())
+
+
+def _cv_accuracy(fit: Fit) -> Value:
+    crossed = cross_validation_or_reason(fit)
+    return None if isinstance(crossed, str) else crossed.accuracy
 
 
 def _cross_entropy(fit: Fit) -> Value:
@@ -88,7 +93,7 @@ _OF_THE_FIT: dict[str, Callable[[Fit], Value]] = {
     "errors": lambda fit: int(
         (fit.model.predict(fit.training.points).labels != fit.training.labels).sum()
     ),
-    "cv_accuracy": lambda fit: folds.accuracy if (folds := cross_validate(fit)) else None,
+    "cv_accuracy": _cv_accuracy,
     "log_likelihood": training_log_likelihood,
     "cross_entropy": _cross_entropy,
     "weight_size": _weight_size,

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.core.jobs import progress
-from engine.data.splits import folds
+from engine.core.errors import InputError
+from engine.core.jobs import one_round
+from engine.core.wording import without_flags
+from engine.data.splits import check_refits, folds
 from engine.pipeline.training import Fit, train
 
+# Up to this many, the folds' own scores are worth showing.
+FEW_FOLDS = 10
 NO_FOLDS = "Cross-validation needs a class with at least two points, so that one can be left out."
 
 
@@ -45,6 +49,10 @@ class CrossValidation:
     fold_accuracies: Floats
     accuracy: float
 
+    @property
+    def leaves_one_out(self) -> bool:
+        return len(self.fold_accuracies) == np.count_nonzero(self.predicted >= 0)
+
 
 def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation | None:
     """Train anew, feature steps and choice of k included, without each fold in turn.
@@ -53,18 +61,28 @@ def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation
     per training row, it fills in the probabilities or scores of the points left out.
     """
     data, settings = fit.training, fit.model.settings.changed({"test_share": 0.0})
-    dealt = folds(data, settings.seed)
+    check_refits(data, settings.folds, nested=fit.chosen != fit.model.settings)
+    dealt = folds(data, settings.seed, settings.folds)
     count = int(dealt.max()) + 1
     if count == 0:
         return None
     predicted = np.full(len(data), -1)
     for fold in range(count):
-        model = train(data.subset(dealt != fold), settings, fit).model
-        progress("Cross-validating", fold / count)
-        prediction = model.predict(data.points[dealt == fold])
-        predicted[dealt == fold] = prediction.labels
+        left_out = dealt == fold
+        with one_round("Cross-validation", fold, count):
+            model = train(data.subset(~left_out), settings, fit).model
+            prediction = model.predict(data.points[left_out])
+        predicted[left_out] = prediction.labels
         if per_class is not None:
-            per_class[dealt == fold] = prediction.per_class
-    right = predicted == data.labels
-    by_fold = np.array([right[dealt == fold].mean() for fold in range(count)])
-    return CrossValidation(predicted, by_fold, float(right[dealt >= 0].mean()))
+            per_class[left_out] = prediction.per_class
+    right, tested = (predicted == data.labels)[dealt >= 0], dealt[dealt >= 0]
+    by_fold = np.bincount(tested, right) / np.bincount(tested)
+    return CrossValidation(predicted, by_fold, float(right.mean()))
+
+
+def cross_validation_or_reason(fit: Fit) -> CrossValidation | str:
+    """For a view that has more to show, and must go on without it."""
+    try:
+        return cross_validate(fit) or NO_FOLDS
+    except InputError as error:
+        return without_flags(str(error))

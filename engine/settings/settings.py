@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from engine.core.errors import InputError
-from engine.core.limits import MAX_FEATURES
+from engine.core.limits import MAX_FEATURES, MAX_ROWS
+from engine.data.splits import FOLDS, FoldCount
 from engine.settings.family import Family
 from engine.settings.registry import FAMILIES
 from engine.settings.setting import Setting
@@ -60,6 +61,17 @@ class Settings:
         "Test share",
         "The share of each class that is kept out of training and scored apart.",
         bounds=(0, 0.9),
+        group="data",
+    )
+    folds: Setting[FoldCount] = Setting(
+        "folds",
+        FOLDS,
+        "Folds",
+        "Cross-validation leaves out each of this many parts in turn. Leave-one-out (LOO) leaves "
+        "out each single point.",
+        bounds=(2, MAX_ROWS),
+        word=("loo", "LOO"),
+        stops=(),
         group="data",
     )
     seed = Setting(

@@ -36,6 +36,7 @@ class Worker(QObject):
     refused = Signal(str)
     crashed = Signal(object)
     chores_changed = Signal()
+    job_started = Signal()
     _posted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -54,6 +55,11 @@ class Worker(QObject):
     @property
     def is_idle(self) -> bool:
         return not self._jobs
+
+    @property
+    def repeating(self) -> list[Job]:
+        """The work under way that goes in rounds, such as cross-validation."""
+        return [job for job in self._jobs if job.repeats and not job.cancelled]
 
     def chore(
         self,
@@ -110,6 +116,7 @@ class Worker(QObject):
         if not self._closed:
             self._jobs.add(task.job)
             (self._frame_thread if urgent else self._pool).submit(run)
+            self.job_started.emit()
 
     def deliver(self, task: _Task, result: object, error: Exception | None) -> None:
         if error is None:

@@ -16,6 +16,7 @@ from engine.insight.bayes import Bayes, bayes_for
 from engine.insight.comparison import (
     Disagreement,
     accuracies,
+    by_fold,
     disagreement,
     distinct,
     effective,
@@ -24,7 +25,7 @@ from engine.insight.comparison import (
     with_shared_settings,
 )
 from engine.insight.sheet import percent
-from engine.pipeline.evaluation import CrossValidation, cross_validate
+from engine.pipeline.evaluation import CrossValidation, cross_validation_or_reason
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.settings.settings import Settings
@@ -42,7 +43,8 @@ _BAYES_NAME = "Bayes boundary"
 _BAYES = (
     "The best boundary there is. It is known for generated Gaussian data, until that is edited."
 )
-_Folds = dict[Fit, CrossValidation | None]
+# A text says why there is no result.
+_Folds = dict[Fit, CrossValidation | str]
 
 
 class ModelPanel(QWidget):
@@ -250,14 +252,16 @@ class Compare(LinkedInspector[_Result]):
         known, fits = self._folds, [outcome.fit for outcome in result.outcomes if outcome.fit]
 
         def score() -> _Folds:
-            return {fit: known[fit] if fit in known else cross_validate(fit) for fit in fits}
+            return {fit: known.get(fit) or cross_validation_or_reason(fit) for fit in fits}
 
         self.ask(self._scoring, score, self._show_scores)
 
     def _scores(self, result: _Result, index: int) -> dict[str, float]:
         fit = result.outcomes[index].fit
         folds = self._folds.get(fit) if fit else None
-        return result.accuracies[index] | ({"cv": folds.accuracy} if folds else {})
+        return result.accuracies[index] | (
+            {"cv": folds.accuracy} if isinstance(folds, CrossValidation) else {}
+        )
 
     def _show_scores(self, folds: _Folds) -> None:
         assert self.result is not None
@@ -269,7 +273,7 @@ class Compare(LinkedInspector[_Result]):
             parts = [f"{name.replace('cv', 'CV')} {text}" for name, text in scores.items()]
             help = "Accuracy: " + ", ".join(parts)
             if outcome.fit and (crossed := folds.get(outcome.fit)):
-                help += "\nBy fold: " + ", ".join(map(percent, crossed.fold_accuracies))
+                help += "\n" + (crossed if isinstance(crossed, str) else by_fold(crossed))
             self.panels[index].score(" · ".join(parts[-2:]), help)
 
     def charts(self) -> Sequence[Chart]:

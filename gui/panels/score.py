@@ -7,7 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.pipeline.evaluation import CrossValidation, accuracy, confusion, cross_validate
+from engine.pipeline.evaluation import (
+    NO_FOLDS,
+    CrossValidation,
+    accuracy,
+    confusion,
+    cross_validation_or_reason,
+)
 from gui.core.worker import Channel
 from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
@@ -43,6 +49,8 @@ class ScorePanel(QWidget):
             for column, widget in enumerate((self._names[name], self.values[name])):
                 widget.setToolTip(tip(text))
                 grid.addWidget(widget, row, column)
+        self._reason, self.why_not = "", label(wrap=True, faint=True)
+        grid.addWidget(self.why_not, len(_ROWS), 0, 1, 2)
         self.matrix = ConfusionView()
         self.matrix.cell_chosen.connect(self._select)
         self._document.selection_changed.connect(partial(self.matrix.set_chosen, None))
@@ -85,6 +93,8 @@ class ScorePanel(QWidget):
         self.matrix.setVisible(outcome.predicted is not None)
         follows = self._scheduler.is_current or document.in_gesture
         self.matrix.setEnabled(follows)
+        self.why_not.setText(self._reason)
+        self.why_not.setVisible(bool(self._reason) and follows and self._validated is outcome.fit)
         if outcome.predicted is None or not follows:
             for value in self.values.values():
                 value.setText("–" if follows else _PENDING)
@@ -110,14 +120,15 @@ class ScorePanel(QWidget):
         if fit is None or fit is self._validated or not self.isVisible():
             return
 
-        def show(result: CrossValidation | Exception | None) -> None:
-            text = "too few" if result is None else "–"
+        def show(result: CrossValidation | Exception | str) -> None:
+            text = "too few" if result == NO_FOLDS else "–"
+            self._reason = result if isinstance(result, str) and result != NO_FOLDS else ""
             if isinstance(result, CrossValidation):
                 text = percent(result.accuracy)
             self._validated, self._validated_text = fit, text
             self._showing.ask()
 
-        self._channel.request(partial(cross_validate, fit), show, show, interrupt=False)
+        self._channel.request(partial(cross_validation_or_reason, fit), show, show, interrupt=False)
 
     def _select(self, true: int, predicted: int) -> None:
         outcome = self._scheduler.outcome

@@ -65,6 +65,7 @@ class StatusBar(QStatusBar):
         workspace.scheduler.busy_changed.connect(self._summing.ask)
         workspace.worker.chores_changed.connect(self._summing.ask)
         workspace.own_code.long_call_changed.connect(self._summing.ask)
+        workspace.worker.job_started.connect(self._summing.ask)
         self._code_to_stop = ""
         self._job_seen: object = None
         self._names_model = False
@@ -90,20 +91,26 @@ class StatusBar(QStatusBar):
         if self._code_to_stop:
             self._workspace.own_code.stop(self._code_to_stop)
             return
-        for job in self._workspace.worker.chores:
+        worker = self._workspace.worker
+        for job in worker.chores:
             job.cancel()
+        for job in () if worker.chores else worker.repeating:
+            job.stop_rounds()
 
     def _sum_up(self) -> None:
-        scheduler, chores = self._workspace.scheduler, self._workspace.worker.chores
+        scheduler, worker = self._workspace.scheduler, self._workspace.worker
+        chores, repeating = worker.chores, worker.repeating
         job = next(iter(chores), scheduler.job if scheduler.busy else None)
+        job = job or next(iter(repeating), None)
         # Work that is over by the next look needs no progress bar.
         is_slow, self._job_seen = job is not None and job is self._job_seen, job
+        is_drawing = is_slow and not chores and job not in repeating
         call, drawn = self._workspace.own_code.long_call, self._workspace.document.settings.code
-        self._code_to_stop = call.code if call else drawn if is_slow and not chores else ""
+        self._code_to_stop = call.code if call else drawn if is_drawing else ""
         self.progress.setVisible(is_slow or call is not None)
-        self.cancel.setVisible(bool(self._code_to_stop or (is_slow and chores)))
+        self.cancel.setVisible(bool(self._code_to_stop or (is_slow and (chores or job in repeating))))
         self.cancel.setText("Stop" if self._code_to_stop else "Cancel")
-        if job is not None:
+        if not worker.is_idle:
             self._summing.ask()
         if call is not None:
             self._say(f"Running {call.what}…")

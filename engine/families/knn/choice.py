@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.core.jobs import progress
+from engine.core.jobs import one_round
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice
 from engine.data.splits import folds
@@ -24,6 +24,7 @@ class KCurve:
 
     fold_errors: Floats
     errors: Floats
+    tested: int
 
     @property
     def best(self) -> int:
@@ -33,17 +34,17 @@ class KCurve:
 
 def k_curve(data: Dataset, settings: Settings, largest: int = LARGEST_K) -> KCurve | None:
     """Cross-validate the native vote, or return None if no point can be left out."""
-    dealt = folds(data, settings.seed)
+    dealt = folds(data, settings.seed, settings.folds)
     sizes = np.bincount(dealt[dealt >= 0])
     if len(sizes) == 0:
         return None
     largest = min(largest, len(data) - int(sizes.max()))
     mistakes = np.empty((len(sizes), largest))
     for fold in range(len(sizes)):
-        progress("Choosing k", fold / len(sizes))
-        known, unseen = data.subset(dealt != fold), data.subset(dealt == fold)
-        mistakes[fold] = mistakes_by_k(known, unseen, settings, largest)
-    return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum())
+        with one_round("Choosing k", fold, len(sizes)):
+            known, unseen = data.subset(dealt != fold), data.subset(dealt == fold)
+            mistakes[fold] = mistakes_by_k(known, unseen, settings, largest)
+    return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum(), int(sizes.sum()))
 
 
 def choose_settings(data: Dataset, settings: Settings) -> tuple[Settings, list[Notice]]:

@@ -15,7 +15,7 @@ from engine.families.knn.neighbourhood import neighbourhood
 from engine.features.plane import Bounds
 from engine.insight.panel import Button, Number, Panel, Plot, Question, Remark, Reply
 from engine.insight.sheet import figure, percent
-from engine.pipeline.evaluation import NO_FOLDS
+from engine.pipeline.evaluation import FEW_FOLDS, NO_FOLDS
 from engine.pipeline.training import Fit
 
 MOST_K = 200
@@ -35,9 +35,18 @@ class KErrors:
     test: Floats | None
 
     @property
+    def has_small_folds(self) -> bool:
+        """Their errors differ mostly by their smallness: one point's is 0% or 100%."""
+        folds = len(self.curve.fold_errors)
+        return folds > FEW_FOLDS or folds == self.curve.tested
+
+    @property
     def spread(self) -> Floats:
-        """The standard deviation of the folds' errors."""
-        spread: Floats = self.curve.fold_errors.std(0, ddof=1)
+        """The standard deviation of the folds' errors, or the pooled error's standard error."""
+        curve = self.curve
+        if self.has_small_folds:
+            return np.sqrt(curve.errors * (1 - curve.errors) / curve.tested)
+        spread: Floats = curve.fold_errors.std(0, ddof=1)
         return spread
 
 
@@ -58,9 +67,10 @@ def k_chart(errors: KErrors, used: int) -> Chart:
     crossed, best = 100 * errors.curve.errors, errors.curve.best
     k = np.arange(1.0, len(crossed) + 1)
     low, high = (np.clip(crossed + side * 100 * errors.spread, 0, 100) for side in (-1, 1))
+    spread = "standard error" if errors.has_small_folds else "sd"
     lines = [
         Line(k, 100 * errors.training, "ink", label="training"),
-        Line(k, crossed, "accent", 2.2, label="cross-validated ± 1 sd"),
+        Line(k, crossed, "accent", 2.2, label=f"cross-validated ± 1 {spread}"),
     ]
     if errors.test is not None:
         lines.append(Line(k, 100 * errors.test, "faint", label="test"))
