@@ -74,7 +74,7 @@ def _check_outputs(request: Request) -> None:
 
 def _export(request: Request, fit: Fit, source: Input) -> None:
     for path in request.models:
-        export_model(fit.model, path)
+        export_model(fit.model_with_errors, path)
     if request.plots:
         from engine.charts.export import export_figure
         from engine.pipeline.outcome import chart_of_fit

@@ -85,7 +85,8 @@ def _table(table: NumberTable, style: str = ".6g") -> list[str]:
     margin = _aligned(["", *names], left=True)
     blocks = [margin]
     for name, values in columns:
-        cells = _aligned([name, *(format(value, style) for value in values)], left=False)
+        texts = (value if isinstance(value, str) else format(value, style) for value in values)
+        cells = _aligned([name, *texts], left=False)
         if blocks[-1] is not margin and _length(blocks[-1][0] + cells[0]) > _WIDTH:
             blocks.append(margin)
         blocks[-1] = [line + cell for line, cell in zip(blocks[-1], cells, strict=True)]

@@ -61,6 +61,7 @@ def build_report(
         found = own(fit) if (own := settings.family.find("report.findings")) else found
     except InputError as error:
         notices.append(Notice("no-coefficients", str(error)))
+    notices += found.notices
     facts = {name: fit.facts[name] for name in settings.family.facts if name in fit.facts}
     lines = {settings.family.facts[name]: f"{value:,}" for name, value in facts.items()}
     report |= {**facts, **found.keys, "notices": [notice.text for notice in notices]}

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from engine.data.notices import Notice
+
 
 class NumberTable(NamedTuple):
-    """`columns` each have a title, and a number for each of the `rows`."""
+    """`columns` each have a title, and a number or its text for each of the `rows`."""
 
     title: str
     rows: Sequence[str]
-    columns: Sequence[tuple[str, Sequence[float]]]
+    columns: Sequence[tuple[str, Sequence[float | str]]]
 
 
 class Findings(NamedTuple):
@@ -18,3 +20,4 @@ class Findings(NamedTuple):
     keys: Mapping[str, Any] = {}
     lines: Mapping[str, str] = {}
     tables: Sequence[NumberTable] = ()
+    notices: Sequence[Notice] = ()

@@ -33,7 +33,7 @@ class _Surface(_Replay, frozen=True):
 
 
 class _Equation(_Replay, frozen=True):
-    show: Literal["equation", "derivatives"] = "equation"
+    show: Literal["equation", "coefficients", "derivatives"] = "equation"
     of_class: Count = 0
 
 
@@ -62,7 +62,10 @@ SURFACE = Tab(
     "surface", "Loss surface", "The loss over two weights, with each solver's path.", _Surface
 )
 EQUATION = Tab(
-    "equation", "Model", "The equation, the sigmoid, the gradient and the Hessian.", _Equation
+    "equation",
+    "Model",
+    "The equation, the coefficients and their errors, the gradient and the Hessian.",
+    _Equation,
 )
 
 BINARIES = Tab(

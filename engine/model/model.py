@@ -11,6 +11,7 @@ from engine.data.styles import ClassStyle
 from engine.features.steps import Project, Scale, Summary, Transform, transform
 from engine.model.classifier import Classifier
 from engine.model.rules import Decision, Unit
+from engine.model.standard_errors import StandardErrors
 from engine.settings.settings import Settings
 
 REST = ClassStyle("the rest", "#8a8f98", "circle")
@@ -30,7 +31,10 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The classifier knows only the classes that had points; `present` lists those."""
+    """The classifier knows only the classes that had points; `present` lists those.
+
+    Any `errors` have an entry for the model, or for each binary one: None if it did not converge.
+    """
 
     settings: Settings
     features: tuple[str, ...]
@@ -41,6 +45,7 @@ class Model:
     steps: tuple[Transform, ...]
     classifier: Classifier
     variables: Encoding | None = None
+    errors: tuple[StandardErrors | None, ...] = ()
 
     @property
     def encoding(self) -> Encoding:
@@ -96,4 +101,5 @@ class Model:
             classes=(against, self.classes[self.present[positive]]),
             present=np.arange(2),
             classifier=self.classifier.binary(index),
+            errors=self.errors[index : index + 1],
         )

@@ -49,6 +49,10 @@ class Outcome:
         return self.plane.bounds_around(self.positions)
 
     @property
+    def model_with_errors(self) -> Model | None:
+        return self.fit.model_with_errors if self.fit else self.model
+
+    @property
     def predicted(self) -> Ints | None:
         """The model's class for each point."""
         return None if self.classified is None else self.classified.labels

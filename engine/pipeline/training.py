@@ -50,6 +50,15 @@ class Fit:
     seconds: float
     warm_start: tuple[Floats | None, ...]
 
+    @property
+    def model_with_errors(self) -> Model:
+        """With standard errors, if it can have them. They cost about as much as the fit."""
+        # Not a `cached_property`, whose lock would hold up every other fit's.
+        if (known := vars(self).get("_with_errors")) is None:
+            add = self.model.settings.family.find("coefficients.with_errors")
+            known = vars(self)["_with_errors"] = add(self) if add else self.model
+        return known
+
 
 def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit:
     """Fit a model. A `previous` fit to similar data makes it quicker, and changes nothing else."""

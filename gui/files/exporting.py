@@ -17,7 +17,7 @@ from gui.files.saving import Saver
 from gui.state.document import Document
 from gui.state.workspace import Workspace
 
-_CSV = {".csv": "CSV table"}
+CSV = {".csv": "CSV table"}
 _NO_ARITHMETIC = "this model gives only answers"
 
 
@@ -45,7 +45,7 @@ class Exporter(FileExporter):
         from engine.files.tables import write_table
 
         title = "Save Points as CSV"
-        if self._has_points(title) and (path := self._path(title, "points", _CSV)):
+        if self._has_points(title) and (path := self._path(title, "points", CSV)):
             data = self._document.data
             self._write(title, path, lambda: write_table(path, data))
 
@@ -61,7 +61,7 @@ class Exporter(FileExporter):
         if self._has_model(title) and (
             path := path_to_write(self._window, title, stem, formats_of(family), check)
         ):
-            model = self._current_model()
+            model = self._current_model(with_errors=True)
             self._write(title, path, lambda: export_model(model(), path))
 
     def predictions(self) -> None:
@@ -69,7 +69,7 @@ class Exporter(FileExporter):
 
         title = "Export Predictions"
         ready = self._has_points(title) and self._has_model(title)
-        if ready and (path := self._path(title, "predictions", _CSV)):
+        if ready and (path := self._path(title, "predictions", CSV)):
             model, data = self._current_model(), self._document.data
             self._write(title, path, lambda: export_predictions(model(), data, path))
 
@@ -87,15 +87,15 @@ class Exporter(FileExporter):
 
         self._worker.chore("Writing the equation", write, copy, partial(warn, self._window, title))
 
-    def _current_model(self) -> Callable[[], Model]:
+    def _current_model(self, with_errors: bool = False) -> Callable[[], Model]:
         """A function for the worker. It trains if the canvas is still behind the document."""
         current = self._scheduler.current_outcome()
 
         def model() -> Model:
             outcome = current()
-            if outcome.model is None:
+            if (found := outcome.model_with_errors if with_errors else outcome.model) is None:
                 raise outcome.refusal or InputError("There are no points to train on.")
-            return outcome.model
+            return found
 
         return model
 

@@ -50,9 +50,12 @@ class Inspector(QWidget, Generic[Result]):
     def work(self, outcome: Outcome) -> Callable[[], Result]:
         """On the GUI thread: read the controls, and return what the worker should do.
 
-        `outcome` has a fit.
+        `outcome` has a fit, unless `can_show` asks for less.
         """
         raise NotImplementedError
+
+    def can_show(self, outcome: Outcome) -> bool:
+        return outcome.fit is not None
 
     def present(self, result: Result) -> None:
         """Show a result, and `annotate` the canvas if there is something to add there."""
@@ -94,7 +97,7 @@ class Inspector(QWidget, Generic[Result]):
             self._channel.cancel()
             self._fall_behind()
             return
-        if outcome.fit is None:
+        if not self.can_show(outcome):
             self._channel.cancel()
             self._refuse(outcome.refusal or InputError("This needs points to train on."))
             return

@@ -1,4 +1,4 @@
-"""The Model tab: the equation, the sigmoid, and the derivatives, at the solver's current step."""
+"""The Model tab: the equation, sigmoid and derivatives at a step, and the coefficients."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,22 +10,28 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
 from engine.charts.chart import Chart
 from engine.files.models.equation import equation_lines, equation_outline
+from engine.insight.coefficient_table import CoefficientTable
 from engine.insight.descent import LARGEST_SHOWN_HESSIAN, Derivatives, derivatives
 from engine.insight.race import Race
 from engine.insight.sheet import figure
 from engine.insight.subproblem import subscripted
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
+from gui.inspectors.coefficients import CoefficientPage
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, row
+from gui.widgets.controls import Choice, column, holder, row
 from gui.widgets.formula import Formula, broken, can_typeset
 from gui.widgets.matrix import Matrix
 from gui.widgets.text import label
 
 _LETTERS = 44
-_PAGES = {"equation": "Equation", "derivatives": "Gradient and Hessian"}
+_PAGES = {
+    "equation": "Equation",
+    "derivatives": "Gradient and Hessian",
+    "coefficients": "Coefficients",
+}
 
 
 class Snapshot(NamedTuple):
@@ -93,13 +99,15 @@ def _scrolled(*widgets: QWidget) -> QScrollArea:
     return area
 
 
-class EquationInspector(Replay[tuple[Race, Snapshot]]):
+class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
+    """Until a page is chosen, it shows the equation, or with over two features the table."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.snapshot: Snapshot | None = None
-        self._index = 0
+        self._index, self._chosen_page = 0, ""
         self.page = Choice(
-            "Show", "The fitted equation, or the loss's derivatives at this step.", 22
+            "Show", "The equation, the loss's derivatives at this step, or the coefficients.", 22
         )
         self.page.offer(_PAGES, "equation")
         self.classes = Choice("Class", "The class whose probability the sigmoid shows.", 12)
@@ -123,14 +131,30 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
             page = QWidget()
             page.setLayout(layout)
             self._sheets.addWidget(page)
-        top = row(
-            (self.transport, 1), self.where, self.usual_start, self.parts, self.classes, self.page
+        self.coefficients = CoefficientPage(workspace)
+        self._sheets.addWidget(self.coefficients)
+        self._steps = holder(
+            row((self.transport, 1), self.where, self.usual_start, self.parts, self.classes)
         )
+        top = row((self._steps, 1), (self.coefficients.bar, 1), self.page)
         self.lay_out(column(top, (self._sheets, 1)))
         self.page.activated.connect(lambda: self.configure(show=self.page.currentData()))
         self.classes.activated.connect(lambda index: self.configure(of_class=index))
 
-    def work(self, outcome: Outcome) -> Callable[[], tuple[Race, Snapshot]]:
+    def can_show(self, outcome: Outcome) -> bool:
+        return outcome.model is not None
+
+    def _page_for(self, outcome: Outcome) -> str:
+        if outcome.fit is None:
+            return "coefficients"
+        return self._chosen_page or (
+            "coefficients" if len(outcome.data.features) > 2 else "equation"
+        )
+
+    def work(self, outcome: Outcome) -> Callable[[], tuple[Race, Snapshot] | CoefficientTable]:
+        if self._page_for(outcome) == "coefficients":
+            table = outcome.settings.family.require("coefficients.table", "list its coefficients")
+            return lambda: table(outcome.model_with_errors)
         descent, start = self.playhead.descent(outcome), self.playhead.start
         iteration, index = self.playhead.iteration, self._index
 
@@ -140,7 +164,24 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
 
         return first_snapshot
 
-    def present(self, result: tuple[Race, Snapshot]) -> None:
+    def _turn_to(self, page: str) -> None:
+        is_opened = self.workspace.document.source.model is not None
+        self.page.offer({page: _PAGES[page]} if is_opened else _PAGES, page)
+        self._sheets.setCurrentIndex(list(_PAGES).index(page))
+        self._steps.setVisible(page != "coefficients")
+        self.coefficients.bar.setVisible(page == "coefficients")
+
+    def present(self, result: tuple[Race, Snapshot] | CoefficientTable) -> None:
+        if isinstance(result, CoefficientTable):
+            # The table is of the fitted model, so no step of the solver may stay on the canvas.
+            self.transport.set_playing(False)
+            self.race = self.snapshot = None
+            self.details.cancel()
+            self.annotate()
+            self._turn_to("coefficients")
+            self.coefficients.show_table(result)
+            return
+        self._turn_to("derivatives" if self._chosen_page == "derivatives" else "equation")
         race, snapshot = result
         styles = race.descent.own.charted_classes(race.descent)
         titles = {index: f"P({style.name})" for index, style in enumerate(styles)}
@@ -184,25 +225,27 @@ class EquationInspector(Replay[tuple[Race, Snapshot]]):
         self.note.setText(note)
 
     def charts(self) -> Sequence[Chart]:
-        assert self.snapshot is not None
+        if self.snapshot is None:
+            return []
         race, moment = self.race, self.snapshot.moment
         title = race.title(moment) if race and moment != race.last else ""
         return [replace(self.snapshot.chart, title=title, caption=self.snapshot.caption)]
 
     def configure(self, **options: object) -> None:
-        """`show`: "equation" or "derivatives". `of_class`: among three or more classes, the one
-        whose sigmoid is drawn, counted from 0. And `Replay`'s.
+        """`show`: "equation", "derivatives" or "coefficients". `of_class`: among three or more
+        classes, the one whose sigmoid is drawn, counted from 0. And `Replay`'s.
         """
         if options.get("show") in _PAGES:
-            self.page.offer(_PAGES, options["show"])
-            self._sheets.setCurrentIndex(self.page.currentIndex())
+            self._chosen_page = str(options["show"])
+            if self.snapshot is not None and self._chosen_page != "coefficients":
+                self._turn_to(self._chosen_page)
         if isinstance(index := options.get("of_class"), int):
             self._index = max(index, 0)
         super().configure(**options)
 
     def readings(self) -> dict[str, float]:
-        """`derivatives` (a flag: that page is on show), `of_class`, and `Replay`'s."""
+        """`derivatives` and `coefficients` (that page is on show), `of_class`, and `Replay`'s."""
         if self.result is None:
             return {}
-        own = {"derivatives": float(self._sheets.currentIndex()), "of_class": float(self._index)}
-        return super().readings() | own
+        own = {page: float(page == self.page.currentData()) for page in list(_PAGES)[1:]}
+        return super().readings() | own | {"of_class": float(self._index)}

@@ -108,7 +108,9 @@ class StatusBar(QStatusBar):
         call, drawn = self._workspace.own_code.long_call, self._workspace.document.settings.code
         self._code_to_stop = call.code if call else drawn if is_drawing else ""
         self.progress.setVisible(is_slow or call is not None)
-        self.cancel.setVisible(bool(self._code_to_stop or (is_slow and (chores or job in repeating))))
+        self.cancel.setVisible(
+            bool(self._code_to_stop or (is_slow and (chores or job in repeating)))
+        )
         self.cancel.setText("Stop" if self._code_to_stop else "Cancel")
         if not worker.is_idle:
             self._summing.ask()

@@ -140,9 +140,10 @@ class Workbench(QMainWindow):
             self.toast.say("This tab has no figure to export yet.")
         elif not inspector.is_settled:
             self.toast.say("This tab is still working. Export it when it has finished.")
-        else:
-            charts = inspector.charts()
+        elif charts := inspector.charts():
             self.figures.export(lambda: charts)
+        else:
+            self.toast.say("This page has no figure.")
 
     def present(self, on: bool) -> None:
         """Large text and markers, and nothing but the canvas and an open inspector."""

@@ -1,23 +1,19 @@
 """The coefficients and the thresholds, in the data's own units."""
 
-from itertools import pairwise
-
 from engine.families.linear.classifier import linear_of
 from engine.families.linear.report import with_terms
+from engine.families.linear.wald_report import error_keys, with_table
+from engine.families.ordinal.coefficients import table
 from engine.families.ordinal.fit import thresholds_of
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.findings import Findings
 from engine.model.coefficients import in_own_units
 from engine.pipeline.training import Fit
 
 
 def findings(fit: Fit) -> Findings:
-    model, linear = fit.model, linear_of(fit.model.classifier)
+    model, linear = fit.model_with_errors, linear_of(fit.model.classifier)
     own = in_own_units(model, linear.weights, linear.bias)
     coef, thresholds = own.weights.tolist(), (thresholds_of(linear) - own.intercepts[0]).tolist()
-    cuts = [f"{below.name} | {above.name}" for below, above in pairwise(model.trained_classes)]
-    title = "Coefficients, with logit P(y <= j) = threshold j - coef * x"
-    tables = [
-        NumberTable(title, own.term_names, [("coef", coef[0])]),
-        NumberTable("Thresholds", cuts, [("threshold", thresholds)]),
-    ]
-    return with_terms(model, own, {"coef": coef, "thresholds": thresholds}, tables)
+    keys = {"coef": coef, "thresholds": thresholds}
+    keys |= error_keys(next(iter(model.errors), None), "thresholds_se")
+    return with_table(with_terms(model, own, keys, []), table(model))

@@ -17,6 +17,7 @@ from engine.files.models import json_parts as parts
 from engine.files.stored import Format, Head, Record, joined, require
 from engine.model.classifier import Combined
 from engine.model.model import Model
+from engine.model.standard_errors import StandardErrors
 
 _FORMAT = Format("model", 2)
 _STEP_ORDERS = [
@@ -46,7 +47,7 @@ class _Summary(Record, frozen=True):
 _Categories = Annotated[tuple[str, ...], Meta(min_length=2)]
 
 
-class _ModelFile(Head, frozen=True):
+class _ModelFile(Head, frozen=True, omit_defaults=True):
     trained_classes: list[str]
     in_own_units: dict[str, Any] | None
     summary: _Summary
@@ -54,6 +55,7 @@ class _ModelFile(Head, frozen=True):
     classifier: Any
     categories: dict[str, _Categories] = field(default_factory=dict)
     blanks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    errors: tuple[StandardErrors | None, ...] = ()
 
     def encoding(self) -> Encoding:
         named = {*self.categories, *self.blanks}
@@ -83,6 +85,7 @@ def write(model: Model, path: Path) -> None:
         classifier=record,
         categories={v.name: v.categories for v in model.encoding.variables if v.categories},
         blanks={v.name: v.blanks for v in model.encoding.variables if v.blanks},
+        errors=model.errors,
     )
     _FORMAT.write(path, fields, rows and _FORMAT.point_blocks(rows(model)))
 
@@ -105,8 +108,11 @@ def load_model(path: Path) -> Model:
         kind = settings.family.require("json_part.Record", "be opened from a file")
         record = msgspec.convert(file.classifier, kind | parts.Combined[kind])  # type: ignore[valid-type]
         classifier = record.build(width, len(present), training)
-    names = encoding.terms, file.label, classes, np.array(present)
-    return Model(settings, *names, summary, steps, classifier, encoding)
+        names = encoding.terms, file.label, classes, np.array(present)
+        model = Model(settings, *names, summary, steps, classifier, encoding, file.errors)
+        if model.errors:
+            settings.family.require("coefficients.check_errors", "have standard errors")(model)
+    return model
 
 
 def _steps(file: _ModelFile, summary: Summary) -> tuple[tuple[Transform, ...], int]:

@@ -10,7 +10,7 @@ from engine.core.atomic import atomic_write
 from engine.core.jobs import progress
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding
-from engine.files.tables.cells import escaped
+from engine.files.tables.cells import escaped, spreadsheet_safe
 
 # Spreadsheets need the byte-order mark to know that the text is UTF-8.
 _BOM = "\ufeff"
@@ -28,6 +28,23 @@ def write_table(path: Path, data: Dataset) -> None:
 
 def table_text(data: Dataset) -> str:
     return "".join(_pieces(data, "\t", "\n", _quoted_if_needed))
+
+
+def write_cells(path: Path, rows: Iterable[Sequence[str | float | None]]) -> None:
+    """A table of results as CSV, with None for an empty cell."""
+    with atomic_write(Path(path)) as file:
+        text = _BOM + "".join(csv_line(map(_cell, row)) + "\r\n" for row in rows)
+        file.write(text.encode(errors="replace"))
+
+
+def cells_text(rows: Iterable[Sequence[str | float | None]]) -> str:
+    return "".join("\t".join(_quoted_if_needed(_cell(c)) for c in row) + "\n" for row in rows)
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return spreadsheet_safe(value)
+    return "" if value is None else repr(value)
 
 
 def csv_cell(text: str) -> str:
