@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -158,7 +159,9 @@ def whole_table(data: Dataset) -> WholeTable:
     rows = np.concatenate([sources, aside])
     order = np.argsort(np.where(rows < 0, len(table), rows), kind="stable")
     rows, live = rows[order], np.argsort(order)[: len(data)]
-    columns = [(label if i == table.label else c).taken(rows) for i, c in enumerate(table.columns)]
+    columns = [label if i == table.label else c for i, c in enumerate(table.columns)]
+    if not np.array_equal(rows, np.arange(len(table))):
+        columns = [column.taken(rows) for column in columns]
     for index, variable, cells in zip(
         table.features, encoding.variables, encoding.decode(data.points), strict=True
     ):
@@ -196,16 +199,41 @@ def _with_classes_renamed(
 
 def _rewritten(column: TableColumn, rows: Ints, variable: Variable, cells: Floats) -> TableColumn:
     """With these cells in these rows. A cell that already reads the same keeps its spelling."""
-    numbers, codes, texts = column.numbers, column.codes, list(column.texts)
     old, is_word = (each[rows] for each in _cells_as(column, variable))
     changed = is_word | ~((old == cells) | (np.isnan(old) & np.isnan(cells)))
-    rows, cells = rows[changed], cells[changed]
+    rows, cells, is_categorical = rows[changed], cells[changed], bool(variable.categories)
+    if not len(rows) and (column.name, column.is_categorical) == (variable.name, is_categorical):
+        return column
+    numbers, codes, texts = column.numbers.copy(), column.codes.copy(), list(column.texts)
     numbers[rows], codes[rows] = np.nan if variable.categories else cells, -1
     if variable.categories and len(rows):
         codes[rows] = np.nan_to_num(len(texts) + cells, nan=-1)
         texts += variable.categories
-    is_categorical = bool(variable.categories)
-    return replace(column, name=variable.name, texts=texts, is_categorical=is_categorical)
+    rewritten = replace(column, numbers=numbers, codes=codes, texts=texts)
+    return replace(rewritten, name=variable.name, is_categorical=is_categorical)
+
+
+class ColumnRole(NamedTuple):
+    name: str
+    is_feature: bool
+    is_label: bool
+    is_categorical: bool
+    blanks: tuple[str, ...]
+
+
+def column_roles(data: Dataset) -> list[ColumnRole]:
+    """Every column, in the table's order, without a look at its cells."""
+    used = [
+        ColumnRole(v.name, True, False, bool(v.categories), v.blanks)
+        for v in data.encoding.variables
+    ]
+    if (table := data.table) is None:
+        return [*used, ColumnRole(data.label_name, False, True, True, ())]
+    roles = [ColumnRole(c.name, False, False, c.is_categorical, c.blanks) for c in table.columns]
+    for index, role in zip(table.features, used, strict=True):
+        roles[index] = role
+    roles[table.label] = roles[table.label]._replace(name=data.label_name, is_label=True)
+    return roles
 
 
 @dataclass(frozen=True)

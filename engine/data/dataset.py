@@ -60,6 +60,11 @@ class Dataset:
     def encoding(self) -> Encoding:
         return self.variables or Encoding.of_numbers(self.features)
 
+    @property
+    def cell_count(self) -> int:
+        """A measure of size, with what is not in use."""
+        return self.points.size + (len(self.table) * len(self.table.columns) if self.table else 0)
+
     @cached_property
     def fill(self) -> Floats | None:
         """What these points put in a blank."""

@@ -32,7 +32,7 @@ class _List(QTreeWidget):
         super().__init__(columnCount=2)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self._move_to = move_to
+        self._move_to, self._rows = move_to, ROWS_SHOWN
         self.setAccessibleName("Classes")
         self.setHeaderHidden(True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -42,8 +42,13 @@ class _List(QTreeWidget):
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
+    def show_rows(self, count: int) -> None:
+        if (rows := min(max(count, 3), ROWS_SHOWN)) != self._rows:
+            self._rows = rows
+            self.updateGeometry()
+
     def sizeHint(self) -> QSize:
-        return QSize(100, (self.fontMetrics().height() + 3) * ROWS_SHOWN + 4)
+        return QSize(100, (self.fontMetrics().height() + 3) * self._rows + 4)
 
     def dropEvent(self, event: QDropEvent) -> None:
         """The document reorders the classes, and the list follows it."""

@@ -37,6 +37,7 @@ class NoticePanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._scheduler = workspace.document, workspace.scheduler
+        self._slow_edits = workspace.slow_edits
         self.notices: tuple[Notice, ...] = ()
         self._cards: list[QFrame] = []
         self._column = QVBoxLayout(self)
@@ -74,5 +75,7 @@ class NoticePanel(QWidget):
     def _apply(self, remedy: Remedy) -> None:
         if remedy is _UNRANKED.remedy:
             self._order_question.ask()
+        elif remedy.edit is not None and not remedy.settings:
+            self._slow_edits.make(remedy.edit, remedy.label)
         else:
             self._document.apply_remedy(remedy)

@@ -3,8 +3,11 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from engine.data.columns import ColumnRole, column_roles
+from engine.data.dataset import empty_dataset
 from gui.panels.classes import ROWS_SHOWN, ClassPanel
 from gui.panels.code_offers import CodeOffers
+from gui.panels.columns import ColumnList, LabelChoice
 from gui.panels.data import DataPanel
 from gui.panels.model_form import ModelForm
 from gui.panels.notices import NoticePanel
@@ -13,6 +16,8 @@ from gui.panels.settings_form import SettingsForm, names_in
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder
 from gui.widgets.text import heading, label
+
+_DRAWN = column_roles(empty_dataset())
 
 
 class Side(QScrollArea):
@@ -45,7 +50,10 @@ class DataSide(Side):
         self._document = document = workspace.document
         self.classes, self.data = ClassPanel(document), DataPanel(workspace)
         self.plane, self.split = (SettingsForm(document, names_in(g)) for g in ("plane", "data"))
-        self.add_section("Classes", self.classes)
+        self.label, self.columns = LabelChoice(workspace), ColumnList(workspace)
+        self._roles: list[ColumnRole] = []
+        self.add_section("Classes", self.label, self.classes)
+        self._features = self.add_section("Features", self.columns)
         self._plane = self.add_section("Plane", self.plane)
         self.add_section("Data", self.data)
         self.add_section("Hold out", self.split)
@@ -59,8 +67,16 @@ class DataSide(Side):
         # An opened model is not trained again, and one that was reduced has just its own plane.
         opened = self._document.source.model
         self.plane.setEnabled(opened is None or not opened.settings.reduce)
-        for training_only in (self.plane.controls["reduce"], self.split):
+        for training_only in (self.plane.controls["reduce"], self.split, self.label, self.columns):
             training_only.setEnabled(opened is None)
+        if (roles := column_roles(data)) != self._roles:
+            self._roles = roles
+            self.label.show_roles(roles)
+            self.columns.show_roles(roles)
+            # Points that were drawn or generated have no columns to speak of.
+            for part in (self.label, self._features):
+                part.setVisible(roles != _DRAWN)
+        self.classes.list.show_rows(len(data.classes) if roles != _DRAWN else ROWS_SHOWN)
         # A long class list gets the spare room; a short one leaves the controls where they are.
         self.column.setStretch(0, int(len(data.classes) > ROWS_SHOWN))
 

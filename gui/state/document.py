@@ -23,6 +23,7 @@ from gui.state.history import OtherSide, Step, forget_large_data
 from gui.state.work import Edition, Origin, Pins, Provenance, Work
 
 NO_ROWS: Ints = np.empty(0, np.intp)
+_ABOUT_COLUMNS = "columns-unused", "label-guessed", "rows-skipped"
 FIXED_CLASSES = (
     "An opened model's classes can only be renamed or recoloured. Add points to train anew."
 )
@@ -255,6 +256,10 @@ class Document(QObject):
             return False
         has_new_axes = _plane_choice(data, settings) != _plane_choice(self.data, self.settings)
         self._push(text, merge, inverses, self.view if has_new_axes else None)
+        if data.table is not self.data.table:
+            forget_large_data(self.history)
+            kept = (n for n in source.notices if n.kind not in _ABOUT_COLUMNS)
+            source = replace(source, notices=tuple(kept), recipe=None)
         if edit is not None and not _same_table(self.data, data):
             self.edition = Edition(self.edition.origin, by_hand=True)
         view = replace(self.view, bounds=None) if has_new_axes else None

@@ -77,7 +77,7 @@ def forget_large_data(history: QUndoStack) -> None:
         step for step in map(history.command, range(history.count())) if isinstance(step, Step)
     ]
     replaced = (step.side.replaced for step in steps)
-    loads = [(i, data.points.nbytes) for i, data in enumerate(replaced) if data is not None]
+    loads = [(i, 8 * data.cell_count) for i, data in enumerate(replaced) if data is not None]
     kept, held, merge = steps.copy(), 0, steps[-1].merge
     for (start, _), (end, size) in reversed(list(pairwise(loads))):
         if size > _SMALL_BYTES:

@@ -8,6 +8,7 @@ from gui.state.document import Document
 from gui.state.overlays import Overlays
 from gui.state.own_code import OwnCode
 from gui.state.scheduler import FrameScheduler
+from gui.state.slow_edits import SlowEdits
 
 
 class Workspace:
@@ -18,4 +19,5 @@ class Workspace:
             # A window's first settings are from the command line, and so the user's own choice.
             self.own_code.run(settings.code)
         self.worker = Worker(parent)
+        self.slow_edits = SlowEdits(self.document, self.worker)
         self.scheduler = FrameScheduler(self.document, self.overlays, self.worker)

@@ -143,8 +143,8 @@ def _table(raw: RawTable, options: TableOptions, like: Dataset | None, whole: bo
     if roles.doubtful or roles.rivals:
         rivals = listed([scan.names[index] for index in roles.rivals])
         text = (
-            f"The label column is a guess: {quoted(data.label_name)}. Another can be chosen on "
-            f"importing (--label){rivals and f', such as {rivals}'}."
+            f"The label column is a guess: {quoted(data.label_name)}. Another can be chosen "
+            f"(--label){rivals and f', such as {rivals}'}."
         )
         notices.append(Notice("label-guessed", text))
     data = replace(data, order_known=order_known)

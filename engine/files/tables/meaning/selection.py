@@ -140,9 +140,15 @@ class Selection:
         scan, rows = self._scan, np.flatnonzero(~self.usable)
         if len(rows):
             text = f"Left out {counted(len(rows), 'row')} with a missing or unreadable value"
+            explained = list(map(self.problem, rows[:_MOST_EXPLAINED].tolist()))
             if len(rows) > _MOST_EXPLAINED:
                 text += f" ({self._lines(scan.lines[rows[:MOST_LISTED]].tolist(), len(rows))})"
-            reasons = "; ".join(map(self.problem, rows[:_MOST_EXPLAINED].tolist()))
+                # One example of each fault is enough.
+                faults: dict[str, str] = {}
+                for problem in map(self.problem, rows[:100].tolist()):
+                    faults.setdefault(problem.partition(" has ")[2], problem)
+                explained = [*faults.values()][:_MOST_EXPLAINED]
+            reasons = "; ".join(explained)
             yield Notice("rows-skipped", f"{text}: {reasons}.{self._how_to_keep()}")
         if unused:
             groups = (
@@ -191,7 +197,8 @@ def _table_column(scan: Scan, index: int, is_categorical: bool) -> TableColumn:
 
 def _spare_column(scan: Scan, index: int) -> TableColumn:
     """One that is not in use, so that a doubt about its numbers can wait until it is."""
-    is_categorical, doubt = holds_categories(scan, index), ""
+    is_categorical = holds_categories(scan, index) or not scan.columns[index].is_numeric
+    doubt = ""
     try:
         _settle_decimals(scan, [scan.columns[index]] * (not is_categorical))
     except OptionError as error:
