@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.core.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_FEATURES, MAX_INDICATOR_CELLS
@@ -100,7 +100,9 @@ def points_of(
     for cells, is_word in read:
         is_used &= ~(is_word if fills else np.isnan(cells))
         columns.append(cells)
-    rows = np.flatnonzero(is_used)
+    rows, tickets = np.flatnonzero(is_used), table.tickets
+    if tickets is None:
+        tickets = _tickets(columns, found.codes, any(each.is_categorical for each in features))
     variables = []
     for place, column in enumerate(features):
         if len(rows) < len(table):
@@ -115,10 +117,6 @@ def points_of(
     classes = styled([name for name in new if name not in old], known)
     places = {style.name: place for place, style in enumerate(classes)}
     labels = np.array([places.get(name, 0) for name in found.names], np.int8)[codes]
-    tickets = table.tickets
-    if tickets is None:
-        tickets = scramble(np.arange(len(table))).astype(np.uint32)
-        tickets[rows] = _tickets(points, labels, encoding)
     return Dataset(
         points,
         labels,
@@ -134,12 +132,15 @@ def points_of(
     )
 
 
-def _tickets(points: Floats, labels: Ints, encoding: Encoding) -> Ints:
-    tickets = draw_tickets(points)
-    if not encoding.has_categories:
+def _tickets(columns: Sequence[Floats], labels: Ints, has_categories: bool) -> Ints:
+    """For every row, so that one which comes back has the ticket that it would have had."""
+    tickets = np.empty(len(labels), np.uint32)
+    for rows in blocks(len(labels), len(columns)):
+        tickets[rows] = draw_tickets(np.array([cells[rows] for cells in columns]).T)
+    if not has_categories:
         return tickets
     # Many such rows are alike, and must not all be held out together. Each draws by its turn.
-    keys = tickets.astype(np.uint64) << np.uint64(8) | labels.astype(np.uint64)
+    keys = tickets.astype(np.uint64) << np.uint64(8) | (labels + 1).astype(np.uint64)
     order = np.argsort(keys)
     turns = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
     tickets[order] = scramble(keys[order] << np.uint64(24) | turns.astype(np.uint64)).astype(
@@ -170,7 +171,8 @@ def whole_table(data: Dataset) -> WholeTable:
     classes = Variable(data.label_name, data.class_names)
     label = _rewritten(columns[table.label], live, classes, data.labels * 1.0)
     ranks = data.class_names if data.order_known else ()
-    columns[table.label] = replace(label, order=ranks, is_categorical=True)
+    is_text = table.columns[table.label].is_categorical or bool(label.texts)
+    columns[table.label] = replace(label, order=ranks, is_categorical=is_text)
     old = np.zeros(len(table), np.uint32) if table.tickets is None else table.tickets
     tickets = np.concatenate([data.tickets, old[aside]])[order]
     return WholeTable(tuple(columns), table.features, table.label, tickets)
@@ -232,7 +234,9 @@ def column_roles(data: Dataset) -> list[ColumnRole]:
     roles = [ColumnRole(c.name, False, False, c.is_categorical, c.blanks) for c in table.columns]
     for index, role in zip(table.features, used, strict=True):
         roles[index] = role
-    roles[table.label] = roles[table.label]._replace(name=data.label_name, is_label=True)
+    roles[table.label] = roles[table.label]._replace(
+        name=data.label_name, is_label=True, is_categorical=True
+    )
     return roles
 
 

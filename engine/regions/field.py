@@ -75,6 +75,13 @@ class Field:
         level, slopes = weights @ self.level + bias, weights @ self.slopes
         return replace(self, level=level, slopes=slopes, error=error)
 
+    def with_twice_the_degree(self) -> "Field":
+        """The same quantities, in a form that can be added to squares."""
+        places = _products(self.degree)
+        coefficients = np.zeros((len(self.level), places.max() + 1))
+        coefficients[:, places[1 : self.slopes.shape[1] + 1]] = self.slopes
+        return replace(self, degree=2 * self.degree, slopes=coefficients[:, 1:])
+
     def squared_length(self) -> "Field":
         """The field of the sum of the quantities' squares, which has twice the degree."""
         coefficients = np.column_stack([self.level, self.slopes]).clip(-_LARGEST, _LARGEST)

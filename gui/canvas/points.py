@@ -38,7 +38,12 @@ class Points:
         if drawn.data is data:
             self._ahead = None
             return drawn
-        if len(data.features) != len(drawn.data.features) or not self._document.view.bounds:
+        has_same_columns = len(data.features) == len(drawn.data.features)
+        if (
+            not has_same_columns
+            or data.table is not drawn.data.table
+            or not self._document.view.bounds
+        ):
             return None
         if self._ahead is None or self._ahead[0] is not drawn or self._ahead[1].data is not data:
             # While rows only move or are added, the old ones keep their rings.

@@ -19,8 +19,15 @@ def survey_rows(count=150, classes=2, seed=0):
     score = (age - 45) / 12 + town - 0.5 * rank + smoker + random.logistic(size=count)
     outcome = np.searchsorted(np.quantile(score, np.arange(1, classes) / classes), score)
     rows = [
-        [i + 1, f"Person {i}", age[i].item(), TOWNS[town[i]], int(rank[i]) + 1]
-        + [["no", "yes"][smoker[i]], ["low", "medium", "high"][outcome[i]]]
+        [
+            i + 1,
+            f"Person {i}",
+            age[i].item(),
+            TOWNS[town[i]],
+            int(rank[i]) + 1,
+            ["no", "yes"][smoker[i]],
+            ["low", "medium", "high"][outcome[i]],
+        ]
         for i in range(count)
     ]
     for row in rows[3::10]:

@@ -18,6 +18,9 @@ def score_field(gaussians: Gaussians, features: Field) -> Field:
     )
     level, slopes = gaussians.peaks - level / 2, -slopes / 2
     error += 4 * _ROUNDING * np.abs(gaussians.peaks)
+    if gaussians.linear_part is not None:
+        linear = features.combined(*gaussians.linear_part).with_twice_the_degree()
+        level, slopes, error = level + linear.level, slopes + linear.slopes, error + linear.error
     if gaussians.sides is None:
         # Only differences decide, and far from the means they change much less than the scores do.
         yes, no = np.arange(len(level)), np.abs(slopes).sum(1).argmin(keepdims=True)

@@ -55,6 +55,11 @@ class Gaussians(Classifier):
     def covariances_along(self, directions: Floats) -> Floats:
         """The covariance matrix of directions · features, under each Gaussian."""
 
+    @property
+    def linear_part(self) -> tuple[Floats, Floats] | None:
+        """Weights and a bias for each Gaussian, if its score also has a term that is linear."""
+        return None
+
     def whitened(self, index: int, offsets: Floats) -> Floats:
         return self.whitening(index) @ offsets
 
@@ -89,6 +94,9 @@ class Gaussians(Classifier):
 
     def score(self, features: Floats) -> Floats:
         scores = self.peaks[:, None] - self.squared_distances(features) / 2
+        if self.linear_part is not None:
+            weights, bias = self.linear_part
+            scores += weights @ features + bias[:, None]
         return scores if self.sides is None else scores[self.sides[0]] - scores[self.sides[1]]
 
     @cached_property
@@ -108,7 +116,9 @@ class Gaussians(Classifier):
 
     def binary(self, index: int) -> Self:
         assert self.sides is not None
-        pair = self.sides[::-1, index]
+        return self.only(self.sides[::-1, index])
+
+    def only(self, pair: Ints) -> Self:
         priors = self.priors[pair] / self.priors[pair].sum()
         means, covariances = self.means[pair], self.covariances[pair]
         return replace(self, means=means, covariances=covariances, priors=priors, rule=Highest())

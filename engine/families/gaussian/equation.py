@@ -37,5 +37,10 @@ def lines(writer: Writer, whitened: Whitened = as_letters) -> Iterator[str]:
         squares = [writer.notation.power(term, 2) for term in terms]
         total = " + ".join(squares + [writer.notation.more] * (len(terms) < len(rows)))
         less = f" - ({total}) / 2" if total else ""
-        yield f"s({writer.name(name)}) = {writer.number(peaks[index])}{less}"
+        side = f"s({writer.name(name)})"
+        if gaussians.linear_part is None:
+            yield f"{side} = {writer.number(peaks[index])}{less}"
+        else:
+            weights, bias = (each[index : index + 1] for each in gaussians.linear_part)
+            yield next(writer.sums([side], weights, bias + peaks[index])) + less
         yield from definitions

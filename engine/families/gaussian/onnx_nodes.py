@@ -13,6 +13,9 @@ def gaussian_score(
     each = (whitened(index, mean - features) for index, mean in enumerate(gaussians.means))
     squares = features.graph.op("Concat", *((z * z).sum() for z in each), axis=-1)
     scores = squares.op("Min", LARGEST_SQUARE) * -0.5 + gaussians.peaks
+    if gaussians.linear_part is not None:
+        weights, bias = gaussians.linear_part
+        scores = scores + (features @ weights.T + bias)
     if gaussians.sides is None:
         return scores
     return scores.columns(gaussians.sides[0]) - scores.columns(gaussians.sides[1])

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line
+from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats, Ints, sample_rows
 from engine.data.styles import ClassStyle
 from engine.families.gaussian.units import has_own_units, means_and_deviations, units
 from engine.families.naive_bayes.bell import curves, log_density, tallest
+from engine.families.naive_bayes.classifier import counted_in
 from engine.features.plane import Bounds
 from engine.insight.bars import short
 from engine.insight.panel import Choice, Panel, Plot, Question, Remark, with_class_keys
@@ -19,14 +20,18 @@ _PER_PAGE = 4
 _MOST_POINTS = 5_000
 # More histograms than this would hide one another.
 _MOST_HISTOGRAMS = 6
+_MOST_NAMED = 8
 
 
 def panel(question: Question) -> Panel:
     model, data = question.fit.model, question.fit.training
     names, styles = feature_names(model), model.trained_classes
+    counted = {each.indicators.features.start: each for each in counted_in(model)}
+    columns = [span.start for span in model.encoding.spans] if counted else range(len(names))
+    names = [counted[j].names(model)[0] if j in counted else name for j, name in enumerate(names)]
     pages = {
-        page: f"From {start + 1}: {short(names[start], 14)}"
-        for page, start in enumerate(range(0, len(names), _PER_PAGE))
+        page: f"From {start + 1}: {short(names[columns[start]], 14)}"
+        for page, start in enumerate(range(0, len(columns), _PER_PAGE))
     }
     page = min(question.options.page, len(pages) - 1)
 
@@ -37,14 +42,17 @@ def panel(question: Question) -> Panel:
         here = _as_shown(model, question.outcome.plane.point_at(question.position))[:, 0]
     means, deviations = (each[: len(styles)].T for each in means_and_deviations(model))
     plots, scaled = [], "" if has_own_units(model) else " (scaled)"
-    for j in range(len(names))[page * _PER_PAGE :][:_PER_PAGE]:
+    for j in columns[page * _PER_PAGE :][:_PER_PAGE]:
         name, at = short(names[j], 28) + scaled, None if here is None else float(here[j])
         chart = Chart((), f"{name} is constant, and left out", show_axes=False)
-        if deviations[j].all():
+        if j in counted:
+            chart = _bars(name, counted[j].names(model)[1], styles, counted[j].shares)
+        elif deviations[j].all():
             chart = _chart(name, styles, means[j], deviations[j], values[j], labels, at)
         plots.append(Plot(f"Curves of {name}", chart))
 
     text = "A class's score multiplies its prior by one height from each feature."
+    text += " Bars are the categories' shares of each class." * bool(counted)
     if len(rows) < len(data) and len(styles) <= _MOST_HISTOGRAMS:
         text += f" The histograms are of {len(rows):,} of the points."
     choice = Choice("page", "Features", "Which features' curves to show.", pages, page)
@@ -54,6 +62,24 @@ def panel(question: Question) -> Panel:
 def _as_shown(model: Model, points: Floats) -> Floats:
     unit = units(model)
     return unit.centre[:, None] + unit.spread[:, None] * model.transform(points)
+
+
+def _bars(
+    name: str, categories: Sequence[str], styles: Sequence[ClassStyle], shares: Floats
+) -> Chart:
+    """A group of bars for each category, from the top down, with its name above."""
+    tops, thickness = -np.arange(len(categories)) - 0.45, 0.5 / len(styles)
+    gap, none = np.full(len(tops), np.nan), np.zeros(len(tops))
+    layers: list[Layer] = []
+    for place, (style, own) in enumerate(zip(styles, shares, strict=False)):
+        top, bottom = tops - place * thickness, tops - (place + 1) * thickness
+        x, y = np.c_[none, own, own, none, gap], np.c_[top, top, bottom, bottom, gap]
+        layers.append(Area(x.ravel(), y.ravel(), style.colour, 0.85))
+    step = -(-len(categories) // _MOST_NAMED)
+    for top, category in zip(tops[::step].tolist(), categories[::step], strict=True):
+        layers.append(Text(0, top, short(category, 22), anchor=(0, 1)))
+    bounds = Bounds(0, float(shares[: len(styles)].max()), -len(categories), 0)
+    return Chart(tuple(layers), title=name, bounds=bounds, show_axes=False)
 
 
 def _chart(

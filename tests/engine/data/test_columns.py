@@ -70,7 +70,7 @@ def test_blanks_are_filled_from_the_training_rows_alone():
     (notice,) = blank_notices(survey())
     assert notice.remedy is FILL
     data = FILL.edit.apply(survey())[0]
-    fit = train(data, Settings(test_share=0.4))
+    fit = train(data, Settings(test_share=0.3))
     ages = fit.training.points[:, 0]
     assert len(data) == 150
     assert fit.model.scale.fill[0] == np.nanmedian(ages) != np.nanmedian(data.points[:, 0])

@@ -1,6 +1,7 @@
 """Every family takes categories and blanks, and its exports read them as the app does."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,11 +23,12 @@ CASES = [
     [41, None, 3, "no"],
     [999, "Atlantis", 3, "no"],
 ]
-EXPORTED = [s for s in EVERY_MODEL if s.strategy == "native" and formats_of(s.family)]
+EXPORTED = [s for s in EVERY_MODEL if s.strategy != "ovo" and formats_of(s.family)]
 
 
 def exported(settings, folder, **options):
-    model = train(survey(90, 3, categorical=("rank",), blanks=("999",), **options), settings).model
+    data = survey(90, 3, categorical=("rank",), blanks=("999",), **options)
+    model = train(replace(data, order_known=True), settings).model
     for suffix in formats_of(settings.family):
         export_model(model, folder / f"model{suffix}")
     (folder / "new.csv").write_text(as_text(CASES, NAMES), "utf-8", newline="")
@@ -35,7 +37,7 @@ def exported(settings, folder, **options):
     return model, opened, rows, runpy.run_path(str(folder / "model.py"))
 
 
-@pytest.mark.parametrize("settings", EXPORTED, ids=lambda s: s.algorithm)
+@pytest.mark.parametrize("settings", EXPORTED, ids=lambda s: s.title)
 def test_exports_fill_blanks_as_the_app_does(settings, tmp_path):
     model, opened, rows, module = exported(settings, tmp_path, missing="fill")
     assert not rows.problems
@@ -51,7 +53,7 @@ def test_exports_fill_blanks_as_the_app_does(settings, tmp_path):
 
 
 def test_without_filling_a_blank_or_an_unknown_category_gets_no_answer(tmp_path):
-    model, _, rows, module = exported(EXPORTED[0], tmp_path)
+    *_, rows, module = exported(EXPORTED[0], tmp_path)
     assert sorted(rows.problems) == [2, 3, 4]
     with pytest.raises(ValueError, match="'town' must be"):
         module["predict"]([[41, "Atlantis", 3, "no"]])
