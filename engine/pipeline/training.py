@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats
 from engine.core.errors import InputError
-from engine.core.jobs import progress
+from engine.core.jobs import checkpoint, progress
 from engine.core.wording import joined, listed
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice, Remedy
@@ -70,6 +70,8 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     progress("Training")
     is_test = held_out(data, settings.test_share, settings.seed)
     training = data.subset(~is_test) if is_test.any() else data
+    if check_size := family.find("fit.check_size"):
+        check_size(len(training))
     chosen, notices = settings, list[Notice]()
     if choose := family.find("choice.choose_settings"):
         chosen, notices = choose(training, settings)
@@ -107,9 +109,15 @@ def _shape(settings: Settings) -> tuple[object, ...]:
 
 def _in_fixed_order(data: Dataset, settings: Settings) -> Dataset:
     """A few points can leave a fit so loosely determined that rounding, and so row order, shows."""
-    if len(data) > _FEW_POINTS or settings.family.needs_row_order(settings):
+    family = settings.family
+    shows_order = len(data) <= _FEW_POINTS or family.needs_sorted_rows
+    if not shows_order or family.needs_row_order(settings):
         return data
-    return data.subset(np.lexsort((*data.points.T, data.labels)))
+    order = np.arange(len(data))
+    for key in (*data.points.T, data.labels):
+        checkpoint()
+        order = order[key[order].argsort(kind="stable")]
+    return data.subset(order)
 
 
 def _require_two_classes(data: Dataset) -> None:

@@ -47,6 +47,8 @@ class Family:
     memorises: bool = False
     # It must be given the rows in the order that they have in the data.
     needs_row_order: Callable[[Values], bool] = lambda _: False
+    # Its solver stops short of the optimum, where the rows' order would show, so they are sorted.
+    needs_sorted_rows: bool = False
     # Its answer follows the seed.
     is_random: bool = False
     # Two lone points give their perpendicular bisector.
