@@ -1,12 +1,13 @@
 """The parts of a model as JSON records. `build` checks a record and turns it back into the part."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 import numpy as np
 from msgspec import Meta
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, Ints, blocks
 from engine.data.dataset import checked_points
 from engine.features import steps as features
 from engine.files.stored import Record, Rows, matrix, require
@@ -92,6 +93,34 @@ _NATIVE = {Unit.LOG_ODDS: Softmax, Unit.SHARE: Vote, Unit.SCORE: Highest}
 def steps_after_storage(steps: tuple[features.Transform, ...]) -> tuple[features.Transform, ...]:
     """A projection cannot be undone, so its points are stored as positions on the plane."""
     return steps[2:] if any(isinstance(step, features.Project) for step in steps) else steps
+
+
+def stored_rows(steps: tuple[features.Transform, ...], seen: Floats, labels: Ints) -> Rows:
+    """The points that become `seen`, a classifier's features, by way of `steps_after_storage`."""
+    for step in reversed(steps_after_storage(steps)):
+        if isinstance(step, features.Polynomial):
+            seen = seen[: step.inputs]
+        else:
+            assert isinstance(step, features.Scale)
+            parts = blocks(seen.shape[1], 16 * len(seen))
+            seen = np.hstack([_unscaled(step, seen[:, part]) for part in parts])
+    return Rows(seen.T, labels)
+
+
+def _unscaled(scale: features.Scale, scaled: Floats) -> Floats:
+    """Values that scale to exactly `scaled`: short decimals such as 5.1, where those do."""
+    centre, offsets = scale.centre[:, None], scaled * scale.spread[:, None]
+    best = offsets + centre
+    nearby = itertools.chain.from_iterable(
+        _and_adjacent(o + centre) for o in _and_adjacent(offsets)
+    )
+    for candidate in (*nearby, best.round(9) + 0.0):
+        best = np.where(scale(candidate) == scaled, candidate, best)
+    return best
+
+
+def _and_adjacent(values: Floats) -> tuple[Floats, ...]:
+    return np.nextafter(values, -np.inf), np.nextafter(values, np.inf), values
 
 
 def step_record(step: features.Transform) -> Scale | Project | Polynomial:
