@@ -69,7 +69,6 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     """Any edit moves every boundary, so the `previous` raster is of no use."""
     model, count = target.model, _score_count(target.model)
     scores = _score_field(model, features)
-    painter = _Painter(target, model.classifier, scores, Raster.blank(target.viewport))
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
     few = [32, 4] if scores.is_straight else [32, 8, 2]
     sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
@@ -77,6 +76,12 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     is_heavy = isinstance(scores, Field) and model.classifier.stored_numbers > 250 * count
     if is_heavy or max(len(model.features), len(features.level)) > 8 * count:
         sizes.append(1)
+    return paint_bounded(target, scores, sizes)
+
+
+def paint_bounded(target: Target, scores: ScoreField, sizes: list[int]) -> Painting:
+    """Try tiles of each size in turn, and predict the pixels that are left."""
+    painter = _Painter(target, target.model.classifier, scores, Raster.blank(target.viewport))
     painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:])
     return PlainPainting(painter.raster, painter.confidence())
 

@@ -171,9 +171,21 @@ def feature_field(model: Model, plane: Plane, viewport: Viewport) -> Field | Non
     if limits is None:
         return None
     size, noise = limits
+    values = model.transform(plane.points(*fitting_nodes(viewport, degree)))
+    return fitted_field(viewport, degree, values, size, noise)
+
+
+def fitting_nodes(viewport: Viewport, degree: int) -> tuple[Floats, Floats]:
+    """The positions in the view whose values fix a polynomial of this degree."""
+    rows, columns = (_basis(degree).nodes + 1) / 2 * [[viewport.height], [viewport.width]] - 0.5
+    return viewport.x(columns), viewport.y(rows)
+
+
+def fitted_field(
+    viewport: Viewport, degree: int, values: Floats, size: Floats, noise: Floats
+) -> Field:
+    """From `values` at the `fitting_nodes`, how large each gets, and how far rounding moves it."""
     basis = _basis(degree)
-    rows, columns = (basis.nodes + 1) / 2 * [[viewport.height], [viewport.width]] - 0.5
-    values = model.transform(plane.points(viewport.x(columns), viewport.y(rows)))
     # Measured from one of its own values, a constant feature has slopes of exactly zero.
     coefficients = (values - values[:, :1]) @ basis.fit
     # A fit at Chebyshev nodes magnifies noise by at most twice the root of its number of terms.
