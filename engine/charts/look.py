@@ -17,6 +17,8 @@ HATCH_SPACING = 8
 HATCH_OPACITY = 0.5
 # As a share of the ring's radius.
 RING_WIDTH = 0.15
+# In a legend, beside a class's marker.
+KEY_SIZES = {"ring": 1.3, "speck": 0.5}
 # More points than this in view hide each other, and are drawn as a crowd of plain dots.
 MOST_MARKERS = 3000
 # In matplotlib's notation: rising lines, both diagonals, falling lines.

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QPainter
 
 from engine.charts.chart import Key
-from engine.charts.look import Look
+from engine.charts.look import KEY_SIZES, Look
 from engine.data.styles import MARKERS
 from gui.core.theme import translucent
 from gui.plot.layers import pen
@@ -107,5 +107,5 @@ def _draw_symbol(painter: QPainter, key: Key, centre: QPointF, radius: float, lo
         painter.setBrush(QBrush(colour, _HATCHES[key.symbol]))
         painter.drawRect(box)
     else:
-        size = radius * (1.3 if key.symbol == "ring" else 1)
+        size = radius * KEY_SIZES.get(key.symbol, 1)
         draw_marker(painter, centre, Marker(key.symbol, key.colour, key.hollow), size, look)

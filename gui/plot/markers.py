@@ -47,7 +47,7 @@ def thinned(rows: Ints) -> Ints:
 
 
 class Marker(NamedTuple):
-    """Beside the classes' shapes, there are a "ring" and a "halo" to go around one."""
+    """Beside the classes' shapes, there are a "ring" or "halo" to go around one, and a "speck"."""
 
     shape: str
     colour: str
@@ -62,6 +62,11 @@ def draw_marker(
     if shape in ("ring", "halo"):
         painter.setPen(QPen(paint, radius * RING_WIDTH))
         painter.setBrush(translucent(paint, 0.25 if shape == "halo" else 0.0))
+        painter.drawEllipse(centre, radius, radius)
+        return
+    if shape == "speck":
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(paint)
         painter.drawEllipse(centre, radius, radius)
         return
     radius, rim = marker_outline(radius, hollow)

@@ -11,7 +11,7 @@ from matplotlib.legend import Legend
 from engine.charts.chart import Key
 from engine.charts.figure.pen import Pen, hatch_lines, polygon, rectangle
 from engine.charts.figure.text import extent, wrapped
-from engine.charts.look import HATCHES, MARKER_RADIUS, REGION_OPACITY
+from engine.charts.look import HATCHES, KEY_SIZES, MARKER_RADIUS, REGION_OPACITY
 from engine.core.arrays import Floats
 from engine.core.polygons import with_gaps
 
@@ -91,6 +91,6 @@ class _Symbols:
             pen.line(x, y, key.colour, 0.7, alpha=0.7)
         else:
             radius = min(MARKER_RADIUS, 0.38 * size / pen.unit)
-            radius *= 1.35 if key.symbol == "ring" else 1
+            radius *= KEY_SIZES.get(key.symbol, 1)
             pen.dots(np.full(1, width / 2), middle, key.colour, key.symbol, radius, key.hollow)
         return slot
