@@ -12,6 +12,7 @@ _FOLDERS = (
     "qda",
     "naive_bayes",
     "knn",
+    "svm",
     "tree",
     "forest",
     "network",

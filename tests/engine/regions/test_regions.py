@@ -175,7 +175,23 @@ MODELS = [
     *({"algorithm": "knn", "metric": metric} for metric in METRICS),
     {"algorithm": "tree"},
     {"algorithm": "forest", "trees": 6, "strategy": "ovr"},
+    {"algorithm": "svm"},
+    {"algorithm": "svm", "kernel": "poly", "strategy": "ovr", "cost": 0.1},
+    {"algorithm": "svm", "degree": 2, "strategy": "ovr"},
 ]
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
+@pytest.mark.parametrize("strategy", STRATEGIES[:3], ids=named)
+def test_svm_regions_are_exact(strategy, kernel, degree):
+    choices = {"algorithm": "svm", "kernel": kernel, "degree": degree, **strategy}
+    for classes in (2, 5):
+        data = blobs(degree, classes=classes)
+        model, plane = fitted(data, **choices)
+        assert_exact(model, plane, around(data, plane, 203, 150))
+    corners = dataset(np.array([[1.0, 1], [-1, 1], [-1, -1], [1, -1]]), [0, 1, 2, 3])
+    assert_exact(*fitted(corners, **choices), ON_GRID)
 
 
 @pytest.mark.parametrize("choices", MODELS, ids=named)
@@ -226,7 +242,7 @@ def test_zooming_in_on_a_boundary_and_far_out(choices):
             x, y = viewport.x(columns[0] + 0.5), viewport.y(rows[0])
 
 
-@pytest.mark.parametrize("algorithm", ["logistic", "knn", "tree"])
+@pytest.mark.parametrize("algorithm", ["logistic", "knn", "svm", "tree"])
 def test_thirty_classes_one_vs_one_and_its_binary_models(algorithm):
     data = blobs(4, count=120, classes=30)
     model, plane = fitted(data, algorithm=algorithm, strategy="ovo")
