@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, blocks
 from engine.core.jobs import checkpoint
 from engine.families.svm.kernels import decay
 
@@ -88,20 +88,20 @@ class FlatKernel:
         Each kernel is a factor for the row times one for the column, so a grid is one product.
         On a slanted plane there is a third factor, which is the same for all vectors.
         """
-        sums = np.empty((len(weights), len(rows), len(columns)))
+        sums = np.zeros((len(weights), len(rows), len(columns)))
         x, shift = columns * self.across, rows * self.shear
         if 2 * np.abs(shift).max() * max(np.abs(x).max(), np.abs(self.x).max()) > _LARGEST_EXPONENT:
             for row in range(len(rows)):
                 checkpoint()
                 sums[:, row] = weights @ decay(-self.squares(rows[row : row + 1], columns))
             return sums
-        by_column = decay(-(np.subtract.outer(self.x, x) ** 2))
-        by_row = shift * (2 * self.x[:, None] - shift) - self.off[:, None]
-        by_row = decay(by_row - np.subtract.outer(self.y, rows * self.down) ** 2)
-        for own, total in zip(weights, sums, strict=True):
-            checkpoint()
-            used = np.flatnonzero(own)
-            np.matmul((by_row[used] * own[used, None]).T, by_column[used], out=total)
+        for part in blocks(len(self.x), (len(rows) + len(columns)) // 4):
+            by_column = decay(-(np.subtract.outer(self.x[part], x) ** 2))
+            by_row = shift * (2 * self.x[part, None] - shift) - self.off[part, None]
+            by_row = decay(by_row - np.subtract.outer(self.y[part], rows * self.down) ** 2)
+            for own, total in zip(weights[:, part], sums, strict=True):
+                used = np.flatnonzero(own)
+                total += (by_row[used] * own[used, None]).T @ by_column[used]
         if self.shear:
             sums *= np.exp(np.multiply.outer(-2 * shift, x))
         return sums

@@ -1,5 +1,6 @@
 """The Margins tab: what each point costs one binary machine, and who makes up a score."""
 
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,18 +26,19 @@ _MOST_POINTS = 1000
 # The multiplications that the tab may spend on the points, and as many again on the width.
 _MOST_WORK = 4e9
 _WIDEST_AXIS = 6.0
+_TURNS = 6
 _NO_PROBE = Sheet(["Shares of the score"], [["Click the chart, or pin a probe on the canvas."]])
 
 
 @dataclass(frozen=True, eq=False)
 class _Margins:
-    """y·f(x) of the sampled `rows` of a binary model's `total` points."""
+    """y·f(x) of the sampled `rows` of a binary model's points, which are those in `own`."""
 
     model: Model
     rows: Ints
     labels: Ints
     margins: Floats
-    total: int
+    own: Ints
     width: float | None
 
 
@@ -82,6 +84,7 @@ def panel(question: Question) -> Panel:
         [choice, Remark(_summary(found, machine))],
         parts,
         tuple(layers),
+        found.own if len(found.own) < len(fit.training) else None,
         figure=lambda: charts,
         readings=readings | ({} if found.width is None else {"margin_width": found.width}),
     )
@@ -100,7 +103,7 @@ def _margins(question: Question, part: int) -> _Margins:
     values = machine.values(model.transform(gather(data.points, rows[shown])))[0]
     is_affordable = machine.kernel.kind == "linear" or len(machine.labels) <= affordable
     width = _width(model, machine) if is_affordable else None
-    return _Margins(model, rows[shown], labels, values * (2 * labels - 1), len(own), width)
+    return _Margins(model, rows[shown], labels, values * (2 * labels - 1), rows[own], width)
 
 
 def _in_own_units(model: Model, machine: Machine) -> bool:
@@ -138,12 +141,14 @@ def _loss_chart(found: _Margins) -> Chart:
         Line(x, -log_sigmoid(x), "faint", 1.5, True, "logistic"),
         Line(bends, _hinge(bends), "ink", 1.5, label="hinge"),
     ]
-    for label, style in enumerate(found.model.trained_classes):
-        own = margins[found.labels == label]
+    # The classes take turns, so that neither buries the other.
+    for turn, label in itertools.product(range(_TURNS), range(2)):
+        style, own = found.model.classes[found.model.present[label]], margins[found.labels == label]
+        own = own[turn::_TURNS]
         layers.append(Dots(own, _hinge(own), style.colour, style.marker, 3.6))
     name = "margin y·f(x)"
-    if len(margins) < found.total:
-        name += f", for {len(margins):,} of {found.total:,} points"
+    if len(margins) < len(found.own):
+        name += f", for {len(margins):,} of {len(found.own):,} points"
     if beyond := int((margins != found.margins).sum()):
         name += f"; {beyond:,} beyond ±{_WIDEST_AXIS:g} at the ends"
     bounds = Bounds(low, high, -0.08 * top, top)

@@ -9,6 +9,7 @@ from engine.families.svm.taylor_bounds import ROUNDING, TaylorBounds
 from engine.regions.bounded import ScoreField, paint_bounded
 from engine.regions.field import Field, fitted_field, fitting_nodes
 from engine.regions.painting import Painting, Target
+from engine.regions.tiles import Tiles
 
 _HIGHEST_FITTED_DEGREE = 6
 
@@ -22,22 +23,27 @@ def score_field(target: Target, features: Field) -> tuple[ScoreField, list[int]]
     """The bounds, and the sizes of tile to try them on."""
     machine = machine_of(target.model.classifier)
     kind, is_many = machine.kernel.kind, len(machine.bias) >= 10
-    halves = [32, 16, 8, 4, 2]
+    # With many scores, the tiles that small steps save are worth the extra round.
+    sizes = [32, 16, 8, 4, 2] if is_many else [32, 8, 4, 2]
     if kind == "linear":
         field = features.combined(machine.per_side(machine.normals), machine.per_side(machine.bias))
-        return field, halves if is_many else [32, 8, 2]
+        return field, sizes
     if kind == "poly" and (polynomial := _polynomial_field(target, machine, features)):
-        return polynomial, [*halves, 1] if is_many else [32, 8, 2, 1]
+        return polynomial, [*sizes, 1]
     if kind == "rbf" and features.is_straight and (grid := grid_bounds(machine, features)):
-        return grid, [*halves, 1] if is_many else [32, 8, 2, 1]
-    return TaylorBounds(machine, features), halves[:-1]
+        return grid, [*sizes, 1]
+    return TaylorBounds(machine, features), [32, 16, 8, 4]
 
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
     machine = machine_of(target.model.classifier)
     milliseconds = 0.8 * len(machine.bias) * target.model.settings.degree
     if machine.kernel.kind != "linear":
-        per_vector = 0.02 if target.model.settings.degree == 1 else 0.5
+        per_vector = 0.01 if target.model.settings.degree == 1 else 0.2
+        if machine.kernel.kind == "rbf":
+            # A kernel that is only a few pixels wide leaves many of them to be predicted.
+            pair = target.features(Tiles(target.viewport, np.array([[0, 0], [0, 1]]), 1))
+            per_vector -= 50 * max(machine.kernel.exponent(pair[:, :1], pair[:, 1:]).item(), -0.03)
         milliseconds += per_vector * len(machine.labels) * (1 + len(machine.vectors) / 100)
     return target.is_slow(milliseconds)
 
