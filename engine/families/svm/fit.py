@@ -23,6 +23,8 @@ from engine.settings.settings import Settings
 
 MOST_ROWS = 100_000
 _LARGEST_AUTOMATIC_GAMMA = 1e100
+# A score that varies less than this over the vectors is within the solver's tolerance of flat.
+_FLAT = 0.005
 
 
 def check_size(rows: int) -> None:
@@ -50,7 +52,7 @@ def fit(problem: Problem) -> Fitted:
         solution.bias,
         strategy or Highest(),
     )
-    notices = () if solution.converged else (_stopped_short(settings),)
+    notices = _flat_scores(machine) if solution.converged else (_stopped_short(settings),)
     return Fitted(machine, notices, {"support_vectors": len(support)})
 
 
@@ -73,6 +75,20 @@ def _distinct(features: Floats, labels: Ints) -> tuple[Floats, Ints, Ints]:
         is_new[1:][part] |= (features[:, 1:][:, part] != features[:, part]).any(0)
     rows = np.flatnonzero(is_new)
     return gather(features.T, rows), labels[rows], np.diff(rows, append=len(labels))
+
+
+def _flat_scores(machine: Machine) -> tuple[Notice, ...]:
+    """The hinge loss can be lowest at w = 0, and then only the solver's error draws a boundary."""
+    if machine.kernel.kind != "linear":
+        return ()
+    flat = int((np.ptp(machine.values(machine.vectors), axis=1) < _FLAT).sum())
+    text = (
+        "The score is all but flat: at this C, no straight margin is worth its cost, "
+        "so any boundary that it draws means little."
+    )
+    if machine.strategy:
+        text = f"In {flat} of the {len(machine.bias)} binary models: {text}"
+    return (Notice("flat", text, Remedy("Use the RBF kernel", {"kernel": "rbf"})),) if flat else ()
 
 
 def _stopped_short(settings: Settings) -> Notice:

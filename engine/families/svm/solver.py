@@ -27,7 +27,7 @@ _FEW_POINTS, _FEW_ITERATIONS = 400, 3000
 _TIGHT, _USUAL = 1e-8, 1e-3
 MOST_ITERATIONS = 10_000_000
 # A brief call fills at most so many cells of the kernel matrix, and visits so many points in all.
-_BRIEF_CELLS, _BRIEF_VISITS = 1_500_000, 5_000_000
+_BRIEF_CELLS, _BRIEF_VISITS = 1_200_000, 4_000_000
 # LIBSVM keeps the kernel in single precision.
 _LARGEST_KERNEL = 1e30
 

@@ -103,6 +103,13 @@ def test_quick_kernels_agree_with_the_plain_one(size):
     assert_allclose(sums.reshape(3, -1), machine.weights @ plain, atol=1e-11)
 
 
+def test_a_class_that_no_line_cuts_off_gets_a_notice():
+    data = dataset([0, 1, 2, 3, 4, 5, 6, 7], [0, 0, 0, 1, 1, 2, 2, 2])
+    (notice,) = train(data, svm(kernel="linear", strategy="ovr")).notices
+    assert notice.text.startswith("In 1 of the 3 binary models: The score is all but flat")
+    assert not train(data, svm(kernel="linear")).notices
+
+
 def test_what_is_too_large_is_refused_with_advice():
     with pytest.raises(InputError, match=r"at most 100,000 training rows.*logistic regression"):
         train(cloud(MOST_ROWS + 1), svm())
