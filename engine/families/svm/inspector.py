@@ -24,7 +24,7 @@ from engine.model.strategies import Duel
 
 _MOST_POINTS = 1000
 # The multiplications that the tab may spend on the points, and as many again on the width.
-_MOST_WORK = 4e9
+_MOST_WORK = 2e9
 _WIDEST_AXIS = 6.0
 _TURNS = 6
 _NO_PROBE = Sheet(["Shares of the score"], [["Click the chart, or pin a probe on the canvas."]])
