@@ -88,7 +88,7 @@ def test_version_1_still_opens():
         ('"name": "B"', '"name": "A"', "share a name"),
         ('"circle"', '"blot"', "marker"),
         ("#0072b2", "red", "colour"),
-        ('"knn"', '"svm"', "algorithm must be"),
+        ('"knn"', '"oracle"', "algorithm must be"),
         ('"count": 6', '"count": 7', "6 of its 7"),
         ('"labels":[0', '"labels":[2', "not one of the classes"),
         ('"labels":[0,', '"labels":[', "one label per point"),
