@@ -70,8 +70,8 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     progress("Training")
     is_test = held_out(data, settings.test_share, settings.seed)
     training = data.subset(~is_test) if is_test.any() else data
-    if check_size := family.find("fit.check_size"):
-        check_size(len(training))
+    if check_rows := family.find("fit.check_rows"):
+        check_rows(len(training))
     chosen, notices = settings, list[Notice]()
     if choose := family.find("choice.choose_settings"):
         chosen, notices = choose(training, settings)

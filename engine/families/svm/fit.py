@@ -27,7 +27,7 @@ _LARGEST_AUTOMATIC_GAMMA = 1e100
 _FLAT = 0.005
 
 
-def check_size(rows: int) -> None:
+def check_rows(rows: int) -> None:
     if rows > MOST_ROWS:
         raise InputError(
             f"An SVM takes at most {MOST_ROWS:,} training rows, and there are {rows:,}: its time "
