@@ -24,6 +24,7 @@ from engine.regions.tiles import Tiles
 from engine.regions.viewport import Viewport
 from engine.settings.settings import Settings
 from tests.engine.clouds import OWN_CODE
+from tests.engine.survey import survey
 
 METRICS = ["euclidean", "manhattan", "chebyshev"]
 STRATEGIES = [
@@ -380,3 +381,12 @@ def test_the_regions_of_the_users_own_classifier_are_exact(strategy, width):
     data = blobs(width, width=width)
     model, plane = fitted(data, algorithm="estimator", estimator=OWN_CODE, degree=2, **strategy)
     assert_exact(model, plane, around(data, plane))
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES, ids=named)
+@pytest.mark.parametrize("smoothing", [0, 1])
+def test_counted_categories_are_exact_on_a_plane_that_mixes_them(strategy, smoothing):
+    data = survey(60, 3, categorical=("rank",), missing="fill")
+    choices = {"algorithm": "naive-bayes", "plane": "fisher", "scale": "standard"}
+    model, plane = fitted(data, smoothing=smoothing, **choices, **strategy)
+    assert len(np.unique(assert_exact(model, plane, around(data, plane)).labels)) > 1

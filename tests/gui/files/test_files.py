@@ -173,7 +173,7 @@ def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
 
 
 def test_a_failed_or_cancelled_open_leaves_the_work(user, window, tmp_path, monkeypatch):
-    def endless(*_):
+    def endless(*_, **__):
         while not threading.Event().wait(0.001):
             checkpoint()
 
