@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.arrays import Ints
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
-from engine.core.limits import MAX_ROWS
+from engine.core.limits import MAX_COLUMNS, MAX_ROWS
 from engine.core.typed_numbers import parse_number
 from engine.files.tables.cells import is_number, is_word, tidied, unescaped
 from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
@@ -23,7 +23,6 @@ _TOP_ROWS = 2000
 _TOP_CELLS = 100_000
 _PREVIEW_ROWS = 50
 # As many as a spreadsheet has.
-_MOST_COLUMNS = 16_384
 # A first cell that may belong to an empty row or a comment.
 _SUSPECT = re.compile(r"\n[\s#%/\x1a\0]")
 _MOST_FOOTER_ROWS = 20
@@ -57,8 +56,8 @@ class Scan:
         else:
             layout = find_layout(rows[:_TOP_ROWS], raw.separator, options, features)
         self.layout = layout
-        if layout.width > _MOST_COLUMNS:
-            limit = f"{_MOST_COLUMNS:,}"
+        if layout.width > MAX_COLUMNS:
+            limit = f"{MAX_COLUMNS:,}"
             raise InputError(f"The table has {layout.width:,} columns, and the limit is {limit}.")
         start = layout.start - (layout.unit_rows if every_row else 0)
         self._first = in_chunks(zip(lines[start:], rows[start:], strict=True), layout.width)
