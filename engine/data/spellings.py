@@ -1,8 +1,8 @@
-"""Class names that differ only in how they were typed, such as yes, Yes and "yes."."""
+"""Classes or categories that differ only in how they were typed, such as yes, Yes and "yes."."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +16,7 @@ _DIFFERENCES = "letter case or width, accents, spacing or punctuation"
 _ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 # Signs and the marks within numbers mean something: A+ is not A-, nor 1.5 15.
 _JOINT = re.compile(r"(?<=[^\W\d_])[-_.'’ ]++(?=[^\W\d_])|(?<!\d)[ _]|[ _](?!\d)")
+_PAIRS = re.compile(r"(?:([a-z])\1)+")
 _QUOTES = "\"'“”‘’«»„"
 
 
@@ -26,6 +27,22 @@ def _plain(name: str) -> str:
     if text and text[0] in _QUOTES:
         text = text.strip(_QUOTES)
     return _JOINT.sub("", text) or name
+
+
+def resembling(name: str, known: Sequence[str]) -> str | None:
+    """The one known name that differs only in how it was typed."""
+    alike = [other for other in known if _plain(other) == _plain(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Each rarer spelling, with the commonest. Genotypes such as Aa and aa differ on purpose."""
+    usual: dict[str, str] = {}
+    changes = {}
+    for name in sorted(counts, key=lambda name: (-counts[name], name)):
+        if not _PAIRS.fullmatch(key := _plain(name)) and usual.setdefault(key, name) != name:
+            changes[name] = usual[key]
+    return changes
 
 
 def _similar_groups(data: Dataset) -> list[list[int]]:
@@ -57,9 +74,8 @@ def respelt(data: Dataset, known: Sequence[str]) -> tuple[Dataset, tuple[Notice,
     """Give each class the spelling of the one `known` class that it resembles, and say so."""
     changes = {}
     for name in data.class_names:
-        alike = [other for other in known if _plain(other) == _plain(name)]
-        if len(alike) == 1 and name not in alike:
-            changes[name] = alike[0]
+        if (alike := resembling(name, known)) and alike != name:
+            changes[name] = alike
     if not changes:
         return data, ()
     names = [changes.get(name, name) for name in data.class_names]

@@ -10,7 +10,7 @@ from engine.charts.chart import Scene
 from engine.charts.digits import number
 from engine.core.wording import counted
 from engine.features.plane import Position
-from engine.insight.sheet import figure
+from engine.insight.sheet import chance, figure
 from engine.model.rules import Ambiguity
 from gui.core.worker import Channel
 from gui.state.workspace import Workspace
@@ -30,7 +30,7 @@ def _reading(scene: Scene, at: Position, resolution: tuple[float, float]) -> str
     answer = model.predict(plane.point_at(at))
     shares, ambiguity = answer.per_class[0], Ambiguity(int(answer.ambiguity[0]))
     likeliest = model.present[np.argsort(-shares[model.present], kind="stable")][:_LIKELIEST_SHOWN]
-    write, what = (percent, "") if model.has_probabilities else (figure, "scores: ")
+    write, what = (chance, "") if model.has_probabilities else (figure, "scores: ")
     odds = what + "  ·  ".join(f"{model.classes[i].name} {write(shares[i])}" for i in likeliest)
     doubt = f", {ambiguity.name.lower()}" if ambiguity else ""
     return f"{text}  →  class {model.classes[answer.labels[0]].name}{doubt}    ({odds})"

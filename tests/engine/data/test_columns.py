@@ -15,7 +15,8 @@ from engine.data.columns import ChangeColumns, column_roles, whole_table
 from engine.data.edits import Append, Move, Remove, RenameColumns, SetClasses, delete_class
 from engine.files.project import Project, load_project, save_project
 from engine.files.tables import TableOptions
-from engine.files.tables.reading import read_text
+from engine.files.tables.reading import read_table, read_text
+from engine.files.tables.writing import write_table
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from tests.engine.survey import HEADER, TOWNS, as_text, survey, survey_rows
@@ -55,6 +56,27 @@ def test_indicators_give_the_coefficients_of_treatment_coding():
     want = sm.Logit([row[6] == "medium" for row in rows], x).fit(disp=0).predict(x)
     model = train(data, Settings(l2=0)).model
     assert_allclose(model.predict(data.points).per_class[:, 1], want, atol=1e-6)
+
+
+def test_categories_that_were_typed_carelessly_are_one():
+    rows = survey_rows()
+    for row, spelling in zip(
+        [r for r in rows if r[5] == "yes"], ["Yes", "YES", "yes.", "ｙｅｓ"], strict=False
+    ):
+        row[5] = spelling
+    table = read_text(as_text(rows), TableOptions(label="outcome"))
+    assert_same(table.data, survey())
+    assert any('"YES" as "yes"' in notice.text for notice in table.notices)
+    genes = read_text("gene,class\n" + "AA,p\nAa,q\naa,p\naa,q\n" * 2).data
+    assert len(genes.encoding.variables[0].categories) == 3
+
+
+@pytest.mark.parametrize("missing", ["drop", "fill"])
+def test_saved_points_read_back_with_their_categories(missing, tmp_path):
+    write_table(tmp_path / "t.csv", data := survey(missing=missing))
+    again = read_table(tmp_path / "t.csv", TableOptions(missing=missing)).data
+    assert again.encoding == data.encoding
+    assert_array_equal(again.points, data.points)
 
 
 def test_unticking_a_column_brings_its_rows_back_and_folds_stay():

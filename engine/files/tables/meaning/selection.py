@@ -1,6 +1,7 @@
 """The chosen columns of a scan as points, and an account of everything left out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from engine.core.wording import MOST_LISTED, counted, joined, listed, quoted
 from engine.data.columns import feature_cells
 from engine.data.encoding import Encoding, Variable
 from engine.data.notices import Notice
+from engine.data.spellings import resembling, usual_spellings
 from engine.data.table import TableColumn, WholeTable, number_in, number_text
 from engine.files.tables.cells import is_number
 from engine.files.tables.meaning.classes import class_order, declared_order, label_names
@@ -55,6 +57,10 @@ class Selection:
             replace(_table_column(scan, index, kind), blanks=codes)
             for index, kind, codes in zip(features, kinds, blanks, strict=True)
         ]
+        # Each rarer spelling of a category, with the one that it is read as.
+        self._respelt: dict[str, str] = {}
+        if variables is None:
+            self.columns = list(map(self._tidied, features, self.columns))
         self.cells: list[Floats] = []
         self.usable: Bools = np.ones(len(scan.lines), bool)
         self._words: list[Bools] = []
@@ -70,6 +76,19 @@ class Selection:
         if self._label is not None:
             self.names = label_names(scan, self._label, known)
             self.usable &= np.array([bool(name) for name in self.names])[self._label.codes]
+
+    def _tidied(self, index: int, column: TableColumn) -> TableColumn:
+        source = self._scan.columns[index]
+        if not column.is_categorical or source.texts is None:
+            return column
+        if self._scan.raw.verbatim or source.declared:
+            return column
+        counts: Counter[str] = Counter()
+        for text, count in zip(column.texts, np.bincount(source.codes).tolist(), strict=False):
+            counts[text] += count
+        changes = usual_spellings(counts)
+        self._respelt |= changes
+        return replace(column, texts=[changes.get(text, text) for text in column.texts])
 
     def problem(self, row: int) -> str:
         """Why a row is not usable."""
@@ -100,7 +119,7 @@ class Selection:
         chosen[label] = replace(texts, order=tuple(classes))
         for index, column in scan.columns.items():
             if others and index not in chosen and (column.heading or not column.is_empty):
-                chosen[index] = _spare_column(scan, index)
+                chosen[index] = self._tidied(index, _spare_column(scan, index))
         order = sorted(chosen)
         columns = [chosen[index] for index in order]
         if scan.misshapen:
@@ -156,6 +175,10 @@ class Selection:
                 for reason in dict.fromkeys(unused.values())
             )
             yield Notice("columns-unused", f"Columns not used: {'; '.join(groups)}.")
+        if self._respelt:
+            pairs = [f"{quoted(old)} as {quoted(new)}" for old, new in self._respelt.items()]
+            text = "Categories that differ only in how they were typed were read as one: "
+            yield Notice("categories-merged", f"{text}{joined(pairs[:MOST_LISTED], len(pairs))}.")
         if scan.passed_over:
             lines = self._lines(scan.passed_over, len(scan.passed_over))
             text = f"Taken for titles, units, comments or totals, and not read as data: {lines}."
@@ -189,8 +212,13 @@ def _table_column(scan: Scan, index: int, is_categorical: bool) -> TableColumn:
     )
     if not column.wordy.any():
         return read
-    words = TableColumn.of_cells("", column.words[: np.count_nonzero(column.wordy)])
+    typed = column.words[: np.count_nonzero(column.wordy)]
     codes = np.full(len(column.wordy), -1, np.int32)
+    if column.texts is None and not column.is_numeric:
+        # In free text, repeats are too rare to look for.
+        codes[column.wordy] = np.arange(len(typed))
+        return replace(read, codes=codes, texts=typed)
+    words = TableColumn.of_cells("", typed)
     codes[column.wordy] = words.codes
     return replace(read, codes=codes, texts=[text.strip() for text in words.texts])
 
@@ -219,7 +247,7 @@ def _cells(column: TableColumn, variable: Variable | None) -> tuple[Floats, Bool
 
 def _place(text: str, categories: Sequence[str]) -> float:
     """Among the categories, by name or else by value. NaN if it is none of them."""
-    place = find_name(text, categories)
+    place = find_name(resembling(text, categories) or text, categories)
     if place is None and not np.isnan(value := number_in(text)):
         place = next((i for i, each in enumerate(categories) if number_in(each) == value), None)
     return np.nan if place is None else place
