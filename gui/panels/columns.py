@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import (
     QHeaderView,
     QInputDialog,
@@ -110,9 +111,10 @@ class ColumnList(QTreeWidget):
         def add(text: str, step: str, change: ChangeColumns) -> None:
             menu.addAction(text).triggered.connect(lambda: self._edits.make(change, step))
 
+        kinds = QActionGroup(menu)
         for text, kind in (("&Numbers", False), ("&Categories", True)):
             add(text, "Change Kind", ChangeColumns(categorical={name: kind}))
-            action = menu.actions()[-1]
+            action = kinds.addAction(menu.actions()[-1])
             action.setCheckable(True)
             action.setChecked(kind == role.is_categorical)
         menu.addAction("Codes for a &Blank…").triggered.connect(partial(self._ask_for_blanks, role))

@@ -255,6 +255,7 @@ class Document(QObject):
             self.message.emit(str(error))
             return False
         has_new_axes = _plane_choice(data, settings) != _plane_choice(self.data, self.settings)
+        has_new_axes |= data.table is not self.data.table
         self._push(text, merge, inverses, self.view if has_new_axes else None)
         if data.table is not self.data.table:
             forget_large_data(self.history)
