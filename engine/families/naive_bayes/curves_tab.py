@@ -75,10 +75,13 @@ def _bars(
         top, bottom = tops - place * thickness, tops - (place + 1) * thickness
         x, y = np.c_[none, own, own, none, gap], np.c_[top, top, bottom, bottom, gap]
         layers.append(Area(x.ravel(), y.ravel(), style.colour, 0.85))
+        if len(categories) * len(styles) <= _MOST_NAMED:
+            ends = zip(own.tolist(), ((top + bottom) / 2).tolist(), strict=True)
+            layers += [Text(share, y, f" {share:.0%}", anchor=(0, 0.5)) for share, y in ends]
     step = -(-len(categories) // _MOST_NAMED)
     for top, category in zip(tops[::step].tolist(), categories[::step], strict=True):
         layers.append(Text(0, top, short(category, 22), anchor=(0, 1)))
-    bounds = Bounds(0, float(shares[: len(styles)].max()), -len(categories), 0)
+    bounds = Bounds(0, 1.35 * float(shares[: len(styles)].max()), -len(categories), 0)
     return Chart(tuple(layers), title=name, bounds=bounds, show_axes=False)
 
 
