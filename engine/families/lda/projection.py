@@ -8,6 +8,7 @@ import numpy as np
 from engine.charts.chart import Chart, Dots, Layer, Line, Text
 from engine.core.arrays import Floats
 from engine.core.jobs import checkpoint
+from engine.families.gaussian.ellipses import ellipse
 from engine.families.lda.projected_histograms import (
     ProjectedHistograms,
     histogram_chart,
@@ -24,7 +25,6 @@ _ELLIPSES_HELP = (
     "Two standard deviations around each mean: the class's own, or the pooled ones, "
     "which LDA takes all classes to share."
 )
-_DEVIATIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +49,6 @@ def spread_of(subproblem: Subproblem, axes: TrueAxes) -> Spread:
     freedom = np.bincount(labels) - 1
     covariances = np.array(scatters) / np.maximum(freedom, 1)[:, None, None]
     return Spread(axes, np.array(means), covariances, np.sum(scatters, 0) / max(freedom.sum(), 1))
-
-
-def ellipse(mean: Floats, covariance: Floats) -> Floats:
-    """The ring that is two standard deviations from the mean in every direction."""
-    variances, axes = np.linalg.eigh(covariance)
-    angles = np.linspace(0, 2 * np.pi, 73)
-    circle = np.stack([np.cos(angles), np.sin(angles)])
-    ring: Floats = mean[:, None] + _DEVIATIONS * (axes * np.sqrt(variances.clip(0))) @ circle
-    return ring
 
 
 def class_layers(subproblem: Subproblem, spread: Spread, ellipses: str) -> Iterator[Layer]:
