@@ -22,8 +22,7 @@ def _run() -> int:
     if request.command == "predict":
         from engine.cli.predict import run_predict
 
-        model, table = request.files
-        run_predict(model, table, request.table_options, sys.stdout)
+        run_predict(request, sys.stdout)
         return 0
     from gui.shell.launch import launch
 

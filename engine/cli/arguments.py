@@ -34,7 +34,7 @@ examples:
 
 @dataclass(frozen=True)
 class Request:
-    """`overrides` holds only the settings that were given. The fields after it are for `fit`."""
+    """`overrides` holds only the settings that were given. The rest are a command's options."""
 
     command: str
     files: Sequence[Path]
@@ -46,6 +46,8 @@ class Request:
     json: bool = False
     plots: Sequence[Path] = ()
     models: Sequence[Path] = ()
+    output: Path | None = None
+    keep_columns: bool = False
 
 
 def option_for(name: str) -> str:
@@ -152,6 +154,10 @@ def _predict_parser() -> _Parser:
     parser = _Parser("predict", "MODEL.json TABLE [OPTIONS]", about)
     parser.add_argument("file", metavar="MODEL.json", type=_existing, help="a saved model")
     parser.add_argument("table", metavar="TABLE", type=_existing, help="features are found by name")
+    add = parser.add_argument_group("results").add_argument
+    add("--output", metavar="PATH", type=Path, help="Write the predictions to this file.")
+    text = "Put the table's own columns first, as the window does."
+    add("--keep-columns", action="store_true", help=text)
     _add_table_options(parser, with_roles=False)
     return parser
 

@@ -9,6 +9,7 @@ from engine.cli.console import complain
 from engine.cli.inputs import Input, read_input, read_test
 from engine.cli.readable import readable
 from engine.cli.report import build_report
+from engine.core.atomic import check_writable
 from engine.core.errors import InputError
 from engine.features.projection import check_columns
 from engine.files.models import check_model_path, export_model
@@ -68,8 +69,7 @@ def _check_outputs(request: Request) -> None:
         for path in request.plots:
             check_figure_path(path)
     for path in (*request.models, *request.plots):
-        if path.exists() and any(map(path.samefile, inputs)):
-            raise InputError(f"Cannot write {path}: it is the file being read.")
+        check_writable(path, inputs)
 
 
 def _export(request: Request, fit: Fit, source: Input) -> None:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,8 @@ from engine.core.errors import InputError
 from engine.core.jobs import awaited, checkpoint, started
 
 
-def check_writable(path: Path) -> None:
-    """Refuse a path that cannot be written, before any long work is spent on it."""
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path that cannot be written or is one of the `inputs`, before any long work."""
     with _explained(path):
         # `resolve` raises no OSError for a loop of links, but `stat` does.
         target = Path(os.path.realpath(path))
@@ -22,6 +22,8 @@ def check_writable(path: Path) -> None:
             target.stat()
         if target.is_dir():
             cause = "it is a folder"
+        elif target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
+            cause = "it is the file being read"
         elif not target.parent.is_dir():
             cause = f"the folder {path.parent} does not exist"
         elif not os.access(target.parent, os.W_OK):

@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Floats, blocks
+from engine.core.errors import InputError
+from engine.core.typed_numbers import typed_number
+from engine.core.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,18 @@ class Variable:
     @property
     def terms(self) -> list[str]:
         return [f"{self.name}={each}" for each in self.categories[1:]] or [self.name]
+
+    def typed(self, text: str, fills: bool) -> float:
+        """The cell for a number or a category's name. No text is a blank, if the model `fills`."""
+        if text in self.categories:
+            return float(self.categories.index(text))
+        if not text.strip() or text.strip() in self.blanks:
+            if fills:
+                return np.nan
+            raise InputError(f"{quoted(self.name)} needs a value, as blanks are not filled in.")
+        if self.categories:
+            raise InputError(f"{quoted(text)} is not a category of {quoted(self.name)}.")
+        return typed_number(text)
 
 
 @dataclass(frozen=True)
@@ -97,8 +112,20 @@ class Encoding:
                 cells.append(float(np.bincount(known.astype(np.intp)).argmax()))
             else:
                 cells.append(float(np.median(known)))
-        point: Floats = self.encode(list(np.array(cells)[:, None]))[0]
+        return self.point_of(cells)
+
+    def point_of(self, cells: Sequence[float]) -> Floats:
+        point: Floats = self.encode(list(np.array(cells, float)[:, None]))[0]
         return point
+
+    def nearest_cells(self, point: Floats) -> list[float]:
+        """One point's cells. If it lies between categories, it gets the one with most weight."""
+        return [
+            float(np.argmax([1 - point[span].sum(), *point[span]]))
+            if each.categories
+            else float(point[span.start])
+            for each, span in zip(self.variables, self.spans, strict=True)
+        ]
 
     def texts(self, points: Floats) -> list[list[str]]:
         """Each variable's cells as they are written. A blank is empty."""

@@ -8,11 +8,13 @@ import numpy as np
 
 from engine.charts.chart import Chart, Layer
 from engine.core.arrays import Floats
+from engine.data.dataset import checked_points
+from engine.data.encoding import filled
 from engine.data.styles import ClassStyle
 from engine.features.plane import Plane, Position
 from engine.insight.bars import share_chart, short
 from engine.insight.sheet import Cell, Sheet, chance, class_cell, figure
-from engine.model.model import Prediction
+from engine.model.model import Model, Prediction
 from engine.model.rules import Ambiguity, Scores
 from engine.pipeline.training import Fit
 
@@ -27,17 +29,35 @@ class Working:
     layers: tuple[Layer, ...] = ()
 
 
+def with_value(model: Model, point: Floats, column: int, text: str) -> Floats:
+    """The point with one column typed anew. It becomes a real case, with whole categories."""
+    encoding, fill = model.encoding, model.scale.fill
+    cells = encoding.nearest_cells(point)
+    cells[column] = encoding.variables[column].typed(text, fill is not None)
+    return checked_points(filled(encoding.point_of(cells), fill))
+
+
+def dragged(point: Floats, plane: Plane, start: Position, end: Position) -> Floats:
+    """On a plane of columns, the point keeps its other values."""
+    before, after = plane.point_at(start)[0], plane.point_at(end)[0]
+    return np.where(before == after, point, after)
+
+
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """`winner` and `per_class` go by `classes`, which are those with points."""
+    """`winner` and `per_class` go by `classes`, which are those with points.
+
+    A `typed` point is the one at the `position`, free of rounding.
+    """
 
     fit: Fit
     plane: Plane
     position: Position
+    typed: Floats | None = None
 
     @cached_property
     def point(self) -> Floats:
-        return self.plane.point_at(self.position)
+        return self.plane.point_at(self.position) if self.typed is None else self.typed[None]
 
     @cached_property
     def features(self) -> Floats:

@@ -81,4 +81,4 @@ SCORES = Tab(
     "scores", "Scores", "The confusion matrix, precision, recall, log-loss and ROC curves.", _Scores
 )
 COMPARE = Tab("compare", "Compare", "Up to four models side by side, live.", _Compare)
-POINTS = Tab("points", "Points", "Read and type exact values.")
+POINTS = Tab("points", "Points", "Exact values and predictions, and new cases to classify.")

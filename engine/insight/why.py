@@ -1,8 +1,11 @@
 """Why this class? The arithmetic that leads from one position to the model's answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from engine.core.arrays import Floats
 from engine.core.special import sigmoid
 from engine.core.wording import counted
 from engine.features.plane import Plane, Position
@@ -11,6 +14,7 @@ from engine.insight.probe import Probe, Working
 from engine.insight.sheet import NOTHING, Cell, chance, figure
 from engine.model.rules import Ambiguity
 from engine.model.strategies import OneVsOne
+from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 
 
@@ -81,10 +85,28 @@ class Explanation:
     working: Working
 
 
-def explain(fit: Fit, plane: Plane, position: Position) -> Explanation:
-    probe, strategy = Probe(fit, plane, position), fit.model.classifier.strategy
-    if strategy is None:
-        working = fit.model.settings.family.find("why.working") or highest_score
+def explain(fit: Fit, plane: Plane, position: Position, typed: Floats | None = None) -> Explanation:
+    """A `typed` point appears at the `position`, and is explained on the slice through itself."""
+    model, own_plane = fit.model, plane
+    if typed is not None:
+        along = plane.point_at(position)[0] - plane.origin
+        own_plane = replace(plane, origin=typed - along)
+    probe, strategy = Probe(fit, own_plane, position, typed), model.classifier.strategy
+    if not len(fit.training):
+        text = "An opened model gives its answer without the arithmetic."
+        working = Working(text, probe.sheet({}), probe.chart)
+    elif strategy is None:
+        working = (model.settings.family.find("why.working") or highest_score)(probe)
     else:
-        working = one_vs_one if isinstance(strategy, OneVsOne) else one_vs_rest
-    return Explanation(probe, working(probe))
+        working = (one_vs_one if isinstance(strategy, OneVsOne) else one_vs_rest)(probe)
+    if typed is not None and Probe(fit, plane, position).winner != probe.winner:
+        remark = "These values lie off the canvas's slice, which has another class at the pin."
+        working = replace(working, text=f"{working.text} {remark}")
+    return Explanation(probe, working)
+
+
+def fit_of(outcome: Outcome) -> Fit:
+    """For an opened model, a fit to no points."""
+    model, data = outcome.model, outcome.data
+    assert model is not None
+    return outcome.fit or Fit(model, data, np.zeros(0, bool), data, model.settings, (), {}, 0.0, ())

@@ -57,6 +57,12 @@ class Model:
         return self.classifier.unit is not Unit.SCORE
 
     @property
+    def answer_headings(self) -> list[str]:
+        """For a table of predictions: the class, then each class's probability or score."""
+        what = "P" if self.has_probabilities else "score"
+        return [f"predicted {self.label_name}", *(f"{what}({each.name})" for each in self.classes)]
+
+    @property
     def trained_classes(self) -> tuple[ClassStyle, ...]:
         return tuple(self.classes[index] for index in self.present)
 

@@ -19,6 +19,7 @@ from gui.plot.layers import pen
 from gui.plot.markers import Marker, Marks, draw_marks, radius_in, stamp
 from gui.plot.picture import marks_of
 from gui.plot.view import PlotView
+from gui.state.document import NO_ROWS
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
 from gui.widgets.pace import Paced
@@ -49,6 +50,7 @@ class CanvasDisplay(PlotView):
         scheduler.frame_changed.connect(self._frame_arrived)
         overlays.annotation_changed.connect(self._describe)
         overlays.probe_changed.connect(self.refresh)
+        workspace.cases.marks_changed.connect(self._describe)
         self.navigated.connect(self._navigate)
         self.target_changed.connect(self._ask_for_frame)
         self._view_changed()
@@ -76,6 +78,7 @@ class CanvasDisplay(PlotView):
         is_current = scheduler.is_current and annotation.data in (None, scheduler.outcome.data)
         if not is_current or annotation.follows_mouse:
             annotation = Annotation()
+        cases = self.workspace.cases.answers
 
         def charts() -> Sequence[Chart]:
             outcome = current() if annotation.model is None else current().showing(annotation.model)
@@ -85,6 +88,8 @@ class CanvasDisplay(PlotView):
             shown, layers = shown or bounds, annotation.layers
             if annotation.focus is not None:
                 layers = (*focus_layers(scene, annotation.focus, shown), *layers)
+            if cases is not None:
+                layers = (*cases.layers(shown, NO_ROWS), *layers)
             chart = scene_chart(scene, shown, view.equal_axes, layers)
             return [replace(chart, title=annotation.title)]
 
@@ -116,11 +121,16 @@ class CanvasDisplay(PlotView):
         self.is_stale = False
         if not scheduler.is_current:
             self._staleness.start()
+        plane, overlays = scheduler.frame.scene.plane, self.workspace.overlays
+        overlays.follow_plane(plane, scheduler.frame.scene.data.encoding)
         if (view := scheduler.frame.fitted_view) is not None:
             if self._keeps_axes:
                 view = replace(view, equal_axes=document.view.equal_axes)
+                if view.bounds and (cases := self.workspace.cases.drawn_on(plane)):
+                    view = replace(view, bounds=cases.bounds_with(view.bounds))
             self._keeps_axes = False
-            self.workspace.overlays.set_probe(None)
+            if overlays.typed is None:
+                overlays.set_probe(None)
             document.set_view(view)
         self._describe()
         if answers_edit and scheduler.frame.final and not document.in_gesture:
@@ -137,7 +147,9 @@ class CanvasDisplay(PlotView):
         if annotation.hides_marks and not scene.plane.is_line:
             scene = replace(scene, display=replace(scene.display, marks=False))
             frame = replace(frame, curves=())
-        layers = (*frame.curves, *annotation.layers)
+        seen = frame.picture.target.viewport.bounds if frame.picture else bounds
+        cases = self.workspace.cases.layers(scene.plane, seen)
+        layers = (*frame.curves, *cases, *annotation.layers)
         chart = scene_frame(scene, bounds, view.equal_axes)
         self.show_chart(replace(chart, layers=layers, title=title))
 

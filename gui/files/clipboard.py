@@ -29,7 +29,7 @@ def copy_points(document: Document, worker: Worker) -> None:
     """Copy the selected points, or all of them if none is selected, under a header."""
     data, rows = document.data, document.selection
     count = len(rows) or len(data)
-    cells = count * (len(data.features) + 1)
+    cells = count * (len(data.encoding.names) + 1)
     if not count:
         document.message.emit("There are no points to copy.")
         return

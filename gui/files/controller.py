@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
+from gui.files.cases import CaseFiles
 from gui.files.exporting import Exporter
 from gui.files.opening import Opener
 from gui.files.prompts import confirm
@@ -31,6 +32,7 @@ class FileController(QObject):
         self.saver = Saver(window, document, worker)
         self.opener = Opener(window, workspace, self.saver, self.lesson_chosen.emit)
         self.exporter = Exporter(window, workspace, self.saver)
+        self.cases = CaseFiles(window, workspace)
         self.autosave = Autosave(document, worker, self.saver)
         self._recovery_bar: RecoveryBar | None = None
         self._close_agreed = False

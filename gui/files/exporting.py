@@ -36,10 +36,28 @@ class FileExporter(QObject):
         )
 
 
-class Exporter(FileExporter):
-    def __init__(self, window: QWidget, workspace: Workspace, saver: Saver) -> None:
+class ModelExporter(FileExporter):
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(workspace.document, workspace.worker, window)
-        self._scheduler, self._saver = workspace.scheduler, saver
+        self._scheduler = workspace.scheduler
+
+    def _current_model(self, with_errors: bool = False) -> Callable[[], Model]:
+        """A function for the worker. It trains if the canvas is still behind the document."""
+        current = self._scheduler.current_outcome()
+
+        def model() -> Model:
+            outcome = current()
+            if (found := outcome.model_with_errors if with_errors else outcome.model) is None:
+                raise outcome.refusal or InputError("There are no points to train on.")
+            return found
+
+        return model
+
+
+class Exporter(ModelExporter):
+    def __init__(self, window: QWidget, workspace: Workspace, saver: Saver) -> None:
+        super().__init__(window, workspace)
+        self._saver = saver
 
     def points(self) -> None:
         from engine.files.tables import write_table
@@ -86,18 +104,6 @@ class Exporter(FileExporter):
             self._document.message.emit(f"Copied the equation as {'LaTeX' if latex else 'text'}.")
 
         self._worker.chore("Writing the equation", write, copy, partial(warn, self._window, title))
-
-    def _current_model(self, with_errors: bool = False) -> Callable[[], Model]:
-        """A function for the worker. It trains if the canvas is still behind the document."""
-        current = self._scheduler.current_outcome()
-
-        def model() -> Model:
-            outcome = current()
-            if (found := outcome.model_with_errors if with_errors else outcome.model) is None:
-                raise outcome.refusal or InputError("There are no points to train on.")
-            return found
-
-        return model
 
     def _has_model(self, title: str) -> bool:
         """False, with the reason shown, if it is already known that there is no model."""

@@ -25,7 +25,7 @@ from gui.state.workspace import Workspace
 if TYPE_CHECKING:
     from gui.files.reading import Contents
 
-_TABLES = (
+TABLES = (
     "*.csv *.tsv *.tab *.txt *.dat *.data *.arff *.xlsx *.xls *.ods "
     "*.mat *.sav *.zsav *.dta *.svm *.libsvm *.scale *_scale"
 )
@@ -70,12 +70,12 @@ class Opener:
         self._saver.before_discarding(keep)
 
     def choose(self) -> None:
-        kind = f"Tables, projects and models ({_TABLES} *{PROJECT_SUFFIX} *.json)"
+        kind = f"Tables, projects and models ({TABLES} *{PROJECT_SUFFIX} *.json)"
         if path := path_to_open(self._window, "Open", kind):
             self.open(path)
 
     def choose_with_options(self) -> None:
-        if path := path_to_open(self._window, "Import a Table", f"Tables ({_TABLES})"):
+        if path := path_to_open(self._window, "Import a Table", f"Tables ({TABLES})"):
             try:
                 is_table = file_kind(path) == "table"
             except InputError as error:

@@ -16,7 +16,7 @@ _WIDGETS = {
     "why": "gui.inspectors.why:Why",
     "scores": "gui.inspectors.scores:ScoresInspector",
     "compare": "gui.inspectors.compare:Compare",
-    "points": "gui.panels.points_table:PointsTable",
+    "points": "gui.inspectors.points:PointsTab",
 }
 
 

@@ -11,12 +11,15 @@ from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
+from engine.features.plane import Position
 from engine.insight.bars import sheet_chart, with_room_for
-from engine.insight.why import Explanation, explain
+from engine.insight.probe import dragged, with_value
+from engine.insight.why import Explanation, explain, fit_of
 from engine.pipeline.outcome import Outcome
 from gui.core import theme
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
+from gui.inspectors.probe_form import ProbeForm
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
@@ -34,6 +37,8 @@ class Why(Inspector[Explanation]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.form = ProbeForm()
+        self.form.typed.connect(self._value_typed)
         self.fields = QLineEdit(), QLineEdit()
         for field, way in zip(self.fields, ("across", "up"), strict=True):
             described(field, f"Probe position {way}", f"Type the probe's position {way}.")
@@ -46,17 +51,21 @@ class Why(Inspector[Explanation]):
         self.plot = ChartView(workspace.worker, "The answer as a chart")
         fields = ((field, 1) for field in self.fields)
         top = row(self.marker, (self.verdict, 3), label("at", faint=True), *fields, self.unpin)
-        lay_out(self.body, row((column(top, self.text, (self.table, 1)), 9), (self.plot, 4)))
+        answer = column(top, self.text, (self.table, 1))
+        lay_out(self.body, row((self.form, 4), (answer, 9), (self.plot, 4)))
         overlays = workspace.overlays
         overlays.probe_changed.connect(self._moved)
         overlays.handle_moved.connect(self._dragged)
         self.unpin.clicked.connect(lambda: overlays.set_probe(None))
 
+    def can_show(self, outcome: Outcome) -> bool:
+        return outcome.model is not None
+
     def work(self, outcome: Outcome) -> Callable[[], Explanation]:
-        assert outcome.fit is not None
         view = self.workspace.document.view.bounds or outcome.bounds
         middle = view.left + view.width / 2, view.bottom + view.height / 2
-        return partial(explain, outcome.fit, outcome.plane, self.workspace.overlays.probe or middle)
+        position, typed = self.workspace.overlays.probe or middle, self.workspace.overlays.typed
+        return partial(explain, fit_of(outcome), outcome.plane, position, typed)
 
     def present(self, result: Explanation) -> None:
         probe, working = result.probe, result.working
@@ -68,6 +77,15 @@ class Why(Inspector[Explanation]):
                 field.setText(f"{value:z.{_digits(value, self.workspace)}g}")
                 field.setCursorPosition(0)
         self.fields[1].setVisible(not probe.plane.is_line)
+        # With two numbers or one, the position is all that there is to type.
+        encoding = probe.fit.model.encoding
+        has_form = len(encoding.terms) > 2 or encoding.has_categories
+        self.form.setVisible(has_form)
+        if has_form:
+            typed = self.workspace.overlays.typed
+            self.form.show_point(
+                encoding, probe.point[0] if typed is None else typed, typed is not None
+            )
         self.unpin.setEnabled(is_pinned)
         self.text.setText(working.text)
         self.table.show_sheet(working.sheet)
@@ -82,7 +100,29 @@ class Why(Inspector[Explanation]):
 
     def _dragged(self, u: float, v: float) -> None:
         if self.isVisible():
-            self.workspace.overlays.set_probe((u, v))
+            self._move_to((u, v))
+
+    def _move_to(self, position: Position) -> None:
+        overlays, scene = self.workspace.overlays, self.workspace.scheduler.frame.scene
+        if overlays.typed is None or overlays.probe is None or not scene.plane.columns:
+            overlays.set_probe(position)
+        else:
+            point = dragged(overlays.typed, scene.plane, overlays.probe, position)
+            overlays.type_probe(point, scene.plane, scene.data.encoding)
+
+    def _value_typed(self, place: int, text: str) -> None:
+        overlays, scene = self.workspace.overlays, self.workspace.scheduler.frame.scene
+        if self.result is None or self.result.probe.fit.model.encoding != scene.data.encoding:
+            return
+        probe = self.result.probe
+        point = probe.point[0] if overlays.typed is None else overlays.typed
+        try:
+            point = with_value(probe.fit.model, point, place, text)
+        except InputError as error:
+            self.workspace.document.message.emit(str(error))
+            self.present(self.result)
+        else:
+            overlays.type_probe(point, scene.plane, scene.data.encoding)
 
     def _typed(self, field: QLineEdit) -> None:
         if self.result is None or not field.isModified():
@@ -95,7 +135,7 @@ class Why(Inspector[Explanation]):
             self.present(self.result)
         else:
             u, v = self.workspace.overlays.probe or self.result.probe.position
-            self.workspace.overlays.set_probe((value, v) if field is self.fields[0] else (u, value))
+            self._move_to((value, v) if field is self.fields[0] else (u, value))
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None

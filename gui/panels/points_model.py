@@ -1,4 +1,4 @@
-"""The points as rows: the class, then the features. The last row is a draft of a new point."""
+"""The points as rows: the class, the columns and the prediction. The last row is a draft."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,28 +7,31 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, QObject, Qt
 from PySide6.QtGui import QGuiApplication
 
+from engine.core.arrays import Ints
 from engine.core.errors import InputError
-from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
 from engine.data.edits import Append, Batch, Move, Relabel, RenameColumns, SetClasses
+from engine.data.encoding import Encoding, Variable
 from engine.data.styles import ClassStyle, styled
 from gui.core.theme import class_icon
 from gui.state.document import Document
-from gui.widgets.grid import LEFT, RIGHT, CellModel, Index, one_line
+from gui.state.scheduler import FrameScheduler
+from gui.widgets.grid import LEFT, RIGHT, CellModel, Index, mistake_look, one_line
 from gui.widgets.text import tip
 
 CLASS_COLUMN = 0
+PREDICTED = "predicted"
 _Role = Qt.ItemDataRole
-_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class PointsModel(CellModel):
     """Shows `shown`, which `refresh` brings up to date with the document."""
 
-    def __init__(self, document: Document, parent: QObject) -> None:
+    def __init__(self, document: Document, scheduler: FrameScheduler, parent: QObject) -> None:
         super().__init__(parent)
-        self._document = document
-        self.shown = document.data
+        self._document, self._scheduler = document, scheduler
+        self.shown, self.encoding = document.data, document.data.encoding
         self._draft: dict[int, float] = {}
         self._draft_class: str | None = None
 
@@ -38,16 +41,32 @@ class PointsModel(CellModel):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.shown.label_name, *self.shown.features)
+        """Of the columns that can be typed in."""
+        return (self.shown.label_name, *self.encoding.names)
+
+    @property
+    def prediction_column(self) -> int:
+        return len(self.encoding.names) + 1
+
+    @property
+    def predicted(self) -> Ints | None:
+        """None unless the fit is that of these very points, and of the settings as they are."""
+        outcome = self._scheduler.outcome
+        is_current = outcome.data is self.shown and self._scheduler.is_current
+        return outcome.predicted if is_current else None
+
+    def variable(self, column: int) -> Variable:
+        return self.encoding.variables[column - 1]
 
     def refresh(self) -> None:
         """Rows come and go at the end, so that the view keeps its place and its editor."""
         old, new, root = self.shown, self._document.data, QModelIndex()
-        if new.features != old.features:
+        encoding = new.encoding
+        if (encoding, new.fills) != (self.encoding, old.fills):
             self._draft, self._draft_class = {}, None
-        if len(new.features) != len(old.features):
+        if encoding.spans != self.encoding.spans:
             with self.changing(reset=True):
-                self.shown = new
+                self.shown, self.encoding = new, encoding
         elif len(new) > len(old):
             self.beginInsertRows(root, len(old) + 1, len(new))
             self.shown = new
@@ -56,22 +75,36 @@ class PointsModel(CellModel):
             self.beginRemoveRows(root, len(new) + 1, len(old))
             self.shown = new
             self.endRemoveRows()
-        self.shown = new
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(new.features))
-        self.dataChanged.emit(self.index(0, 0), self.index(len(new), len(new.features)))
+        self.shown, self.encoding = new, encoding
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.prediction_column)
+        self.dataChanged.emit(self.index(0, 0), self.index(len(new), self.prediction_column))
 
     def shape(self) -> tuple[int, int]:
-        return len(self.shown) + 1, len(self.shown.features) + 1
+        return len(self.shown) + 1, self.prediction_column + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS
+        is_typed = index.column() != self.prediction_column
+        return _FLAGS | Qt.ItemFlag.ItemIsEditable if is_typed else _FLAGS
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        is_number = 0 < column < self.prediction_column and not self.variable(column).categories
+        return RIGHT if is_number else LEFT
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
     ) -> Any:
         across = orientation == Qt.Orientation.Horizontal
         if role == _Role.TextAlignmentRole:
-            return LEFT if across and section == CLASS_COLUMN else RIGHT
+            return self._alignment(section) if across else RIGHT
+        if across and section >= self.prediction_column:
+            help = tip("The model's class for each point. Mistakes are shaded.")
+            return (
+                PREDICTED
+                if role == _Role.DisplayRole
+                else help
+                if role == _Role.ToolTipRole
+                else None
+            )
         if role == _Role.DisplayRole and across:
             return one_line(self.names[section])
         if role == _Role.DisplayRole:
@@ -82,18 +115,41 @@ class PointsModel(CellModel):
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()
+        if column == self.prediction_column:
+            return self._prediction(row, role)
         if role in (_Role.DisplayRole, _Role.EditRole):
             return self._text(row, column, exact=role == _Role.EditRole)
         if role == _Role.ToolTipRole:
             return tip(self._text(row, column, exact=True))
         if role == _Role.TextAlignmentRole:
-            return LEFT if column == CLASS_COLUMN else RIGHT
+            return self._alignment(column)
         if role == _Role.DecorationRole and column == CLASS_COLUMN:
             name = self._class_name(row)
             return next((class_icon(c) for c in self.shown.classes if c.name == name), None)
         if role == _Role.ForegroundRole and row == self.draft_row and column not in self._draft:
             return QGuiApplication.palette().placeholderText()
         return None
+
+    def _prediction(self, row: int, role: int) -> Any:
+        if row == self.draft_row or (predicted := self.predicted) is None:
+            return None
+        style, is_wrong = (
+            self.shown.classes[predicted[row]],
+            predicted[row] != self.shown.labels[row],
+        )
+        if role == _Role.DisplayRole:
+            return one_line(style.name)
+        if role in (_Role.ToolTipRole, _Role.AccessibleDescriptionRole):
+            return "Wrong" if is_wrong else "Right"
+        if role == _Role.DecorationRole:
+            return class_icon(style)
+        return mistake_look(role) if is_wrong else None
+
+    def _cell(self, row: int, column: int) -> float | None:
+        if row == self.draft_row:
+            return self._draft.get(column)
+        terms = self.shown.points[row, self.encoding.spans[column - 1]]
+        return float(Encoding((self.variable(column),)).decode(terms[None])[0][0])
 
     def _class_name(self, row: int) -> str:
         classes = self.shown.classes
@@ -106,15 +162,18 @@ class PointsModel(CellModel):
         if column == CLASS_COLUMN:
             name = self._class_name(row)
             return name if exact else one_line(name)
-        drafted = row == self.draft_row
-        value = self._draft.get(column) if drafted else float(self.shown.points[row, column - 1])
+        value, categories = self._cell(row, column), self.variable(column).categories
         if value is None:
-            return "" if exact else "type a value"
+            return "" if exact else "choose" if categories else "type a value"
+        if np.isnan(value):
+            return ""
+        if categories:
+            return categories[int(value)] if exact else one_line(categories[int(value)])
         return repr(value).removesuffix(".0") if exact else f"{value:.10g}"
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         row, column, text = index.row(), index.column(), str(value)
-        if self.shown is not self._document.data:
+        if self.shown is not self._document.data or column == self.prediction_column:
             return False
         if text == self._text(row, column, exact=True):
             return True
@@ -133,9 +192,21 @@ class PointsModel(CellModel):
             edit = Batch((SetClasses(classes), Relabel(rows, label)))
             return label == self.shown.labels[row] or self._document.edit(edit, "Change Class")
         point = self.shown.points[rows]
-        point[0, column - 1] = typed_number(text)
-        same = np.array_equal(point, self.shown.points[rows])
+        alone = Encoding((self.variable(column),))
+        point[0, self.encoding.spans[column - 1]] = alone.point_of([self._typed(column, text)])
+        same = np.array_equal(point, self.shown.points[rows], equal_nan=True)
         return same or self._document.edit(Move(rows, point), "Change Value")
+
+    def _typed(self, column: int, text: str) -> float:
+        fills = self.shown.fills
+        return float(checked_points(np.array(self.variable(column).typed(text, fills)), fills))
+
+    def leave_blank(self, column: int) -> None:
+        """Pass over a cell of the draft, if blanks are filled in and it would still get a value."""
+        blanks = sum(map(np.isnan, self._draft.values())) + 1
+        is_open = CLASS_COLUMN < column < self.prediction_column and column not in self._draft
+        if self.shown.fills and is_open and blanks < len(self.encoding.names):
+            self._set_draft(self.draft_row, column, "")
 
     def _set_draft(self, row: int, column: int, text: str) -> bool:
         """The draft becomes a point as soon as it has every value."""
@@ -143,10 +214,10 @@ class PointsModel(CellModel):
             classes, label = self._class_named(text)
             self._draft_class = classes[label].name
         else:
-            self._draft[column] = float(checked_points(np.array(typed_number(text))))
-        if len(self._draft) == len(self.shown.features):
+            self._draft[column] = self._typed(column, text)
+        if len(self._draft) == len(self.encoding.names):
             classes, label = self._class_named(self._class_name(row))
-            point = [value for _, value in sorted(self._draft.items())]
+            point = self.encoding.point_of([cell for _, cell in sorted(self._draft.items())])
             edit = Batch((SetClasses(classes), Append(point, label)))
             if not self._document.edit(edit, "Add Point"):
                 return False
@@ -159,7 +230,7 @@ class PointsModel(CellModel):
     def discard_draft(self) -> None:
         self._draft, self._draft_class = {}, None
         row = self.draft_row
-        self.dataChanged.emit(self.index(row, 0), self.index(row, len(self.shown.features)))
+        self.dataChanged.emit(self.index(row, 0), self.index(row, self.prediction_column))
 
     def _class_named(self, text: str) -> tuple[tuple[ClassStyle, ...], int]:
         """The classes, with one more if the name is new, and the index of the one so named."""
@@ -179,5 +250,5 @@ class PointsModel(CellModel):
 
     def next_to_type(self, start: int) -> int:
         """The first column from `start` on, and round again, for which the draft has no value."""
-        columns = range(CLASS_COLUMN + 1, self.columnCount())
+        columns = range(CLASS_COLUMN + 1, self.prediction_column)
         return min(columns, key=lambda column: (column in self._draft, column < start))

@@ -1,14 +1,16 @@
-"""The Points tab: every point as a row, where exact values can be read and typed."""
+"""Every point as a row, where exact values can be read and typed."""
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QInputDialog, QWidget
 
+from engine.core.arrays import Bools
 from engine.core.wording import counted
-from gui.panels.points_model import CLASS_COLUMN, PointsModel
+from gui.panels.points_model import CLASS_COLUMN, PREDICTED, PointsModel
 from gui.panels.points_view import PointsView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, push_button, row
+from gui.widgets.controls import column, holder, push_button, row
 from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel
 
@@ -16,15 +18,15 @@ _WIDEST_NUMBER = "-0.01234567891"
 
 
 class PointsTable(QWidget):
-    """Does no work while it is hidden."""
+    """`bar` goes above it. Does no work while it is hidden."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document = document = workspace.document
         self._fitted: object = None
-        self.model = PointsModel(document, self)
+        self.model = PointsModel(document, workspace.scheduler, self)
         self.view = PointsView(document, self.model)
-        self.count, self.selected = ElidedLabel(), ElidedLabel()
+        self.count, self.selected = ElidedLabel(), ElidedLabel(Qt.AlignmentFlag.AlignRight)
         self.count.setAccessibleName("Number of points")
         self.selected.setAccessibleName("Number selected")
         self.add_button = push_button(
@@ -36,12 +38,16 @@ class PointsTable(QWidget):
         self.rename_button = push_button(
             "Rename Column…", self._rename_current, "Rename the current cell's column."
         )
-        buttons = self.add_button, self.delete_button, self.rename_button
-        side = column(*buttons, None, self.selected, self.count, spacing=6)
-        self.setLayout(row((self.view, 1), side, margins=6, spacing=6))
+        self.mistake_button = push_button(
+            "Next Mistake", self._go_to_mistake, "Go to the next point that the model gets wrong."
+        )
+        buttons = self.add_button, self.delete_button, self.rename_button, self.mistake_button
+        self.bar = holder(row((self.count, 2), (self.selected, 1)))
+        self.setLayout(row((self.view, 1), column(*buttons, None, spacing=6), spacing=6))
         self.view.horizontalHeader().sectionDoubleClicked.connect(self._ask_for_name)
         self._showing = Paced(self, self._show_data, 200)
         document.changed.connect(self._follow)
+        workspace.scheduler.outcome_changed.connect(self._follow)
         document.selection_changed.connect(self._show_selection)
         document.active_class_changed.connect(self.view.viewport().update)
 
@@ -66,19 +72,33 @@ class PointsTable(QWidget):
         data = self._document.data
         if data is not self.model.shown:
             self.view.refresh()
-        self.count.setText(counted(len(data), "point"))
+        self.view.viewport().update()
+        text, wrong = counted(len(data), "point"), self._wrong()
+        mistakes = 0 if wrong is None else int(np.count_nonzero(wrong))
+        self.count.setText(text if wrong is None else f"{text}, {counted(mistakes, 'mistake')}")
+        self.mistake_button.setEnabled(mistakes > 0)
         # Widths that the user set last until the names change.
-        if self._fitted != (names := (self.model.names, data.class_names)):
+        if self._fitted != (names := (data.label_name, self.model.encoding, data.class_names)):
             self._fitted = names
             self._fit_columns()
 
+    def _wrong(self) -> Bools | None:
+        predicted = self.model.predicted
+        return None if predicted is None else predicted != self.model.shown.labels
+
+    def _go_to_mistake(self) -> None:
+        if (wrong := self._wrong()) is not None:
+            self.view.go_to_next(wrong)
+
     def _fit_columns(self) -> None:
-        label, *features = self.model.names
-        # The class has its marker beside it, and an arrow while it is edited.
-        classes = (f"MMM{name}" for name in self.model.shown.class_names)
-        self.view.fit_column(CLASS_COLUMN, label, _WIDEST_NUMBER, *classes)
-        for index, name in enumerate(features, CLASS_COLUMN + 1):
-            self.view.fit_column(index, name, _WIDEST_NUMBER)
+        data = self.model.shown
+        # A class has its marker beside it, and a list has an arrow while it is edited.
+        classes = [f"MMM{name}" for name in data.class_names]
+        self.view.fit_column(CLASS_COLUMN, data.label_name, "MMMMMM", *classes)
+        self.view.fit_column(self.model.prediction_column, PREDICTED, *classes)
+        for index, variable in enumerate(self.model.encoding.variables, CLASS_COLUMN + 1):
+            texts = [f"M{name}" for name in variable.categories] or [_WIDEST_NUMBER]
+            self.view.fit_column(index, variable.name, "Mchoose", *texts)
 
     def _show_selection(self) -> None:
         if self.isVisible():
@@ -92,6 +112,8 @@ class PointsTable(QWidget):
         self._ask_for_name(current.column() if current.isValid() else CLASS_COLUMN + 1)
 
     def _ask_for_name(self, index: int) -> None:
+        if index == self.model.prediction_column:
+            index = CLASS_COLUMN
         dialog = QInputDialog(self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Rename Column")

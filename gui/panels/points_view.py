@@ -1,7 +1,14 @@
 """The grid of points: its editors, its keys, and its link to the document's selection."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -18,7 +25,7 @@ from engine.data.edits import Remove
 from gui.core.theme import class_icon
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.state.document import Document
-from gui.widgets.grid import GridView, Index
+from gui.widgets.grid import GridView, Index, one_line
 
 # Qt is slow with a selection of many separate runs, as a lasso makes. Such a one is only painted.
 _MOST_RUNS = 100
@@ -26,10 +33,28 @@ _DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _Hint = QAbstractItemDelegate.EndEditHint
 
 
-class _Cells(QStyledItemDelegate):
-    def __init__(self, document: Document, parent: QWidget) -> None:
+class _Categories(QComboBox):
+    """A choice from the open list is final. Keys that step through the closed one are not."""
+
+    picked = Signal()
+
+    def __init__(self, names: tuple[str, ...], parent: QWidget) -> None:
         super().__init__(parent)
-        self._document = document
+        self.setAccessibleName("Category")
+        self._was_opened = False
+        for name in names:
+            self.addItem(one_line(name) or "(blank)", name)
+        self.activated.connect(lambda _: self.picked.emit() if self._was_opened else None)
+
+    def showPopup(self) -> None:
+        self._was_opened = True
+        super().showPopup()
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, document: Document, model: PointsModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, self._model = document, model
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
@@ -40,6 +65,10 @@ class _Cells(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if index.column() != CLASS_COLUMN:
+            if names := self._model.variable(index.column()).categories:
+                choice = _Categories((*names, *[""] * self._model.shown.fills), parent)
+                choice.picked.connect(lambda: self._finish(choice))
+                return choice
             line = QLineEdit(parent, frame=False)
             line.setAccessibleName("Value")
             line.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -53,6 +82,10 @@ class _Cells(QStyledItemDelegate):
             box.addItem(class_icon(style), style.name)
         return box
 
+    def _finish(self, editor: QWidget) -> None:
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor, _Hint.SubmitModelCache)
+
     def updateEditorGeometry(
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
     ) -> None:
@@ -60,7 +93,9 @@ class _Cells(QStyledItemDelegate):
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         text = index.data(Qt.ItemDataRole.EditRole)
-        if isinstance(editor, QComboBox):
+        if isinstance(editor, _Categories):
+            editor.setCurrentIndex(editor.findData(text))
+        elif isinstance(editor, QComboBox):
             editor.setCurrentIndex(editor.findText(text))
         if line := _line_of(editor):
             line.setText(text)
@@ -69,6 +104,8 @@ class _Cells(QStyledItemDelegate):
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         if line := _line_of(editor):
             model.setData(index, line.text())
+        elif isinstance(editor, _Categories):
+            model.setData(index, editor.currentData() or "")
 
 
 def _line_of(editor: QWidget) -> QLineEdit | None:
@@ -80,10 +117,16 @@ class PointsView(GridView):
         super().__init__(model, "Points")
         self._document, self._model = document, model
         self._syncing = self._committing = self._added = False
-        self.setItemDelegate(_Cells(document, self))
+        self.setItemDelegate(_Cells(document, model, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.selectionModel().selectionChanged.connect(self._pass_selection_on)
+        self._place_prediction()
+
+    def _place_prediction(self) -> None:
+        """Beside the class, where it is in view however many columns there are."""
+        header = self.horizontalHeader()
+        header.moveSection(header.visualIndex(self._model.prediction_column), 1)
 
     def refresh(self) -> None:
         """Show the document's data. An edit from elsewhere may move the row being typed in."""
@@ -91,7 +134,10 @@ class PointsView(GridView):
         if editor and not self._committing:
             self.closeEditor(editor, _Hint.NoHint)
         self._syncing = True
+        header = self.horizontalHeader()
+        header.moveSection(1, header.count() - 1)
         self._model.refresh()
+        self._place_prediction()
         self._syncing = False
         self.verticalHeader().viewport().update()
 
@@ -116,10 +162,7 @@ class PointsView(GridView):
     def _pass_selection_on(self) -> None:
         if self._syncing:
             return
-        chosen = np.zeros(self._model.rowCount(), bool)
-        selection = self.selectionModel().selection()
-        for run in map(selection.at, range(selection.count())):
-            chosen[run.top() : run.bottom() + 1] = True
+        chosen = self.selected_rows()
         self._syncing = True
         self._document.select(np.flatnonzero(chosen[: self._model.draft_row]))
         self._syncing = False
@@ -151,6 +194,12 @@ class PointsView(GridView):
         added, self._added = self._added, False
         row, column = self.currentIndex().row(), self.currentIndex().column()
         onward = hint in (_Hint.SubmitModelCache, _Hint.EditNextItem)
+        line = _line_of(editor)
+        is_empty = not (line.text().strip() if line else editor.property("currentData"))
+        if onward and is_empty and row == self._model.draft_row:
+            self._committing = True
+            self._model.leave_blank(column)
+            self._committing, added = False, self._model.draft_row > row
         if onward and (added or row == self._model.draft_row):
             super().closeEditor(editor, _Hint.NoHint)
             self._type_in(self._model.draft_row, self._model.next_to_type(0 if added else column))

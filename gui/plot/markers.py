@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from engine.charts.look import (
@@ -47,7 +47,7 @@ def thinned(rows: Ints) -> Ints:
 
 
 class Marker(NamedTuple):
-    """Beside the classes' shapes, there are a "ring" or "halo" to go around one, and a "speck"."""
+    """Beside the classes' shapes: a "ring", "halo" or "frame" to go around one, and a "speck"."""
 
     shape: str
     colour: str
@@ -68,6 +68,11 @@ def draw_marker(
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(paint)
         painter.drawEllipse(centre, radius, radius)
+        return
+    if shape == "frame":
+        painter.setPen(QPen(paint, radius * RING_WIDTH))
+        painter.setBrush(background)
+        painter.drawRect(QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius))
         return
     radius, rim = marker_outline(radius, hollow)
     pen = QPen(paint if hollow else QColor(look.rim), rim)

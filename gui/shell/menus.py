@@ -8,7 +8,7 @@ from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 from gui.canvas.tools import TOOLS
 from gui.core import theme
-from gui.files.clipboard import copy_points, paste_points
+from gui.files.clipboard import copy_points
 from gui.shell.actions import REDO_KEYS, Entry, Items
 from gui.shell.editing import Editing
 from gui.shell.help import show_about, show_shortcuts
@@ -30,6 +30,11 @@ _LAYERS = {
 def _file_menu(window: Workbench) -> Items:
     files = window.files
     opener, saver, exporter = files.opener, files.saver, files.exporter
+    cases = window.workspace.cases
+
+    def has_cases() -> bool:
+        return cases.source is not None
+
     return (
         Entry("new", "&New", opener.new, [_Key.New]),
         Entry("open", "&Open…", opener.choose, [_Key.Open]),
@@ -57,6 +62,10 @@ def _file_menu(window: Workbench) -> Items:
         ),
         Entry("export_predictions", "Export Pre&dictions…", exporter.predictions),
         None,
+        Entry("open_cases", "&Classify New Cases…", files.cases.choose),
+        Entry("save_cases", "Save Ne&w Cases…", files.cases.save, enabled=has_cases),
+        Entry("clear_cases", "Cl&ear New Cases", cases.clear, enabled=has_cases),
+        None,
         Entry("quit", "&Quit", window.close, ["Ctrl+Q"]),
     )
 
@@ -70,7 +79,8 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
         Entry("redo", "&Redo", history.redo, REDO_KEYS, "redo", enabled=history.canRedo),
         None,
         Entry("copy", "&Copy Points", partial(copy_points, document, worker), [_Key.Copy]),
-        Entry("paste", "&Paste Points", partial(paste_points, document, worker), [_Key.Paste]),
+        Entry("paste", "&Paste Points", window.paste, [_Key.Paste]),
+        Entry("paste_cases", "Paste as Ne&w Cases", window.files.cases.paste, ["Ctrl+Shift+V"]),
         Entry("copy_figure", "Copy &Figure", window.copy_figure, ["Ctrl+Shift+C"]),
         Entry("copy_latex", "Copy Equation as &LaTeX", partial(equation, True), obstacle=why_not),
         Entry(

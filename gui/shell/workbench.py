@@ -11,6 +11,7 @@ from engine.settings.settings import Settings
 from gui.canvas.canvas import Canvas
 from gui.core import theme
 from gui.dialogs.crash import CrashReporter
+from gui.files.clipboard import paste_points
 from gui.files.controller import FileController
 from gui.inspectors.area import InspectorArea
 from gui.inspectors.base import Inspector
@@ -87,10 +88,24 @@ class Workbench(QMainWindow):
         self.canvas.tool_changed.connect(self._show_advice)
         document.changed.connect(self._show_advice)
         self.workspace.overlays.probe_changed.connect(self._explain_probe)
-        document.rows_pointed_out.connect(lambda: self.inspectors.open_tab("points"))
+        document.rows_pointed_out.connect(lambda: self._open_points(cases=False))
+        self.workspace.cases.arrived.connect(lambda: self._open_points(cases=True))
         self.inspectors.export_asked.connect(self._export_inspector)
         self.inspectors.folded_changed.connect(self._size_inspectors)
         self._splitter.splitterMoved.connect(self._note_inspector_share)
+
+    def _open_points(self, cases: bool) -> None:
+        from gui.inspectors.points import PointsTab
+
+        if isinstance(tab := self.inspectors.open_tab("points"), PointsTab):
+            tab.show_cases(cases)
+
+    def paste(self) -> None:
+        """While the list of new cases is open, pasted rows must not join the points."""
+        if getattr(self.inspectors.inspector, "shows_cases", False):
+            self.files.cases.paste()
+        else:
+            paste_points(self.workspace.document, self.workspace.worker)
 
     def _make_player(self) -> "Player":
         from gui.lessons.panel import LessonPanel

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 
 from engine.charts.chart import Layer
-from engine.core.arrays import Ints
+from engine.core.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.features.plane import Position
+from engine.data.encoding import Encoding
+from engine.features.plane import Plane, Position
 from engine.model.model import Model
 
 
@@ -32,7 +33,10 @@ class Annotation:
 
 
 class Overlays(QObject):
-    """`hover` is where the mouse or the keyboard's cursor is, and `probe` where a pin was left."""
+    """`hover` is where the mouse or the keyboard's cursor is, and `probe` where a pin was left.
+
+    If values were `typed` for the probe, it is that point, which may lie off the plane.
+    """
 
     annotation_changed = Signal()
     hover_changed = Signal()
@@ -44,6 +48,8 @@ class Overlays(QObject):
         self.annotation = Annotation()
         self.hover: Position | None = None
         self.probe: Position | None = None
+        self.typed: Floats | None = None
+        self._typed_as: Encoding | None = None
 
     def annotate(self, annotation: Annotation = Annotation()) -> None:
         if annotation is not self.annotation:
@@ -56,6 +62,21 @@ class Overlays(QObject):
             self.hover_changed.emit()
 
     def set_probe(self, position: Position | None) -> None:
-        if position != self.probe:
-            self.probe = position
+        self._pin(position, None)
+
+    def type_probe(self, point: Floats, plane: Plane, encoding: Encoding) -> None:
+        u, v = plane.positions(point[None])[:, 0].tolist()
+        self._typed_as = encoding
+        self._pin((u, v), point)
+
+    def follow_plane(self, plane: Plane, encoding: Encoding) -> None:
+        """A typed probe stays the same point on any plane, while the columns are the same."""
+        if self.typed is not None and encoding == self._typed_as:
+            self.type_probe(self.typed, plane, encoding)
+        elif self.typed is not None:
+            self.set_probe(None)
+
+    def _pin(self, position: Position | None, typed: Floats | None) -> None:
+        if position != self.probe or typed is not self.typed:
+            self.probe, self.typed = position, typed
             self.probe_changed.emit()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 
 from engine.settings.settings import Settings
 from gui.core.worker import Worker
+from gui.state.cases import NewCases
 from gui.state.document import Document
 from gui.state.overlays import Overlays
 from gui.state.own_code import OwnCode
@@ -21,3 +22,4 @@ class Workspace:
         self.worker = Worker(parent)
         self.slow_edits = SlowEdits(self.document, self.worker)
         self.scheduler = FrameScheduler(self.document, self.overlays, self.worker)
+        self.cases = NewCases(self.document, self.scheduler, self.worker)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
@@ -13,6 +14,10 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QFontMetrics, QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine.core.arrays import Bools
+from gui.core.theme import look, translucent
+from gui.widgets.text import bold_font
 
 _LONGEST_CELL = 200
 Index = QModelIndex | QPersistentModelIndex
@@ -83,6 +88,29 @@ class GridView(CellView):
         metrics = self.fontMetrics()
         widest = max(metrics.horizontalAdvance(shortened(text)) for text in texts)
         self.setColumnWidth(column, widest + metrics.height() + 4)
+
+    def selected_rows(self) -> Bools:
+        chosen = np.zeros(self.model().rowCount(), bool)
+        selection = self.selectionModel().selection()
+        for run in map(selection.at, range(selection.count())):
+            chosen[run.top() : run.bottom() + 1] = True
+        return chosen
+
+    def go_to_next(self, among: Bools) -> None:
+        """Select the next of these rows, and after the last one the first."""
+        if len(rows := np.flatnonzero(among)):
+            row = rows[rows.searchsorted(self.currentIndex().row(), "right") % len(rows)]
+            index = self.model().index(int(row), 0)
+            flag = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
+            self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
+
+def mistake_look(role: int) -> object:
+    """How a cell with a wrong prediction stands out: by weight as well as by colour."""
+    if role == Qt.ItemDataRole.BackgroundRole:
+        return translucent(look().accent, 0.22)
+    return bold_font() if role == Qt.ItemDataRole.FontRole else None
 
 
 def one_line(text: str) -> str:

@@ -101,10 +101,12 @@ class Pen:
         hollow: bool = False,
         as_bitmap: bool = False,
     ) -> None:
-        """`marker` may also be a "ring" to go around one, or a "speck" with no rim."""
+        """`marker` may also be a "ring" or a "frame" to go around one, or a "speck" with no rim."""
         colour = LIGHT.colour(colour)
         if marker == "ring":
             face, edge, width = "none", colour, radius * RING_WIDTH
+        elif marker == "frame":
+            face, edge, width = LIGHT.background, colour, radius * RING_WIDTH
         elif marker == "speck":
             face, edge, width = colour, "none", 0.0
         else:
@@ -143,5 +145,7 @@ def _marker(name: str) -> tuple[MarkerStyle, float]:
     """matplotlib shrinks a shape into a unit square, so also say how far this one reached."""
     if name in ("circle", "ring", "speck"):
         return MarkerStyle("o"), 1.0
+    if name == "frame":
+        return MarkerStyle("s"), 1.0
     corners = np.array([*MARKERS[name], MARKERS[name][0]])
     return MarkerStyle(Path(corners, closed=True)), float(np.abs(corners).max())

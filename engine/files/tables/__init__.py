@@ -1,7 +1,8 @@
 """The one table reader, and the CSV writer.
 
 Each stage imports only those before it: `formats` gives rows of text, `structure` finds the columns
-among them, `meaning` picks features and classes, and `reading` and `matching` build the results.
+among them, `meaning` picks features and classes, and `reading`, `matching` and `cases` build the
+results.
 """
 
 from importlib import import_module
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from engine.files.tables.cells import spreadsheet_safe
-    from engine.files.tables.matching import Addition, pasted_rows, pasted_table, read_rows
+    from engine.files.tables.matching import Addition, pasted_rows, pasted_table
     from engine.files.tables.options import OptionError, TableOptions
     from engine.files.tables.reading import Preview, Table, preview_table, read_table, read_text
     from engine.files.tables.writing import table_text, write_table
@@ -33,7 +34,6 @@ __all__ = [
     "pasted_rows",
     "pasted_table",
     "preview_table",
-    "read_rows",
     "read_table",
     "read_text",
     "spreadsheet_safe",

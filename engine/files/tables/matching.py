@@ -1,39 +1,27 @@
-"""Reading rows for features that are already known: to predict them, or to add them to data."""
+"""Reading rows for features that are already known, to add them to data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 import engine.files.tables.vocabulary as vocabulary
-from engine.core.arrays import Floats, blocks
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.edits import Append, Batch, Edit, RenameColumns, SetClasses
-from engine.data.encoding import Encoding
 from engine.data.notices import Notice
 from engine.data.order import natural_order
 from engine.data.styles import styled
-from engine.files.tables.formats.opening import open_table, text_table
+from engine.files.tables.formats.opening import text_table
 from engine.files.tables.meaning.classes import label_names
 from engine.files.tables.meaning.roles import find_ids, guess_label, is_named_as_label, name_score
 from engine.files.tables.meaning.selection import Selection
-from engine.files.tables.options import GUESS, OptionError, TableOptions, find_name
+from engine.files.tables.options import OptionError, TableOptions, find_name
 from engine.files.tables.reading import Table, read_text
 from engine.files.tables.structure.columns import MOST_TEXTS, Column
 from engine.files.tables.structure.scan import Scan
 from engine.files.tables.writing import table_text
-
-
-@dataclass(frozen=True)
-class RowsToPredict:
-    """A row that cannot be read is all NaN, and `problems` has the reason under its index."""
-
-    points: Floats
-    problems: dict[int, str]
-    notices: tuple[Notice, ...]
 
 
 @dataclass(frozen=True)
@@ -48,27 +36,6 @@ class Addition:
     notices: tuple[Notice, ...]
 
 
-def read_rows(
-    path: Path, encoding: Encoding, fills: bool = False, options: TableOptions = GUESS
-) -> RowsToPredict:
-    features = encoding.names
-    with open_table(Path(path), options) as raw:
-        scan = Scan(raw, options, features, every_row=True)
-        if scan.layout.header is None:
-            scan.read()
-            indices = _by_place(scan, features)
-        else:
-            indices = _by_name(scan, features)
-            scan.read(indices)
-        selection = Selection(scan, indices, variables=encoding.variables, fills=fills)
-    bad = np.flatnonzero(~selection.usable)
-    points = encoding.encode(selection.cells)
-    points[bad] = np.nan
-    rows = (row for block in blocks(len(bad), 100) for row in bad[block].tolist())
-    notices = tuple(notice for notice in selection.notices({}) if notice.kind != "rows-skipped")
-    return RowsToPredict(points, {row: selection.problem(row) for row in rows}, notices)
-
-
 def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
     """Rows to add to `data`. Classes that it lacks are made."""
     # Columns may be called 0, 1 and 2, and then only their being ours shows them to be a header.
@@ -78,7 +45,7 @@ def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
     scan.read()
     filled = [index for index, column in scan.columns.items() if not column.is_empty]
     if scan.layout.header and any(find_name(n, scan.names) is not None for n in encoding.names):
-        features = _by_name(scan, encoding.names)
+        features = columns_by_name(scan, encoding.names)
         label = _label_beside(scan, features, data)
     else:
         features, label = _pasted_by_place(scan, filled, data)
@@ -126,7 +93,7 @@ def pasted_table(text: str, empty: Dataset, default_class: int) -> Table:
     return Table(data, rows.skipped_rows, rows.notices, needs_review=False)
 
 
-def _by_name(scan: Scan, features: Sequence[str]) -> list[int]:
+def columns_by_name(scan: Scan, features: Sequence[str]) -> list[int]:
     found = {name: find_name(name, scan.names) for name in features}
     indices = [index for index in found.values() if index is not None]
     if len(set(indices)) < len(features):
@@ -137,12 +104,12 @@ def _by_name(scan: Scan, features: Sequence[str]) -> list[int]:
     return indices
 
 
-def _by_place(scan: Scan, features: Sequence[str]) -> list[int]:
+def columns_by_place(scan: Scan, features: Sequence[str]) -> list[int]:
     """Without a header, columns are called "column 1" and so on, as the features may be."""
     filled = [index for index, column in scan.columns.items() if not column.is_empty]
     numeric = [index for index in filled if scan.columns[index].is_numeric]
     if set(features) <= set(scan.names):
-        return _by_name(scan, features)
+        return columns_by_name(scan, features)
     for indices in (list(scan.columns), filled, numeric):
         if len(indices) == len(features):
             return indices

@@ -10,13 +10,16 @@ from engine.core.atomic import atomic_write
 from engine.core.jobs import progress
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding
-from engine.files.tables.cells import escaped, spreadsheet_safe
+from engine.files.tables.cells import escaped, is_number, spreadsheet_safe
 
 # Spreadsheets need the byte-order mark to know that the text is UTF-8.
 _BOM = "\ufeff"
 _QUOTED = r'"(?:[^"]|"")*+"'
 _FLOAT = r"-?\d+(?:\.\d+|(?:\.\d+)?e[+-]\d+)"
 _OUR_FORM = re.compile(rf"{_BOM}{_QUOTED}(?:,{_QUOTED})+\r\n(?:{_FLOAT},)+{_QUOTED}\r\n")
+# One string to a row takes a fifth of the memory of one to a cell.
+_UNIT = "\x1f"
+_NEEDS_CARE = re.compile(r"""[",;\t\r\n]|\x1f['\s]*(?:[=+@]|-(?!\d+(?:\.\d+)?\x1f))""")
 
 
 def write_table(path: Path, data: Dataset) -> None:
@@ -54,6 +57,30 @@ def csv_cell(text: str) -> str:
 
 def csv_line(cells: Iterable[str]) -> str:
     return ",".join(map(csv_cell, cells))
+
+
+def pack_row(cells: Sequence[str]) -> str:
+    packed = _UNIT.join(cells)
+    if packed.count(_UNIT) < len(cells):
+        return packed
+    return _UNIT.join(cell.replace(_UNIT, " ") for cell in cells)
+
+
+def unpack_row(packed: str) -> list[str]:
+    return packed.split(_UNIT)
+
+
+def packed_as_csv(packed: str) -> str:
+    """The cells as they were typed, but none that a spreadsheet would run as a formula."""
+    if not _NEEDS_CARE.search(f"{_UNIT}{packed}{_UNIT}"):
+        return packed.replace(_UNIT, ",")
+    return csv_line(map(_unless_formula, unpack_row(packed)))
+
+
+def _unless_formula(cell: str) -> str:
+    """Numbers such as -1,5 stay numbers, and what has its apostrophe gets no second one."""
+    safe = cell if cell.startswith("'") else spreadsheet_safe(cell)
+    return cell if safe == cell or is_number(cell) else safe
 
 
 def is_our_own(lines: Sequence[str]) -> bool:

@@ -4,13 +4,13 @@ import io
 import numpy as np
 import pytest
 
+from engine.cli.arguments import parse
 from engine.cli.predict import run_predict
 from engine.core.errors import InputError
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.files.models import export_model
 from engine.files.predictions import export_predictions
-from engine.files.tables import TableOptions
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 
@@ -19,11 +19,14 @@ DATA = make_dataset([[0, 0.1], [1, 0], [4, 4], [5, 1e-7]], [0, 0, 1, 1], styled(
 MODEL = train(DATA, Settings()).model
 
 
-def predicted(tmp_path, table):
+def predicted(tmp_path, table, *options):
     export_model(MODEL, tmp_path / "model.json")
     (tmp_path / "rows.csv").write_text(table)
     out = io.StringIO()
-    run_predict(tmp_path / "model.json", tmp_path / "rows.csv", TableOptions(), out)
+    run_predict(
+        parse(["predict", *map(str, [tmp_path / "model.json", tmp_path / "rows.csv", *options])]),
+        out,
+    )
     return list(csv.reader(io.StringIO(out.getvalue())))[1:]
 
 

@@ -285,7 +285,7 @@ def test_no_shortcut_takes_an_editing_key_from_a_text_field(user, window, qtbot,
     elif place == "class name":
         window.data_side.classes.commands["Rename Class"].trigger()
     elif place == "cell":
-        window.inspectors.open_tab("points").view.add_row()
+        window.inspectors.open_tab("points").points.view.add_row()
     else:
         tab = window.inspectors.open_tab("why")
         settle()

@@ -12,16 +12,19 @@ from engine.data.dataset import make_dataset
 from engine.data.edits import Append, Remove
 from engine.data.styles import styled
 from gui.panels.points_table import PointsTable
+from gui.state.overlays import Overlays
+from gui.state.scheduler import FrameScheduler
 
 POINTS = [[0.1 + 0.2, 2], [3, 4], [5, 6], [7, 8]]
 
 
 @pytest.fixture
-def table(qtbot, document):
+def table(qtbot, document, worker):
     data = make_dataset(POINTS, [0, 1, 0, 1], styled(["Ash", "Birch"]))
     document.load("Open", data, document.settings)
     document.history.clear()
-    table = PointsTable(SimpleNamespace(document=document))
+    scheduler = FrameScheduler(document, Overlays(document), worker)
+    table = PointsTable(SimpleNamespace(document=document, scheduler=scheduler))
     qtbot.addWidget(table)
     table.resize(700, 220)
     with qtbot.waitActive(table):

@@ -101,8 +101,12 @@ class Scan:
         wanted: Iterable[int] | None = None,
         most_cells: int | None = None,
         check: Callable[[], None] = checkpoint,
+        keep: Callable[[Sequence[Row]], None] = lambda rows: None,
     ) -> None:
-        """Gather the `wanted` columns (all by default), calling `check` after each chunk."""
+        """Gather the `wanted` columns (all by default), calling `check` after each chunk.
+
+        `keep` is handed the rows as they were typed.
+        """
         for index in range(len(self.names)) if wanted is None else wanted:
             name, heading = self.names[index], self._headings[index]
             self.columns[index] = Column(name, heading, self.options.decimal, bool(self.raw.sheets))
@@ -116,6 +120,7 @@ class Scan:
                 self.complete = False
                 break
             lines, rows = self._regular(chunk, size)
+            keep(rows)
             size += len(rows)
             if size > MAX_ROWS + _MOST_FOOTER_ROWS:
                 raise InputError(TOO_MANY_ROWS)

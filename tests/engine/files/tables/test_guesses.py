@@ -9,7 +9,8 @@ import statsmodels.datasets
 
 from engine.core.errors import InputError
 from engine.data.encoding import Encoding
-from engine.files.tables import TableOptions, read_rows, read_table, read_text
+from engine.files.tables import TableOptions, read_table, read_text
+from engine.files.tables.cases import read_cases
 from resources import FOLDER
 
 
@@ -70,7 +71,9 @@ def test_names_in_the_options_show_the_header(header, options):
 def test_a_models_features_may_be_named_by_numbers_but_positions_are_no_names(tmp_path):
     path = tmp_path / "rows.csv"
     path.write_text("2,1,3\n5,6,0\n")
-    assert read_rows(path, Encoding.of_numbers(["1", "2"])).points.tolist() == [[6, 5]]
+    assert read_cases(path, "12").rows_for(Encoding.of_numbers("12"), False).points.tolist() == [
+        [6, 5]
+    ]
     assert len(read_table(path, TableOptions(features=("1", "2"), label="3")).data) == 2
 
 

@@ -31,10 +31,10 @@ from engine.files.tables import (
     TableOptions,
     pasted_rows,
     preview_table,
-    read_rows,
     read_table,
     read_text,
 )
+from engine.files.tables.cases import read_cases
 
 TABLE = "x,y,class\n1.5,2,a\n2.5,3,b\n3.5,4,a\n"
 
@@ -271,11 +271,14 @@ def test_a_preview_shows_the_rows_beside_the_problem(saved):
 
 
 def test_rows_to_predict_are_matched_by_name_and_keep_their_places(saved):
-    rows = read_rows(saved("note,Y,x\np,1,2\nq,?,3\nr,4,5\n"), Encoding.of_numbers(["x", "y"]))
+    rows = read_cases(saved("note,Y,x\np,1,2\nq,?,3\nr,4,5\n"), "xy").rows_for(
+        Encoding.of_numbers("xy"), False
+    )
     np.testing.assert_array_equal(rows.points, [[2, 1], [np.nan, np.nan], [5, 4]])
-    assert rows.problems == {1: 'line 3 has no number for "Y"'}
+    assert rows.usable.tolist() == [True, False, True]
+    assert rows.problem(1) == 'line 3 has no number for "Y"'
     with pytest.raises(InputError, match='no column "z"'):
-        read_rows(saved(TABLE), Encoding.of_numbers(["x", "z"]))
+        read_cases(saved(TABLE), "xz", whole=False)
 
 
 @pytest.mark.parametrize(
