@@ -1,11 +1,13 @@
 """A model's predictions as CSV: for new cases, and for the training points."""
 
+import csv
+import io
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from engine.core.arrays import Floats, blocks
+from engine.core.arrays import Floats, Ints, blocks
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.core.jobs import progress
@@ -20,29 +22,30 @@ _REASON = "no prediction because"
 
 
 def prediction_text(
-    model: Model, rows: RowsToPredict, keep_columns: bool, end: str = "\n"
+    model: Model, rows: RowsToPredict, keep_columns: bool, end: str = "\n", only: Ints | None = None
 ) -> Iterator[str]:
     """A header, then a line for every row, with empty cells if it has no answer.
 
     With `keep_columns`, the table's own cells come first, and the reason for no answer comes last.
     """
-    table, count = rows.table, len(rows.points)
+    table, wanted = rows.table, np.arange(len(rows.points)) if only is None else only
     features = dict(zip(rows.features, model.encoding.names, strict=True))
     own = table.headings(features) if keep_columns else []
     explains = keep_columns and not rows.usable.all()
     header = *own, *model.answer_headings, *[_REASON] * explains
     yield csv_line(map(spreadsheet_safe, header)) + end
-    for block in blocks(count, 4 * (len(own) + len(model.classes))):
-        progress("Writing the predictions", block.start / count)
-        usable = rows.usable[block]
-        answers = np.full(len(usable), "," * len(model.classes), object)
-        answers[usable] = _answers(model, rows.points[block][usable], spreadsheet_safe)
+    for block in blocks(len(wanted), 4 * (len(own) + len(model.classes))):
+        progress("Writing the predictions", block.start / len(wanted))
+        part = wanted[block]
+        usable = rows.usable[part]
+        answers = np.full(len(part), "," * len(model.classes), object)
+        answers[usable] = _answers(model, rows.points[part[usable]], spreadsheet_safe)
         columns: list[Iterable[str]] = [answers]
         if keep_columns:
-            columns.insert(0, map(packed_as_csv, table.packed_rows[block]))
+            columns.insert(0, [packed_as_csv(table.packed_rows[row]) for row in part.tolist()])
         if explains:
-            numbered = enumerate(usable.tolist(), block.start)
-            columns.append(["" if ok else csv_cell(rows.problem(row)) for row, ok in numbered])
+            pairs = zip(part.tolist(), usable.tolist(), strict=True)
+            columns.append(["" if ok else csv_cell(rows.problem(row)) for row, ok in pairs])
         yield _joined(columns, end)
 
 
@@ -50,6 +53,15 @@ def save_predictions(
     model: Model, rows: RowsToPredict, path: Path, keep_columns: bool = True
 ) -> None:
     _save(path, prediction_text(model, rows, keep_columns, "\r\n"))
+
+
+def clipboard_text(model: Model, rows: RowsToPredict, only: Ints | None) -> str:
+    """What would be saved, with tabs between the cells."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for piece in prediction_text(model, rows, True, only=only):
+        writer.writerows(csv.reader(io.StringIO(piece, newline="")))
+    return text.getvalue()
 
 
 def export_predictions(model: Model, data: Dataset, path: Path) -> None:

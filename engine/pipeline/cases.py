@@ -88,8 +88,7 @@ class Cases:
         """Why a row has no answer, or which of its values were filled in."""
         rows, encoding = self.rows, self.model.encoding
         if not rows.usable[row]:
-            # The list shows which row it is.
-            return "Has " + rows.problem(row).partition(" has ")[2]
+            return rows.problem(row)
         cells, gaps = rows.table.cells(row), np.isnan(rows.points[row])
         names = [
             f"{name} for {quoted(text)}" if (text := cells[column].strip()) else name
@@ -150,7 +149,7 @@ def classify_cases(
         labels = table.labels_in(column, names)
     summary = [f"{counted(len(table), 'new case')}."]
     if lost := len(table) - int(usable.sum()):
-        summary.append(f"{lost:,} cannot be classified.")
+        summary.append(f"{lost:,} cannot be classified: {rows.problem(int(usable.argmin()))}.")
     if filled := int((np.isnan(rows.points).any(1) & usable).sum()):
         summary.append(f"{filled:,} had values filled in.")
     wrong = np.zeros(len(table), bool)

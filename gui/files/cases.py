@@ -1,4 +1,4 @@
-"""Opening, pasting and saving new cases."""
+"""Opening, pasting, copying and saving new cases."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from engine.core.errors import InputError
 from engine.files.kinds import file_kind
 from engine.files.tables.options import GUESS, OptionError, TableOptions
 from engine.pipeline.cases import rows_for
+from gui.files.clipboard import copy_rows
 from gui.files.exporting import CSV, ModelExporter
 from gui.files.opening import TABLES
 from gui.files.prompts import path_to_open, path_to_write, warn
@@ -79,6 +80,22 @@ class CaseFiles(ModelExporter):
         )
         if is_given:
             self.open(path, TableOptions(encoding=name))
+
+    def copy(self) -> None:
+        """The chosen rows, or all of them, as they would be saved."""
+        answers, chosen = self._cases.answers, self._cases.chosen
+        if answers is None:
+            self._document.message.emit("There are no classified cases to copy.")
+            return
+
+        def write() -> str:
+            from engine.files.predictions import clipboard_text
+
+            return clipboard_text(answers.model, answers.rows, chosen if len(chosen) else None)
+
+        table, model = answers.rows.table, answers.model
+        shape = len(chosen) or len(table), len(table.cells(0)) + len(model.answer_headings)
+        copy_rows(self._document, self._worker, "new case", shape, write, is_quick=False)
 
     def save(self) -> None:
         title, source = "Save New Cases", self._cases.source

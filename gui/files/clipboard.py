@@ -28,28 +28,41 @@ _CHARACTERS_PER_CELL = 8
 def copy_points(document: Document, worker: Worker) -> None:
     """Copy the selected points, or all of them if none is selected, under a header."""
     data, rows = document.data, document.selection
-    count = len(rows) or len(data)
-    cells = count * (len(data.encoding.names) + 1)
-    if not count:
-        document.message.emit("There are no points to copy.")
-        return
-    if cells > MAX_COPIED_CELLS:
-        document.message.emit(
-            f"That is {cells:,} cells, and the limit for copying is {MAX_COPIED_CELLS:,}. "
-            "Select fewer points, or export them as CSV."
-        )
-        return
 
     def write() -> str:
         from engine.files.tables import table_text
 
         return table_text(data.subset(rows) if len(rows) else data)
 
+    copy_rows(
+        document, worker, "point", (len(rows) or len(data), len(data.encoding.names) + 1), write
+    )
+
+
+def copy_rows(
+    document: Document,
+    worker: Worker,
+    noun: str,
+    shape: tuple[int, int],
+    write: Callable[[], str],
+    is_quick: bool = True,
+) -> None:
+    """Unless `write` `is_quick`, even a few rows are left to the worker."""
+    count, cells = shape[0], shape[0] * shape[1]
+
     def copied(text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        document.message.emit(f"Copied {counted(count, 'point')}.")
+        document.message.emit(f"Copied {counted(count, noun)}.")
 
-    _run(document, worker, "Copying", cells, write, copied)
+    if not count:
+        document.message.emit(f"There are no {noun}s to copy.")
+    elif cells > MAX_COPIED_CELLS:
+        document.message.emit(
+            f"That is {cells:,} cells, and the limit for copying is {MAX_COPIED_CELLS:,}. "
+            f"Select fewer {noun}s, or export them as CSV."
+        )
+    else:
+        _run(document, worker, "Copying", cells if is_quick else MAX_COPIED_CELLS, write, copied)
 
 
 def paste_points(document: Document, worker: Worker) -> None:

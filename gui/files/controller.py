@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
 from gui.files.cases import CaseFiles
+from gui.files.drops import FileDrops
 from gui.files.exporting import Exporter
 from gui.files.opening import Opener
 from gui.files.prompts import confirm
@@ -39,8 +39,7 @@ class FileController(QObject):
         self.recent_menu = recent_menu(window, self.opener.open)
         self.saver.changed.connect(self._show_title)
         self._show_title()
-        window.setAcceptDrops(True)
-        window.installEventFilter(self)
+        FileDrops(window, document, self.opener.open)
         QTimer.singleShot(0, self, self._offer_recovery)
 
     def may_close(self) -> bool:
@@ -66,25 +65,6 @@ class FileController(QObject):
         self.autosave.close(keep_work)
         if self._recovery_bar is not None:
             self._recovery_bar.put_off()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QDropEvent):
-            return False
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if not paths:
-            return False
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        if event.type() == QEvent.Type.Drop:
-            # Not at once: the program that it came from would wait on any prompt.
-            QTimer.singleShot(0, self, lambda: self._open_dropped(paths))
-        return True
-
-    def _open_dropped(self, paths: list[Path]) -> None:
-        if len(paths) > 1:
-            self._workspace.document.message.emit("Drop one file at a time.")
-        else:
-            self.opener.open(paths[0])
 
     def _export_should_finish(self) -> bool:
         titles = self._workspace.worker.chores.values()

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from engine.data.blanks import FILL
@@ -12,15 +12,16 @@ from engine.insight.sheet import chance, figure
 from engine.pipeline.cases import Cases
 from gui.core.theme import class_icon
 from gui.files.cases import CaseFiles
+from gui.files.drops import FileDrops
 from gui.state.cases import CaseSource
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, holder, push_button, row
+from gui.widgets.controls import DELETE_KEYS, column, holder, push_button, row
 from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, mistake_look, one_line
 from gui.widgets.text import label, tip
 
-_Role = Qt.ItemDataRole
+_Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
 _INVITATION = (
-    "Open or paste a table of rows to classify. Its columns are matched by name, and if it has "
+    "Open, drop or paste a table of rows to classify. Its columns are matched by name, and if it has "
     "labels it is scored. The rows never join the training points."
 )
 _MEASURED_ROWS = 20
@@ -118,6 +119,7 @@ class CasesPage(QWidget):
         super().__init__()
         self._document, self._cases = workspace.document, workspace.cases
         self.files = files = CaseFiles(self, workspace)
+        FileDrops(self, self._document, files.open)
         self.model = CasesModel(self)
         self.view = GridView(self.model, "New cases")
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -141,6 +143,18 @@ class CasesPage(QWidget):
         self.setLayout(row((self.view, 1), (self._invitation, 1), side, spacing=6))
         self.view.selectionModel().selectionChanged.connect(self._pass_selection_on)
         self._cases.changed.connect(self._show)
+
+    def event(self, event: QEvent) -> bool:
+        """Here, Select All and Delete must not act on the training points."""
+        is_asked, everything = event.type() == QEvent.Type.ShortcutOverride, _Key.SelectAll
+        if (
+            is_asked
+            and isinstance(event, QKeyEvent)
+            and (event.key() in DELETE_KEYS or event.matches(everything))
+        ):
+            event.accept()
+            return True
+        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -168,7 +182,7 @@ class CasesPage(QWidget):
         model, answers = self.model, self.model.answers
         rows = list(range(min(model.rowCount(), _MEASURED_ROWS)))
         if answers is not None:
-            rows += np.flatnonzero(np.isnan(answers.rows.points[:, 0]))[:3].tolist()
+            rows += np.flatnonzero(answers.rows.has_blank | ~answers.rows.usable)[:3].tolist()
         for index, heading in enumerate(model.headings[:500]):
             # A class has its marker beside it.
             texts = ("MM" * (index == 0) + model.text(row, index) for row in rows)

@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy
 
 from engine.core.arrays import Floats
 from engine.data.encoding import Encoding, Variable
-from gui.widgets.controls import Choice, WheelPassedOn, described, holder, tab_after
+from gui.widgets.controls import Choice, WheelPassedOn, described, holder, is_typing, tab_after
 from gui.widgets.text import ElidedLabel, tip
 
 
@@ -42,6 +42,12 @@ class ProbeForm(QScrollArea):
                 field.setCursorPosition(0)
                 if field.hasFocus():
                     field.selectAll()
+
+    def event(self, event: QEvent) -> bool:
+        if is_typing(event):
+            event.accept()
+            return True
+        return super().event(event)
 
     def _build(self, encoding: Encoding) -> None:
         self._encoding, grid = encoding, QGridLayout()

@@ -25,11 +25,11 @@ from engine.data.edits import Remove
 from gui.core.theme import class_icon
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.state.document import Document
+from gui.widgets.controls import DELETE_KEYS, is_typing
 from gui.widgets.grid import GridView, Index, one_line
 
 # Qt is slow with a selection of many separate runs, as a lasso makes. Such a one is only painted.
 _MOST_RUNS = 100
-_DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _Hint = QAbstractItemDelegate.EndEditHint
 
 
@@ -207,18 +207,14 @@ class PointsView(GridView):
             super().closeEditor(editor, hint)
 
     def event(self, event: QEvent) -> bool:
-        # Elsewhere in the window, digits choose a class and letters a tool.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            typing = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
-            printable = event.text().isprintable() and bool(event.text().strip())
-            if not event.modifiers() & ~typing and (printable or event.key() in _DELETE_KEYS):
-                event.accept()
-                return True
+        if is_typing(event):
+            event.accept()
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState
-        if event.key() in _DELETE_KEYS and not editing:
+        if event.key() in DELETE_KEYS and not editing:
             self.delete_rows()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not editing:
             self.edit(self.currentIndex())

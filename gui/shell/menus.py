@@ -8,7 +8,6 @@ from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 from gui.canvas.tools import TOOLS
 from gui.core import theme
-from gui.files.clipboard import copy_points
 from gui.shell.actions import REDO_KEYS, Entry, Items
 from gui.shell.editing import Editing
 from gui.shell.help import show_about, show_shortcuts
@@ -71,14 +70,14 @@ def _file_menu(window: Workbench) -> Items:
 
 
 def _edit_menu(window: Workbench, edit: Editing) -> Items:
-    document, worker = window.workspace.document, window.workspace.worker
+    document = window.workspace.document
     history, equation = document.histories, window.files.exporter.copy_equation
     why_not = window.files.exporter.why_no_equation
     return (
         Entry("undo", "&Undo", history.undo, [_Key.Undo], "undo", enabled=history.canUndo),
         Entry("redo", "&Redo", history.redo, REDO_KEYS, "redo", enabled=history.canRedo),
         None,
-        Entry("copy", "&Copy Points", partial(copy_points, document, worker), [_Key.Copy]),
+        Entry("copy", "&Copy Points", window.copy, [_Key.Copy]),
         Entry("paste", "&Paste Points", window.paste, [_Key.Paste]),
         Entry("paste_cases", "Paste as Ne&w Cases", window.files.cases.paste, ["Ctrl+Shift+V"]),
         Entry("copy_figure", "Copy &Figure", window.copy_figure, ["Ctrl+Shift+C"]),

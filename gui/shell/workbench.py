@@ -11,7 +11,7 @@ from engine.settings.settings import Settings
 from gui.canvas.canvas import Canvas
 from gui.core import theme
 from gui.dialogs.crash import CrashReporter
-from gui.files.clipboard import paste_points
+from gui.files.clipboard import copy_points, paste_points
 from gui.files.controller import FileController
 from gui.inspectors.area import InspectorArea
 from gui.inspectors.base import Inspector
@@ -100,9 +100,19 @@ class Workbench(QMainWindow):
         if isinstance(tab := self.inspectors.open_tab("points"), PointsTab):
             tab.show_cases(cases)
 
+    @property
+    def _lists_cases(self) -> bool:
+        return bool(getattr(self.inspectors.inspector, "shows_cases", False))
+
+    def copy(self) -> None:
+        if self._lists_cases:
+            self.files.cases.copy()
+        else:
+            copy_points(self.workspace.document, self.workspace.worker)
+
     def paste(self) -> None:
         """While the list of new cases is open, pasted rows must not join the points."""
-        if getattr(self.inspectors.inspector, "shows_cases", False):
+        if self._lists_cases:
             self.files.cases.paste()
         else:
             paste_points(self.workspace.document, self.workspace.worker)

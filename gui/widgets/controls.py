@@ -27,6 +27,7 @@ from gui.core import theme
 from gui.widgets.text import tip
 
 Widget = TypeVar("Widget", bound=QWidget)
+DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _Button = TypeVar("_Button", bound=QAbstractButton)
 _Action = Callable[[], object]
 _Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -48,6 +49,15 @@ def tab_after(first: QWidget, part: QWidget) -> None:
         widget = widget.nextInFocusChain()
     for before, after in pairwise([first, *controls]):
         QWidget.setTabOrder(before, after)
+
+
+def is_typing(event: QEvent) -> bool:
+    """Whether Qt asks who gets a letter, a digit or Delete, which are also the window's keys."""
+    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+        return False
+    typing = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
+    printable = event.text().isprintable() and bool(event.text().strip())
+    return not event.modifiers() & ~typing and (printable or event.key() in DELETE_KEYS)
 
 
 class _Filter(QObject):

@@ -69,3 +69,35 @@ def test_exported_predictions_are_exact_and_hold_no_formula(tmp_path):
     assert table[1:, 2:4].tolist() == [["'=1+1"] * 2] * 2 + [[NAMES[1]] * 2] * 2
     assert np.array_equal(table[1:, :2].astype(float), DATA.points)
     assert np.array_equal(table[1:, 4:].astype(float), MODEL.predict(DATA.points).per_class)
+
+
+def test_output_holds_what_would_be_printed(tmp_path):
+    table, path = "x,@y\n0,0\n1,oops\n5,4\n", tmp_path / "out.csv"
+    assert predicted(tmp_path, table, "--output", path) == []
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        assert list(csv.reader(file))[1:] == predicted(tmp_path, table)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("rows.csv", "being read"), ("model.json", "being read"), ("old.csv", "No row")],
+)
+def test_output_replaces_no_input_and_nothing_on_failure(tmp_path, name, cause):
+    (tmp_path / "old.csv").write_text("old")
+    with pytest.raises(InputError, match=cause):
+        predicted(tmp_path, "x,@y\n1,NA\n", "--output", tmp_path / name)
+    assert (tmp_path / "old.csv").read_text() == "old"
+    assert (tmp_path / "rows.csv").read_text() == "x,@y\n1,NA\n"
+
+
+def test_kept_columns_are_as_typed_but_hold_no_formula(tmp_path):
+    notes = ["12345678901234567890", "-2+3", "@x", "'=1", "-1,5", "NA", 'a"b\nc', " =1"]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [["note", "x", "@y"], *([note, "-1.0", "2"] for note in notes), ["last", "", "2"]]
+    )
+    rows = predicted(tmp_path, text.getvalue(), "--keep-columns")
+    assert [row[0] for row in rows[:7]] == [notes[0], "'-2+3", "'@x", *notes[3:7]]
+    assert rows[7][0].startswith("'")
+    assert rows[0][1:4] == ["-1.0", "2", "'=1+1"]
+    assert rows[-1][3:] == ["", "", "", 'line 11 has no number for "x"']
