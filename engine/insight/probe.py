@@ -29,6 +29,13 @@ class Working:
     layers: tuple[Layer, ...] = ()
 
 
+def rounded(model: Model, point: Floats) -> Floats:
+    """To a thousandth of each feature's spread, so that a place on the canvas reads as values."""
+    spread = model.summary.deviation
+    places = 3 - np.floor(np.log10(np.where(spread > 0, spread, 1e-12)))
+    return np.array(list(map(round, point.tolist(), places.astype(int).tolist())))
+
+
 def with_value(model: Model, point: Floats, column: int, text: str) -> Floats:
     """The point with one column typed anew. It becomes a real case, with whole categories."""
     encoding, fill = model.encoding, model.scale.fill

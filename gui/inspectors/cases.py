@@ -21,8 +21,8 @@ from gui.widgets.text import label, tip
 
 _Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
 _INVITATION = (
-    "Open, drop or paste a table of rows to classify. Its columns are matched by name, and if it has "
-    "labels it is scored. The rows never join the training points."
+    "Open, drop or paste a table of rows to classify. Its columns are matched by name, and if it "
+    "has labels it is scored. The rows never join the training points."
 )
 _MEASURED_ROWS = 20
 _NOTE = "note"

@@ -27,7 +27,7 @@ class ProbeForm(QScrollArea):
         self.fields: list[QLineEdit | QComboBox] = []
         self._encoding = Encoding(())
 
-    def show_point(self, encoding: Encoding, point: Floats, exact: bool) -> None:
+    def show_point(self, encoding: Encoding, point: Floats) -> None:
         """Between categories, as on a plane that mixes them, a list says which is nearest."""
         if encoding != self._encoding:
             self._build(encoding)
@@ -37,7 +37,7 @@ class ProbeForm(QScrollArea):
             if isinstance(field, QComboBox):
                 field.setPlaceholderText(f"≈ {field.itemText(int(cell))}")
                 field.setCurrentIndex(int(cell) if is_whole[span].all() else -1)
-            elif not field.isModified() and field.text() != (text := _written(cell, exact)):
+            elif not field.isModified() and field.text() != (text := f"{cell:z.15g}"):
                 field.setText(text)
                 field.setCursorPosition(0)
                 if field.hasFocus():
@@ -84,7 +84,3 @@ class ProbeForm(QScrollArea):
         if line.isModified():
             line.setModified(False)
             self.typed.emit(place, line.text())
-
-
-def _written(value: float, exact: bool) -> str:
-    return f"{value:z.12g}" if exact or abs(value) >= 1e5 else f"{value:z.5g}"

@@ -8,12 +8,13 @@ import numpy as np
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy
 
 from engine.charts.chart import Chart
+from engine.core.arrays import Floats
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
 from engine.features.plane import Position
 from engine.insight.bars import sheet_chart, with_room_for
-from engine.insight.probe import dragged, with_value
+from engine.insight.probe import Probe, dragged, rounded, with_value
 from engine.insight.why import Explanation, explain, fit_of
 from engine.pipeline.outcome import Outcome
 from gui.core import theme
@@ -82,10 +83,7 @@ class Why(Inspector[Explanation]):
         has_form = len(encoding.terms) > 2 or encoding.has_categories
         self.form.setVisible(has_form)
         if has_form:
-            typed = self.workspace.overlays.typed
-            self.form.show_point(
-                encoding, probe.point[0] if typed is None else typed, typed is not None
-            )
+            self.form.show_point(encoding, self._values(probe))
         self.unpin.setEnabled(is_pinned)
         self.text.setText(working.text)
         self.table.show_sheet(working.sheet)
@@ -93,6 +91,10 @@ class Why(Inspector[Explanation]):
             self.table.reveal(working.sheet.strong[0])
         self.plot.show_chart(working.chart)
         self.annotate(Annotation(working.layers, handle=probe.position))
+
+    def _values(self, probe: Probe) -> Floats:
+        typed = self.workspace.overlays.typed
+        return rounded(probe.fit.model, probe.point[0]) if typed is None else typed
 
     def _moved(self) -> None:
         if self.isVisible():
@@ -115,9 +117,8 @@ class Why(Inspector[Explanation]):
         if self.result is None or self.result.probe.fit.model.encoding != scene.data.encoding:
             return
         probe = self.result.probe
-        point = probe.point[0] if overlays.typed is None else overlays.typed
         try:
-            point = with_value(probe.fit.model, point, place, text)
+            point = with_value(probe.fit.model, self._values(probe), place, text)
         except InputError as error:
             self.workspace.document.message.emit(str(error))
             self.present(self.result)
@@ -140,6 +141,9 @@ class Why(Inspector[Explanation]):
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
         working, place = self.result.working, [f.text() for f in self.fields if not f.isHidden()]
+        if (typed := self.result.probe.typed) is not None:
+            cells = self.result.probe.fit.model.encoding.texts(typed[None])
+            place = [text.removesuffix(".0") for (text,) in cells[:8]] + ["…"] * (len(cells) > 8)
         title = f"At ({', '.join(place)}): {self.result.probe.verdict}"
         return with_room_for(sheet_chart(title, working.sheet, working.text), working.chart)
 

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 
 from engine.files.models import export_model, formats_of
 from engine.files.models.json_file import load_model
-from engine.files.tables.matching import read_rows
+from engine.files.tables.cases import read_cases
+from engine.pipeline.cases import rows_for
 from engine.pipeline.training import train
 from tests.engine.clouds import EVERY_MODEL
 from tests.engine.files.models.test_model_files import from_onnx
@@ -33,14 +34,14 @@ def exported(settings, folder, **options):
         export_model(model, folder / f"model{suffix}")
     (folder / "new.csv").write_text(as_text(CASES, NAMES), "utf-8", newline="")
     opened = load_model(folder / "model.json")
-    rows = read_rows(folder / "new.csv", opened.encoding, opened.scale.fill is not None)
+    rows = rows_for(opened, read_cases(folder / "new.csv", opened.encoding.names))
     return model, opened, rows, runpy.run_path(str(folder / "model.py"))
 
 
 @pytest.mark.parametrize("settings", EXPORTED, ids=lambda s: s.title)
 def test_exports_fill_blanks_as_the_app_does(settings, tmp_path):
     model, opened, rows, module = exported(settings, tmp_path, missing="fill")
-    assert not rows.problems
+    assert rows.usable.all()
     want = model.predict(np.where(np.isnan(rows.points), model.scale.fill, rows.points))
     names = [model.classes[label].name for label in want.labels]
     assert_allclose(opened.predict(rows.points).per_class, want.per_class, atol=1e-9)
@@ -54,7 +55,7 @@ def test_exports_fill_blanks_as_the_app_does(settings, tmp_path):
 
 def test_without_filling_a_blank_or_an_unknown_category_gets_no_answer(tmp_path):
     *_, rows, module = exported(EXPORTED[0], tmp_path)
-    assert sorted(rows.problems) == [2, 3, 4]
+    assert np.flatnonzero(~rows.usable).tolist() == [2, 3, 4]
     with pytest.raises(ValueError, match="'town' must be"):
         module["predict"]([[41, "Atlantis", 3, "no"]])
     classes, per_class = from_onnx(

@@ -11,6 +11,7 @@ from scipy.io import savemat
 from scipy.sparse import csc_array
 from sklearn.datasets import dump_svmlight_file
 
+from engine.cli.arguments import parse
 from engine.cli.inputs import read_test
 from engine.cli.predict import run_predict
 from engine.core.errors import InputError
@@ -52,7 +53,7 @@ def test_libsvm_columns_that_are_all_zero_can_be_predicted_and_tested(tmp_path):
     assert data.points.tolist() == [[1.234, 0, 2], [0, 1, 0], [0, 0, 0], [2, 0, 4]]
     export_model(train(data, Settings()).model, tmp_path / "model.json")
     short, out = written(tmp_path, "1 1:9\n-1 2:3\n"), io.StringIO()
-    run_predict(tmp_path / "model.json", short, TableOptions(), out)
+    run_predict(parse(["predict", str(tmp_path / "model.json"), str(short)]), out)
     assert [line.split(",")[0] for line in out.getvalue().splitlines()[1:]] == ["1", "-1"]
     assert read_test(short, data, TableOptions()).data.points.tolist() == [[9, 0, 0], [0, 3, 0]]
 
