@@ -53,7 +53,7 @@ class NewCases(QObject):
         self.problem, self.chosen = "", NO_ROWS
         # A lesson has cases of its own.
         self._sources: dict[bool, CaseSource] = {}
-        self._data, self._was_scratch = document.data, False
+        self._data, self._origin, self._was_scratch = document.data, document.edition.origin, False
         self._drawn: Cases | None = None
         self._latest: Cases | None = None
         self._asked: tuple[CaseSource, Outcome] | None = None
@@ -107,12 +107,15 @@ class NewCases(QObject):
 
     def _follow_document(self) -> None:
         old, self._data = self._data, self._document.data
+        origin, self._origin = self._origin, self._document.edition.origin
         is_scratch = self._document.is_scratch
         if is_scratch != self._was_scratch:
             self._was_scratch = is_scratch
             self._start_again()
         elif source := self.source:
-            former = source.former.after(old, self._data)
+            former = (
+                source.former.after(old, self._data) if origin is self._origin else FormerNames()
+            )
             self._sources[is_scratch] = replace(source, former=former)
             self._follow()
 
