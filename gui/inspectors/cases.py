@@ -91,7 +91,7 @@ class CasesModel(CellModel):
         if 0 < column < self._first_number:
             return answers.note(row)
         if not answers.rows.usable[row]:
-            return "" if column else "none"
+            return "" if column else "no answer"
         if column == 0:
             return answers.model.classes[int(answers.predicted[row])].name
         written = chance if answers.model.has_probabilities else figure
@@ -187,6 +187,12 @@ class CasesPage(QWidget):
             # A class has its marker beside it.
             texts = ("MM" * (index == 0) + model.text(row, index) for row in rows)
             self.view.fit_column(index, heading, *texts)
+        if answers is not None and answers.has_notes:
+            # A reason is of no use without its end, which names the column.
+            notes = (
+                self.fontMetrics().horizontalAdvance(f"{answers.note(row)[:48]}MM") for row in rows
+            )
+            self.view.setColumnWidth(1, max(self.view.columnWidth(1), *notes))
 
     def _pass_selection_on(self) -> None:
         self._cases.choose(np.flatnonzero(self.view.selected_rows()))

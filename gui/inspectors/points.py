@@ -1,11 +1,13 @@
 """The Points tab: the points that the model learns from, and the new cases that it classifies."""
 
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from gui.inspectors.cases import CasesPage
 from gui.panels.points_table import PointsTable
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, row, text_button
+from gui.widgets.text import bold_font
 
 
 class PointsTab(QWidget):
@@ -34,6 +36,8 @@ class PointsTab(QWidget):
 
     def show_cases(self, shown: bool = True) -> None:
         (self.cases_button if shown else self.points_button).setChecked(True)
+        for button in (self.points_button, self.cases_button):
+            button.setFont(bold_font() if button.isChecked() else QFont())
         self._pages.setCurrentWidget(self.cases if shown else self.points)
         self.points.bar.setVisible(not shown)
         self.cases.bar.setVisible(shown)

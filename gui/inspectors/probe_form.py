@@ -56,6 +56,8 @@ class ProbeForm(QScrollArea):
         grid.setSpacing(2)
         for place, (name, field) in enumerate(zip(encoding.names, self.fields, strict=True)):
             title = ElidedLabel()
+            # Many columns' names differ only at the end.
+            title.elision = Qt.TextElideMode.ElideMiddle
             title.setText(name)
             title.setToolTip(tip(name))
             field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -77,7 +77,7 @@ class ElidedLabel(QWidget):
     def __init__(self, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
         self._text, self._alignment = "", alignment | Qt.AlignmentFlag.AlignVCenter
-        self._width = 40
+        self._width, self.elision = 40, Qt.TextElideMode.ElideRight
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def text(self) -> str:
@@ -101,6 +101,6 @@ class ElidedLabel(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self._text.split())
-        shown = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+        shown = self.fontMetrics().elidedText(line, self.elision, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._alignment, shown)

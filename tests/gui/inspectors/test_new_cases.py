@@ -77,7 +77,7 @@ def test_cases_are_listed_scored_and_drawn_and_never_join_the_points(user, windo
         "fate",
         "id",
     ]
-    assert shown(page.model, 0) == ["lost", "saved", "none", "none", "saved"]
+    assert shown(page.model, 0) == ["lost", "saved", "no answer", "no answer", "saved"]
     assert 'no number for "age"' in page.model.text(2, 1)
     assert '"moon" for "port"' in page.model.text(3, 1)
     assert "2 cannot be classified: line 4" in page.summary.text()
