@@ -21,7 +21,7 @@ MODEL = train(DATA, Settings()).model
 
 def predicted(tmp_path, table, *options):
     export_model(MODEL, tmp_path / "model.json")
-    (tmp_path / "rows.csv").write_text(table)
+    (tmp_path / "rows.csv").write_text(table, newline="")
     out = io.StringIO()
     run_predict(
         parse(["predict", *map(str, [tmp_path / "model.json", tmp_path / "rows.csv", *options])]),
