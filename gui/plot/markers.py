@@ -97,6 +97,9 @@ def stamp(
     painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float, look: Look
 ) -> None:
     """Stamp one marker at these screen positions."""
+    # Qt crashes on a position that is not a number.
+    is_placed = ~np.isnan(x + y)
+    x, y = x[is_placed], y[is_placed]
     if len(x) == 0:
         return
     ratio = painter.device().devicePixelRatio()
