@@ -96,7 +96,13 @@ class Scene:
 
     @cached_property
     def positions(self) -> Floats:
-        return self.plane.positions(self.data.points)
+        return self.plane.positions(self.data.points, self.data.labels)
+
+    @property
+    def threshold_height(self) -> float | None:
+        """Where the threshold crosses the second class's curve, if that is what is drawn."""
+        has_curve = self.plane.is_line and self.model is not None and self.model.takes_threshold
+        return self.model.settings.threshold if self.model and has_curve else None
 
 
 Layer = Line | Dots | Area | Guide | Text | Scene

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.charts.chart import Area, Chart, Display, Key, Layer, Line, Scene
+from engine.charts.chart import Area, Chart, Display, Guide, Key, Layer, Line, Scene
 from engine.charts.look import FOCUS_VEIL, HATCHES
 from engine.core.arrays import Ints
 from engine.core.polygons import box
@@ -58,6 +58,9 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
         keys.append(Key("test point", "faint", "circle", hollow=True))
     if display.rings and scene.wrong is not None and scene.wrong.any():
         keys.append(Key("misclassified", "ink", "ring"))
+    if model is not None and (model.threshold or scene.threshold_height):
+        rule = f"threshold {model.settings.threshold:.12g}"
+        keys.append(Key(rule, *(("accent", "dashed") if scene.plane.is_line else ("ink", "line"))))
     if display.hatching and model is not None:
         kinds = _AMBIGUITIES.get(type(model.classifier.strategy), ())
         keys += [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in kinds]
@@ -75,7 +78,11 @@ def model_layers(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:
     if scene.plane.is_line:
         x = np.linspace(bounds.left, bounds.right, 600)
         curves = model.predict(x[:, None]).per_class
-        layers += [Line(x, curves[:, i], model.classes[i].colour, 2.0) for i in model.present]
+        # Of two probabilities, the first is just the second upside down.
+        drawn = model.present[1:] if model.takes_threshold else model.present
+        layers += [Line(x, curves[:, i], model.classes[i].colour, 2.0) for i in drawn]
+    if scene.threshold_height is not None:
+        layers.append(Guide("y", scene.threshold_height, "accent"))
     return tuple(layers)
 
 
@@ -88,11 +95,15 @@ def focus_layers(scene: Scene, rows: Ints, bounds: Bounds) -> tuple[Layer, ...]:
 
 def scene_frame(scene: Scene, bounds: Bounds, equal_axes: bool) -> Chart:
     """The axes, legend and caption that go around a scene."""
-    is_score = scene.plane.is_line and scene.model and not scene.model.has_probabilities
+    model, y_label = scene.model, scene.plane.y_label
+    if model is not None and scene.threshold_height is not None:
+        y_label = f"probability of {model.trained_classes[1].name}"
+    elif model is not None and scene.plane.is_line and not model.has_probabilities:
+        y_label = "score"
     return Chart(
         (),
         x_label=scene.plane.x_label,
-        y_label="score" if is_score else scene.plane.y_label,
+        y_label=y_label,
         bounds=bounds,
         equal_axes=equal_axes,
         keys=legend_keys(scene),

@@ -18,6 +18,7 @@ from engine.settings.settings import SETTINGS, Settings
 _GROUPS = {
     "model": "the model",
     "solver": "the solver",
+    "decision": "two classes",
     "data": "the test share",
     "plane": "more than two features",
 }

@@ -13,6 +13,7 @@ from engine.core.atomic import check_writable
 from engine.core.errors import InputError
 from engine.features.projection import check_columns
 from engine.files.models import check_model_path, export_model
+from engine.model.model import Model
 from engine.pipeline.training import Fit, train
 from engine.settings.code import allowing
 from engine.settings.settings import SETTINGS, Settings
@@ -43,7 +44,7 @@ def _run(request: Request, out: TextIO) -> None:
     fit = train(source.data, settings)
     report, found, notices = build_report(fit, source, test, request.cv)
     _export(request, fit, source)
-    _mention_idle_options(request, settings, len(source.data.features))
+    _mention_idle_options(request, fit.model)
     print(
         json.dumps(report, allow_nan=False) if request.json else readable(report, found, notices),
         file=out,
@@ -89,12 +90,15 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
             export_figure([chart], path)
 
 
-def _mention_idle_options(request: Request, settings: Settings, width: int) -> None:
+def _mention_idle_options(request: Request, model: Model) -> None:
+    settings, width = model.settings, len(model.features)
     idle = {
         name: value
         for name, value in request.overrides.items()
         if value != SETTINGS[name].default
         and (not settings.applies(name) or (SETTINGS[name].group == "plane" and width <= 2))
     }
+    if settings != model.settings_in_use and "threshold" not in idle:
+        complain("The threshold has no effect: it needs two classes, and probabilities.")
     if idle:
         complain(f"With the other settings, this has no effect: {as_options(idle)}.")

@@ -42,6 +42,11 @@ def _facts(report: Report, found: Findings) -> list[str]:
         if rows := report[f"{part}_rows"]:
             error = report[f"{part}_error"]
             facts[title] = f"{error:.2%} ({round(error * rows):,} of {rows:,})"
+    facts["Baseline error"] = (
+        f"{report['baseline_error']:.2%} (always answering {report['baseline_class']}"
+        + ", on the test rows" * (report["confusion_on"] == "test")
+        + ")"
+    )
     if "cv_error" in report:
         error = report["cv_error"]
         facts["CV error"] = "none: no class has two points" if error is None else f"{error:.2%}"

@@ -16,7 +16,7 @@ from engine.files.tables import Table
 from engine.insight.findings import Findings
 from engine.model.model import Model
 from engine.model.rules import Unit
-from engine.pipeline.evaluation import confusion, cross_validate, log_likelihood
+from engine.pipeline.evaluation import baseline, confusion, cross_validate, log_likelihood
 from engine.pipeline.training import Fit
 
 Report = dict[str, Any]
@@ -25,7 +25,7 @@ Report = dict[str, Any]
 def build_report(
     fit: Fit, source: Input, test: Table | None, with_cv: bool
 ) -> tuple[Report, Findings, list[Notice]]:
-    data, model, settings = fit.data, fit.model, fit.model.settings
+    data, model, settings = fit.data, fit.model, fit.model.settings_in_use
     notices = [*source.notices, *spelling_notices(source.data), *fit.notices]
     matrix, likelihood = _score(model, fit.training)
     report: Report = {
@@ -50,6 +50,7 @@ def build_report(
     elif fit.is_test.any():
         held_out = data.subset(fit.is_test)
         report |= {"test_rows": len(held_out), "test_error": _error(_score(model, held_out)[0])}
+    report |= _baseline(fit, report)
     if with_cv:
         folds = cross_validate(fit)
         report["cv_error"] = folds and 1 - folds.accuracy
@@ -66,6 +67,13 @@ def build_report(
     lines = {settings.family.facts[name]: f"{value:,}" for name, value in facts.items()}
     report |= {**facts, **found.keys, "notices": [notice.text for notice in notices]}
     return report, found._replace(lines={**lines, **found.lines}), notices
+
+
+def _baseline(fit: Fit, report: Report) -> Report:
+    """Of always answering the commonest training class, on the rows of the confusion matrix."""
+    commonest = int(fit.training.counts.argmax())
+    error = 1 - baseline(np.array(report["confusion"]), commonest)
+    return {"baseline_class": fit.data.class_names[commonest], "baseline_error": error}
 
 
 def _score(model: Model, data: Dataset) -> tuple[list[list[int]], float]:

@@ -21,3 +21,8 @@ def softmax(scores: Floats) -> Floats:
     weights: Floats = np.exp(scores - scores.max(0))
     weights /= weights.sum(0)
     return weights
+
+
+def logit(probability: float) -> float:
+    """The log-odds z at which σ(z) is this probability."""
+    return float(np.log(probability / (1 - probability)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, blocks
+from engine.core.arrays import Floats, Ints, blocks
 from engine.data.dataset import Dataset
 from engine.data.encoding import filled
 from engine.features.preparation import is_reduced
@@ -66,6 +66,8 @@ class Plane:
     columns: tuple[int, ...] = ()
     caption: str = ""
     fill: Floats | None = None
+    # With one feature and two classes, their points lie at the heights 0 and 1.
+    pair: tuple[int, ...] = ()
 
     @property
     def is_line(self) -> bool:
@@ -83,11 +85,14 @@ class Plane:
         """The point at one position, as a table of one row."""
         return self.points(np.array(position[:1], float), np.array(position[1:], float))
 
-    def positions(self, points: Floats) -> Floats:
+    def positions(self, points: Floats, labels: Ints | None = None) -> Floats:
         """Where points appear, as a row of u above a row of v."""
         points = filled(points, self.fill)
         if self.is_line:
-            return np.stack([points[:, 0], np.full(len(points), LINE_HEIGHT)])
+            heights = np.full(len(points), LINE_HEIGHT)
+            for height, label in enumerate(() if labels is None else self.pair):
+                heights[labels == label] = height
+            return np.stack([points[:, 0], heights])
         if self.columns:
             return np.stack([points[:, column] for column in self.columns])
         positions = np.empty((2, len(points)))
@@ -132,7 +137,9 @@ def column_plane(features: tuple[str, ...], held_at: Floats, settings: Settings)
 
 def plane_for(data: Dataset, settings: Settings) -> Plane:
     """The plane that the settings choose through this (training) data."""
-    return replace(_plane_through(data, filled(data.points, data.fill), settings), fill=data.fill)
+    plane = _plane_through(data, filled(data.points, data.fill), settings)
+    present = tuple(np.flatnonzero(data.counts).tolist())
+    return replace(plane, fill=data.fill, pair=present if len(present) == 2 else ())
 
 
 def _plane_through(data: Dataset, points: Floats, settings: Settings) -> Plane:

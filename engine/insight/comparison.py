@@ -58,8 +58,13 @@ def outcomes_for(
     """Each model on the current data and plane. Those already trained are not trained again."""
     found = []
     for settings in (with_shared_settings(model, current.settings) for model in models):
-        known = (o for o in (*previous, current) if o.settings == settings)
-        last = max(known, key=lambda outcome: outcome.is_of(current.data, settings), default=None)
+        plain = settings.at_threshold(None)
+        known = [o for o in (*previous, current) if o.settings.at_threshold(None) == plain]
+        last = max(
+            known,
+            key=lambda o: (o.is_of(current.data, settings), o.data is current.data),
+            default=None,
+        )
         if last is None or not last.is_of(current.data, settings):
             last = compute_outcome(current.data, settings, previous=last)
         found.append(

@@ -1,5 +1,6 @@
 """A solver's real iterations, recorded so that they can be replayed and raced."""
 
+import copy
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from engine.model.model import Model
 from engine.optimise.likelihood import explain, maximise, steps
 from engine.optimise.loss import Loss
 from engine.optimise.settings import SOLVER
+from engine.pipeline.outcome import Outcome
 from engine.settings.settings import Settings
 
 SOLVER_TITLES = SOLVER.choices
@@ -90,7 +92,18 @@ class Descent:
         self._module = self.settings.family.module("fit")
         self.loss: Loss = self._module.loss_for(subproblem.problem)
         self.own = self.settings.family.module("parameters")
-        self._runs: tuple[Start, dict[str, Run]] = None, {}
+        self._runs: dict[Start, dict[str, Run]] = {}
+
+    def for_outcome(self, outcome: Outcome) -> "Descent":
+        """The same runs, for an outcome that differs only in its threshold."""
+        assert outcome.fit is not None
+        if outcome is self.subproblem.outcome:
+            return self
+        moved, model = copy.copy(self), outcome.fit.model
+        moved.settings = model.settings_in_use
+        problem = replace(self.subproblem.problem, settings=moved.settings)
+        moved.subproblem = replace(self.subproblem, outcome=outcome, model=model, problem=problem)
+        return moved
 
     def classifier_at(self, theta: Floats) -> Classifier:
         classifier: Classifier = self._module.classifier_at(self.loss, theta)
@@ -106,8 +119,8 @@ class Descent:
 
     def runs(self, start: Start, race: bool) -> dict[str, Run]:
         """The chosen solver's run and, in a race, the others' from the same start."""
-        start, (known_start, known) = self.accepted(start), self._runs
-        runs = dict(known) if start == known_start else {}
+        start = self.accepted(start)
+        runs = dict(self._runs.get(start, {}))
         theta = self.loss.start() if start is None else np.array(start)
         wanted = list(SOLVER_TITLES) if race else [self.settings[SOLVER]]
         for solver in wanted:
@@ -120,7 +133,8 @@ class Descent:
             # Without a maximum there is nothing to converge to, however flat the loss has become.
             arrived = [solver for solver, run in runs.items() if run.status == "converged"]
             runs |= {solver: replace(runs[solver], status="stopped") for solver in arrived}
-        self._runs = start, runs
+        self._runs.clear()
+        self._runs[start] = runs
         return {solver: runs[solver] for solver in wanted}
 
     def optimum(self) -> tuple[Floats, bool]:

@@ -1,58 +1,30 @@
 """Precision, recall, F1, log-loss and ROC curves, on training, test or left-out points."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.charts.chart import Area, Chart, Layer, Line, Text
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
-from engine.core.jobs import checkpoint
 from engine.core.polygons import box
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds
 from engine.insight.bars import short
-from engine.insight.sheet import NOTHING, Cell, Sheet, class_cell
-from engine.pipeline.evaluation import NO_FOLDS, accuracy, confusion, cross_validate, log_likelihood
+from engine.insight.sheet import Cell, Sheet, class_cell, rate
+from engine.insight.tradeoff import Curves, Ranking
+from engine.pipeline.evaluation import (
+    NO_FOLDS,
+    accuracy,
+    baseline,
+    confusion,
+    cross_validate,
+    log_likelihood,
+)
 from engine.pipeline.training import Fit
+from engine.settings.settings import Settings
 
 BASES = {"training": "Training points", "test": "Test points", "cv": "Cross-validation"}
-_CURVE_STEPS = 400
-
-
-@dataclass(frozen=True, eq=False)
-class Roc:
-    """One class against the rest. The `area` is exact; a long curve is thinned for drawing."""
-
-    false_rate: Floats
-    true_rate: Floats
-    area: float
-
-
-def roc(is_positive: Bools, scores: Floats) -> Roc | None:
-    """None unless there are both positive and negative points. Tied scores move as one."""
-    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
-    checkpoint()
-    if len(positives) == 0 or len(negatives) == 0:
-        return None
-    # The curve only rises at a positive's score: it has a corner before and after each.
-    levels = np.unique(positives)
-    true_rate, false_rate = (
-        np.r_[0, 1 - _ranks(of, levels)[::-1] / len(of), 1] for of in (positives, negatives)
-    )
-    area = float(np.trapezoid(true_rate, false_rate))
-    if len(true_rate) > 2 * _CURVE_STEPS:
-        moves = np.diff(np.floor((true_rate + false_rate) * _CURVE_STEPS / 2)) > 0
-        kept = np.r_[True, moves] | np.r_[moves, True]
-        true_rate, false_rate = true_rate[kept], false_rate[kept]
-    return Roc(false_rate, true_rate, area)
-
-
-def _ranks(ordered: Floats, levels: Floats) -> Ints:
-    """For each level in turn: how many values are below it, and how many are not above it."""
-    checkpoint()
-    sides = ordered.searchsorted(levels, "left"), ordered.searchsorted(levels, "right")
-    return np.column_stack(sides).ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +35,8 @@ class Scorecard:
 
     A class that is never predicted has a precision of 0. One that is not among the points either
     has no rates, but NaN.
+
+    With two classes and probabilities, `ranking` holds those of the second, and `threshold` is set.
     """
 
     basis: str
@@ -73,11 +47,25 @@ class Scorecard:
     matrix: Ints
     log_loss: float
     impossible: int
-    curves: list[Roc | None]
+    curves: list[Curves | None]
+    commonest: int
+    ranking: Ranking | None = None
+    threshold: float | None = None
 
     @property
     def accuracy(self) -> float:
         return accuracy(self.matrix)
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always answering the `commonest` class of the training points."""
+        return baseline(self.matrix, self.commonest)
+
+    def previewed(self, threshold: float) -> "Scorecard":
+        """The matrix and rates at another threshold, at once. Each point's class stays behind."""
+        if self.ranking is None or threshold == self.threshold:
+            return self
+        return replace(self, matrix=self.ranking.matrix_at(threshold), threshold=threshold)
 
     @property
     def rates(self) -> Floats:
@@ -100,6 +88,15 @@ class Scorecard:
 
 
 def scorecard(fit: Fit, basis: str) -> Scorecard:
+    model = fit.model
+    card, per_class = fit.remembered(f"scores on {basis}", lambda plain: _scored(plain, basis))
+    if model.threshold is None:
+        return card
+    predicted = model.present.searchsorted(model.decided(card.predicted, per_class))
+    return replace(card.previewed(model.threshold), predicted=predicted)
+
+
+def _scored(fit: Fit, basis: str) -> tuple[Scorecard, Floats]:
     model, data = fit.model, fit.data
     rows = np.flatnonzero(fit.is_test == (basis == "test"))
     if len(rows) == 0:
@@ -119,7 +116,15 @@ def scorecard(fit: Fit, basis: str) -> Scorecard:
     if model.has_probabilities:
         impossible = int(np.count_nonzero(per_class[np.arange(len(own)), own] == 0))
         log_loss = np.inf if impossible else abs(log_likelihood(own, per_class)) / len(own)
-    return Scorecard(
+    curves, ranking = [], None
+    for index in model.present:
+        scores = per_class[:, index]
+        if len(model.present) == 2 and not model.has_probabilities:
+            # It is the lead over the other class that decides.
+            scores = scores - per_class[:, model.present.sum() - index]
+        ranking = Ranking.of(own == index, scores)
+        curves.append(ranking.curves())
+    card = Scorecard(
         basis,
         model.trained_classes,
         rows,
@@ -128,12 +133,12 @@ def scorecard(fit: Fit, basis: str) -> Scorecard:
         confusion(true, predicted, len(model.present)),
         log_loss,
         impossible,
-        [roc(own == index, per_class[:, index]) for index in model.present],
+        curves,
+        int(fit.training.counts[model.present].argmax()),
     )
-
-
-def _rates(values: Floats) -> list[str]:
-    return [NOTHING if np.isnan(value) else f"{value:.3f}" for value in values]
+    if model.takes_threshold:
+        card = replace(card, ranking=ranking, threshold=model.settings.threshold)
+    return card, per_class
 
 
 def score_sheet(card: Scorecard) -> Sheet:
@@ -146,9 +151,9 @@ def score_sheet(card: Scorecard) -> Sheet:
         Cell("AUC", help="The area under the ROC curve of this class against the rest."),
     )
     mean = Cell("Mean", help="Each class counts the same. A class with a dash is left out.")
-    rows: list[list[str | Cell]] = [[mean, *_rates(card.means)]]
+    rows: list[list[str | Cell]] = [[mean, *map(rate, card.means)]]
     for style, rates in zip(card.classes, card.rates, strict=True):
-        rows.append([class_cell(style), *_rates(rates)])
+        rows.append([class_cell(style), *map(rate, rates)])
     return Sheet(headers, rows, strong=(0,))
 
 
@@ -187,10 +192,12 @@ def confusion_chart(card: Scorecard) -> Chart:
     for index, style in enumerate(card.classes):
         layers.append(Text(-0.55, -index, short(style.name), anchor=(1, 0.5)))
         layers.append(Text(index, 0.55, short(style.name), anchor=(0.5, 1)))
+    is_plain = card.threshold in (None, Settings.threshold.default)
+    at_threshold = "" if is_plain else f", threshold {card.threshold:.12g}"
     bounds = Bounds(-0.5 - 0.3 * count, count - 0.5, 0.5 - count, 0.5 + 0.12 * count)
     return Chart(
         tuple(layers),
-        f"Confusion: {BASES[card.basis].lower()}",
+        f"Confusion: {BASES[card.basis].lower()}" + at_threshold,
         bounds=bounds,
         equal_axes=True,
         show_axes=False,

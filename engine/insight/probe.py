@@ -99,6 +99,10 @@ class Probe:
         """The winner's, if the model has any."""
         return float(self.per_class[self.winner]) if self.fit.model.has_probabilities else None
 
+    def unless_threshold(self, sentence: str) -> str:
+        """A sentence on who wins, which a threshold would make false."""
+        return sentence if self.fit.model.threshold is None else ""
+
     @property
     def heading(self) -> str:
         return "Probability" if self.fit.model.has_probabilities else "Class score"

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.charts.chart import Chart, Dots, Key, Layer, Line
 from engine.core.arrays import Floats
+from engine.core.special import logit
 from engine.data.styles import ClassStyle
 from engine.insight.descent import MEASURES, SOLVER_TITLES, Descent, Run
 from engine.insight.sheet import figure
@@ -122,6 +123,7 @@ class Race:
         lines: list[Line] = []
         for solver, run in self.runs.items():
             weights, bias = boundary(descent.loss, run.thetas[self.index(run, moment)])
+            bias -= logit(descent.settings.threshold)
             lines += descent.axes.level_line(weights, bias, SOLVER_STYLES[solver].colour, 2.2)
         return tuple(lines)
 

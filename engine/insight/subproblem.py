@@ -76,7 +76,7 @@ def subproblem_of(outcome: Outcome, part: int = 0) -> Subproblem:
     assert outcome.fit is not None
     model, rows = outcome.fit.model, np.flatnonzero(~outcome.is_test)
     problem, strategy = (
-        prepare(outcome.fit.training, outcome.settings).problem,
+        prepare(outcome.fit.training, model.settings_in_use).problem,
         model.classifier.strategy,
     )
     if strategy is None:

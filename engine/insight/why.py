@@ -76,7 +76,22 @@ def one_vs_one(probe: Probe) -> Working:
 def highest_score(probe: Probe) -> Working:
     """For a family that shows no arithmetic of its own."""
     what = "probability" if probe.fit.model.has_probabilities else "score"
-    return Working(f"The class with the highest {what} wins.", probe.sheet({}), probe.chart)
+    text = probe.unless_threshold(f"The class with the highest {what} wins.")
+    return Working(text, probe.sheet({}), probe.chart)
+
+
+def _with_threshold(probe: Probe, working: Working) -> Working:
+    if (threshold := probe.fit.model.threshold) is None:
+        return working
+    second, share, digits = probe.classes[1].name, float(probe.per_class[1]), 3
+    # Enough digits to show on which side it is.
+    while digits < 9 and float(f"{share:.{digits}g}") == threshold:
+        digits += 1
+    text = (
+        f"P({second}) = {figure(share, digits)} is {'above' if probe.winner else 'not above'} the "
+        f"threshold {figure(threshold, 12)}, so “{probe.classes[probe.winner].name}” wins."
+    )
+    return replace(working, text=f"{working.text} {text}".strip())
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +114,7 @@ def explain(fit: Fit, plane: Plane, position: Position, typed: Floats | None = N
         working = (model.settings.family.find("why.working") or highest_score)(probe)
     else:
         working = (one_vs_one if isinstance(strategy, OneVsOne) else one_vs_rest)(probe)
+    working = _with_threshold(probe, working)
     if typed is not None and Probe(fit, plane, position).winner != probe.winner:
         remark = "These values lie off the canvas's slice, which has another class at the pin."
         working = replace(working, text=f"{working.text} {remark}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.data.notices import Notice
-from engine.model.rules import Decision, Highest, Rule, Scores, Unit
+from engine.model.rules import Highest, Rule, Scores, Unit
 from engine.model.strategies import Strategy
 
 
@@ -49,12 +49,6 @@ class Classifier(ABC):
     def scores(self, features: Floats) -> Scores:
         """Override this to break ties in a way of one's own."""
         return self.as_scores(self.score(features))
-
-    def classify(self, features: Floats) -> tuple[Decision, Floats]:
-        """The classes, and each class's probability or, without those, its score."""
-        scores = self.scores(features)
-        decision = self.rule.decide(scores)
-        return decision, self.rule.per_class(scores, decision)
 
     @classmethod
     def combine(cls, parts: Sequence["Classifier"], strategy: Strategy) -> "Classifier":

@@ -9,6 +9,9 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Ints, is_row
 from engine.core.special import log_sigmoid, softmax
 
+# A probability must exceed a threshold by this factor, or rounding could lift 1/5 above 0.2.
+HAIR_ABOVE = 1.000000001
+
 
 class Unit(StrEnum):
     """What a classifier's scores are. Only the first two lead to probabilities."""
@@ -138,4 +141,35 @@ class Thresholds:
     def holds(self, decision: Decision, low: Scores, high: Scores) -> Bools:
         # The likeliest class never falls as the score rises.
         same: Bools = self.decide(low).labels == self.decide(high).labels
+        return same
+
+
+@dataclass(frozen=True, eq=False)
+class Cutoff:
+    """Of two classes, the second wins where `rule` gives it a probability above the threshold."""
+
+    rule: Rule
+    threshold: float
+
+    @property
+    def level(self) -> float:
+        return self.threshold * HAIR_ABOVE
+
+    def passes(self, probabilities: Floats) -> Ints:
+        """The class for each of the second class's probabilities."""
+        return (probabilities > self.level).view(np.uint8)
+
+    def decide(self, scores: Scores) -> Decision:
+        return unambiguous(self.passes(self.per_class(scores)[1]))
+
+    def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
+        return self.rule.per_class(scores)
+
+    def holds(self, decision: Decision, low: Scores, high: Scores) -> Bools:
+        # The probability rises with the last score, and falls with the one before it, if any.
+        least, most = (
+            self.per_class(own._replace(values=np.vstack([other.values[:-1], own.values[-1:]])))[1]
+            for own, other in ((low, high), (high, low))
+        )
+        same: Bools = np.where(decision.labels, least > self.level, most <= self.level)
         return same

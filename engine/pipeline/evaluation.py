@@ -26,6 +26,11 @@ def accuracy(matrix: Ints) -> float:
     return float(matrix.trace() / matrix.sum())
 
 
+def baseline(matrix: Ints, commonest: int) -> float:
+    """The accuracy on the same points of always answering this class."""
+    return float(matrix[commonest].sum() / matrix.sum())
+
+
 def log_likelihood(true: Ints, probabilities: Floats) -> float:
     """Σ log P(true class) in nats. A probability of zero counts as 1e-300, to stay finite."""
     own = probabilities[np.arange(len(true)), true]
@@ -60,24 +65,35 @@ def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation
     Returns None if no class has a point to spare. Given a table `per_class` with a row
     per training row, it fills in the probabilities or scores of the points left out.
     """
-    data, settings = fit.training, fit.model.settings.changed({"test_share": 0.0})
-    check_refits(data, settings.folds, nested=fit.chosen != fit.model.settings)
+    data, model, settings = fit.training, fit.model, fit.model.settings
+    check_refits(data, settings.folds, nested=fit.chosen != settings)
     dealt = folds(data, settings.seed, settings.folds)
-    count = int(dealt.max()) + 1
-    if count == 0:
+    if dealt.max() < 0:
         return None
-    predicted = np.full(len(data), -1)
+    wants_table = per_class is not None or model.takes_threshold
+    labels, table = fit.remembered("folds", lambda plain: _left_out(plain, dealt, wants_table))
+    predicted = np.where(dealt < 0, -1, model.decided(labels, table))
+    if per_class is not None:
+        per_class[:] = table
+    right, tested = (predicted == data.labels)[dealt >= 0], dealt[dealt >= 0]
+    by_fold = np.bincount(tested, right) / np.bincount(tested)
+    return CrossValidation(predicted, by_fold, float(right.mean()))
+
+
+def _left_out(fit: Fit, dealt: Ints, wants_table: bool) -> tuple[Ints, Floats]:
+    """Each point's class and, if wanted, its `per_class`, from the model that never saw it."""
+    data, settings = fit.training, fit.model.settings.changed({"test_share": 0.0})
+    labels, count = np.full(len(data), -1), int(dealt.max()) + 1
+    table = np.zeros((len(data), len(data.classes) * wants_table))
     for fold in range(count):
         left_out = dealt == fold
         with one_round("Cross-validation", fold, count):
             model = train(data.subset(~left_out), settings, fit).model
             prediction = model.predict(data.points[left_out])
-        predicted[left_out] = prediction.labels
-        if per_class is not None:
-            per_class[left_out] = prediction.per_class
-    right, tested = (predicted == data.labels)[dealt >= 0], dealt[dealt >= 0]
-    by_fold = np.bincount(tested, right) / np.bincount(tested)
-    return CrossValidation(predicted, by_fold, float(right.mean()))
+        labels[left_out] = prediction.labels
+        if wants_table:
+            table[left_out] = prediction.per_class
+    return labels, table
 
 
 def cross_validation_or_reason(fit: Fit) -> CrossValidation | str:

@@ -38,10 +38,22 @@ class Outcome:
         is_fresh = self.code_revision == revision(settings.code)
         return self.data is data and self.settings == settings and is_fresh
 
+    @property
+    def settings_in_use(self) -> Settings:
+        """For titles, which leave out a threshold that is idle."""
+        return self.settings.at_threshold(self.model.threshold if self.model else None)
+
+    def moved_to(self, data: Dataset, settings: Settings) -> "Outcome | None":
+        """The outcome for these without training anew, if only the threshold differs."""
+        if self.fit is None or not self.is_of(data, settings.at_threshold(self.settings.threshold)):
+            return None
+        fit = self.fit.at_threshold(settings.threshold)
+        return replace(self, settings=settings, model=fit.model, fit=fit, classified=None)
+
     @cached_property
     def positions(self) -> Floats:
         """Where the points appear, as a row of u above a row of v."""
-        return self.plane.positions(self.data.points)
+        return self.plane.positions(self.data.points, self.data.labels)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -106,7 +118,7 @@ def _trained(
 ) -> Outcome:
     if opened is not None:
         model = replace(opened, classes=data.classes) if _same_classes(opened, data) else opened
-        plane = plane_of_model(model, settings)
+        model, plane = model.at_threshold(settings.threshold), plane_of_model(model, settings)
         return replace(untrained(data, settings), plane=plane, model=model)
     try:
         fit = train(data, settings, previous)
@@ -123,7 +135,8 @@ def compute_outcome(
 ) -> Outcome:
     """Train and classify the points. A `previous` outcome only makes it quicker."""
     fit, classified = (previous.fit, previous.classified) if previous else (None, None)
-    return trained(data, settings, opened, fit).with_classes(classified)
+    moved = previous.moved_to(data, settings) if previous and opened is None else None
+    return (moved or trained(data, settings, opened, fit)).with_classes(classified)
 
 
 def _same_classes(model: Model, data: Dataset) -> bool:

@@ -1,8 +1,9 @@
 """From a data set and settings to a fitted model."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from engine.model.model import Model
 from engine.pipeline.combining import fit_with_strategy
 from engine.settings.settings import Settings
 
+T = TypeVar("T")
 _UNEVEN_SPREADS = 20
 _FEW_POINTS = 100
 
@@ -49,15 +51,33 @@ class Fit:
     facts: Mapping[str, Floats | float]
     seconds: float
     warm_start: tuple[Floats | None, ...]
+    _memory: dict[str, Any] = field(default_factory=dict, init=False)
+
+    def at_threshold(self, threshold: float) -> "Fit":
+        model, chosen = self.model.at_threshold(threshold), self.chosen.at_threshold(threshold)
+        moved = replace(self, model=model, chosen=chosen)
+        object.__setattr__(moved, "_memory", self._memory)
+        return moved
+
+    def remembered(self, name: str, make: Callable[["Fit"], T]) -> T:
+        """Made from this fit without a threshold, and kept for as long as only that moves."""
+        plain = self.at_threshold(Settings.threshold.default)
+        if not self.model.takes_threshold:
+            return make(plain)
+        if name not in self._memory:
+            self._memory[name] = make(plain)
+        found: T = self._memory[name]
+        return found
 
     @property
     def model_with_errors(self) -> Model:
         """With standard errors, if it can have them. They cost about as much as the fit."""
         # Not a `cached_property`, whose lock would hold up every other fit's.
-        if (known := vars(self).get("_with_errors")) is None:
+        if (known := self._memory.get("errors")) is None:
             add = self.model.settings.family.find("coefficients.with_errors")
-            known = vars(self)["_with_errors"] = add(self) if add else self.model
-        return known
+            known = self._memory["errors"] = add(self) if add else self.model
+        model: Model = known.at_threshold(self.model.settings.threshold)
+        return model
 
 
 def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit:
@@ -90,7 +110,7 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     return Fit(
         Model(
             settings, *names, prepared.summary, prepared.steps, fitted.classifier, data.variables
-        ),
+        ).at_threshold(settings.threshold),
         data,
         is_test,
         training,

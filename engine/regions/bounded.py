@@ -109,7 +109,7 @@ class _Painter:
 
     def _settle(self, tiles: Tiles) -> Tiles:
         """Paint the tiles that are of one class throughout, and return the others."""
-        rule, as_scores = self.classifier.rule, self.classifier.as_scores
+        rule, as_scores = self.target.model.rule, self.classifier.as_scores
         sure = np.empty(len(tiles), bool)
         for block in blocks(len(tiles), 2 * self.scores.width):
             some = tiles[block]
@@ -125,16 +125,14 @@ class _Painter:
         model = self.target.model
         for block in blocks(len(pixels), max(self.classifier.width, len(model.features))):
             scores = self.classifier.scores(self.target.features(pixels[block]))
-            self.raster.paint(pixels[block], self.classifier.rule.decide(scores), model.present)
+            self.raster.paint(pixels[block], model.rule.decide(scores), model.present)
 
     def confidence(self) -> Floats:
-        rule, cells = self.classifier.rule, Tiles.covering(self.target.viewport, CONFIDENCE_STEP)
+        model, cells = self.target.model, Tiles.covering(self.target.viewport, CONFIDENCE_STEP)
         confidence = np.ones(len(cells), np.float32)
-        for block in blocks(
-            len(cells) * self.target.model.has_probabilities, 2 * self.scores.width
-        ):
+        for block in blocks(len(cells) * model.has_probabilities, 2 * self.scores.width):
             values = self.scores.at(cells[block])
             if max(values.max(), -values.min()) < _SINGLE_PRECISION_UP_TO:
                 values = values.astype(np.float32)
-            confidence[block] = rule.per_class(self.classifier.as_scores(values)).max(0)
+            confidence[block] = model.confidence(self.classifier.as_scores(values))
         return confidence.reshape(self.target.viewport.cells(CONFIDENCE_STEP))

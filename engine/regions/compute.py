@@ -20,7 +20,7 @@ from engine.regions.viewport import Viewport
 class Regions:
     """`labels` and `ambiguity` have an entry per pixel.
 
-    `confidence` is the winner's probability, or 1 for a model without any, with an entry per
+    `confidence` is the winner's `Model.shading`, or 1 without probabilities, with an entry per
     square of `confidence_step` pixels.
     `painting` is what the next frame can reuse.
     """

@@ -83,7 +83,10 @@ class Outliner:
         return self._predict(u, v).per_class[:, label] > level
 
     def _predict(self, u: Floats, v: Floats) -> Prediction:
-        return self.model.predict(self.plane.points(u, v))
+        """With the probabilities as they shade the regions."""
+        found, present = self.model.predict(self.plane.points(u, v)), self.model.present
+        found.per_class[:, present] = self.model.shading(found.per_class[:, present].T).T
+        return found
 
     @property
     def _is_costly(self) -> bool:

@@ -64,7 +64,9 @@ def paint_each_pixel(target: Target) -> PlainPainting:
     confidence = np.empty(len(cells), np.float32)
     for block in blocks(len(cells), step**2 * max(model.classifier.width, len(model.features))):
         pixels, parents = cells[block].split(1)
-        decision, per_class = model.classifier.classify(target.features(pixels))
+        decision, per_class = model.classify(target.features(pixels))
         raster.paint(pixels, decision, model.present)
-        confidence[block][parents] = per_class.max(0) if model.has_probabilities else 1
+        confidence[block][parents] = (
+            model.shading(per_class).max(0) if model.has_probabilities else 1
+        )
     return PlainPainting(raster, confidence.reshape(target.viewport.cells(step)))

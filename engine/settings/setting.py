@@ -33,7 +33,7 @@ class Setting(Generic[T]):
     # The text names the user's own code (see `code.py`), which must have these methods.
     code_methods: tuple[str, ...] = ()
     when: Callable[[Values], bool] = lambda _: True
-    group: Literal["model", "solver", "data", "plane"] = "model"
+    group: Literal["model", "solver", "decision", "data", "plane"] = "model"
     # How a model's title words it, or "" to leave it out.
     titled: Callable[[Any], str] = lambda _: ""
     # The slider's stops, if they are not to follow from the bounds. With none there is no slider.

@@ -55,6 +55,17 @@ class Settings:
         {"standard": "Standardise", "common": "Common scale", "none": "None"},
         flags={"standard": "--scale", "common": "--common-scale", "none": "--no-scale"},
     )
+    threshold = Setting(
+        "threshold",
+        0.5,
+        "Threshold",
+        "With two classes, the second wins above this probability.",
+        bounds=(0.000001, 0.999999),
+        when=lambda values: FAMILIES[values[Settings.algorithm]].gives_probabilities,
+        group="decision",
+        titled=lambda value: f"threshold {value:.12g}" * (value != 0.5),
+        stops=[step / 100 for step in range(1, 100)],
+    )
     test_share = Setting(
         "test_share",
         0.0,
@@ -147,7 +158,12 @@ class Settings:
 
     def for_new_table(self) -> "Settings":
         """A table's features are in units of their own, and its first two columns come first."""
-        return self.changed({"scale": "standard", "x_feature": 1, "y_feature": 2})
+        changes = {"scale": "standard", "x_feature": 1, "y_feature": 2}
+        return self.at_threshold(None).changed(changes)
+
+    def at_threshold(self, threshold: float | None) -> "Settings":
+        """None stands for the default, at which the likelier class wins."""
+        return self.changed({"threshold": threshold or Settings.threshold.default})
 
     @property
     def family(self) -> Family:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.canvas.display import CanvasDisplay
-from gui.canvas.gestures import Gesture, Pan, RemoveOrPan, TurnHandle
+from gui.canvas.gestures import Gesture, MoveThreshold, Pan, RemoveOrPan, TurnHandle
 from gui.canvas.tools import TOOLS, Tool
 from gui.core import theme
 from gui.plot.layers import pen
@@ -22,6 +22,7 @@ _ARROWS = {
     _Key.Key_Down.value: QPointF(0, 1),
 }
 _HANDLE_RADIUS = 14
+_LINE_REACH = 6
 _Reason = Qt.FocusReason
 _TABBED = (_Reason.TabFocusReason, _Reason.BacktabFocusReason)
 _COMING_BACK = (
@@ -74,7 +75,15 @@ class Canvas(CanvasDisplay):
         handle = self.workspace.overlays.annotation.handle
         if handle and QLineF(at, self.mapping.pixel(*handle)).length() < _HANDLE_RADIUS:
             return TurnHandle(self, at, gesture)
-        return gesture
+        return MoveThreshold(self, at, gesture) if self._is_on_threshold(at) else gesture
+
+    def _is_on_threshold(self, at: QPointF) -> bool:
+        """On its handle or, with the tool that drags things, anywhere along its line."""
+        if (handle := self.threshold_handle) is None:
+            return False
+        is_on_line = self.tool is TOOLS["point"] and abs(at.y() - handle.y()) < _LINE_REACH
+        is_on_line = is_on_line and not len(self.points.under(self.mapping, at))
+        return is_on_line or QLineF(at, handle).length() < _HANDLE_RADIUS
 
     def _press(self, button: _Button, at: QPointF, modifiers: _Modifier) -> None:
         document = self.workspace.document
@@ -124,6 +133,10 @@ class Canvas(CanvasDisplay):
             gesture.at = to
             if self.tool.selects:
                 self.refresh()
+        elif gesture is None:
+            shape = Qt.CursorShape
+            cursor = shape.SizeVerCursor if self._is_on_threshold(to) else shape.CrossCursor
+            self.viewport().setCursor(cursor)
         self._point_at(to)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from engine.charts.chart import Chart
@@ -181,10 +181,19 @@ class CanvasDisplay(PlotView):
         x, y = self.mapping.x(selected.positions[0]), self.mapping.y(selected.positions[1])
         stamp(painter, x, y, Marker("halo", "accent"), ring_radius(radius) * 1.15, theme.look())
 
+    @property
+    def threshold_handle(self) -> QPointF | None:
+        """The pixel at which the threshold's line, if there is one, has its grip."""
+        if (height := self.workspace.scheduler.frame.scene.threshold_height) is None:
+            return None
+        return QPointF(self.mapping.area.right() - 24, self.mapping.pixel(0, height).y())
+
     def _draw_pins(self, painter: QPainter) -> None:
         overlays, look, size = self.workspace.overlays, theme.look(), 7 * theme.magnification()
         painter.setPen(pen("accent", 2.2, False, look))
         painter.setBrush(QColor(look.background))
+        if (grip := self.threshold_handle) is not None:
+            painter.drawEllipse(grip, size, size)
         if overlays.annotation.handle is not None:
             painter.drawEllipse(self.mapping.pixel(*overlays.annotation.handle), size, size)
         if overlays.probe is not None:

@@ -14,6 +14,7 @@ from gui.core import theme
 from gui.core.theme import translucent
 from gui.plot.layers import pen
 from gui.plot.mapping import Mapping
+from gui.state.threshold import ThresholdDrag
 
 _SPRAY_INTERVAL_MS = 16
 
@@ -199,3 +200,14 @@ class TurnHandle(Gesture):
             self._instead.begin()
             self._instead.stop()
             self._instead.finish()
+
+
+class MoveThreshold(TurnHandle):
+    """With one feature, the line across the curve."""
+
+    def begin(self) -> None:
+        self._drag = ThresholdDrag(self.document)
+        self._drag.hold(True)
+
+    def move(self, to: QPointF) -> None:
+        self._drag.choose_height(self.mapping.position(to)[1])

@@ -155,7 +155,8 @@ class Compare(LinkedInspector[_Result]):
     def present(self, result: _Result) -> None:
         models = [outcome.settings for outcome in result.outcomes]
         current, pinned = effective(result.current.settings), list(map(effective, self.pins))
-        for panel, model, title in zip(self.panels, models, titles(models), strict=False):
+        named = titles([outcome.settings_in_use for outcome in result.outcomes])
+        for panel, model, title in zip(self.panels, models, named, strict=False):
             panel.name(*title, effective(model) in pinned, effective(model) == current)
         for index, panel in enumerate(self.panels):
             panel.setVisible(index < len(models))

@@ -20,6 +20,7 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.coefficients import CoefficientPage
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
+from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, holder, row
 from gui.widgets.formula import Formula, broken, can_typeset
@@ -115,6 +116,9 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self.equation = Formula(workspace.worker, "The model's equation", scale=1.2)
         self.aliases = label(wrap=True, faint=True)
         self.view = ChartView(workspace.worker, "Probability against score, with the points")
+        self._drag = ThresholdDrag(workspace.document, self)
+        self.view.held.connect(self._drag.hold)
+        self.view.picked.connect(self._pick)
         self.formulas = Formula(
             workspace.worker, "Formulas of the gradient and the Hessian", scale=1.1
         )
@@ -140,6 +144,17 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self.lay_out(column(top, (self._sheets, 1)))
         self.page.activated.connect(lambda: self.configure(show=self.page.currentData()))
         self.classes.activated.connect(lambda index: self.configure(of_class=index))
+
+    def _pick(self, x: float, y: float) -> None:
+        if (model := self.workspace.scheduler.outcome.model) and model.takes_threshold:
+            self._drag.choose_height(y)
+
+    def _outcome_changed(self) -> None:
+        """The threshold's lines must keep up with the mouse that drags them."""
+        if self._drag.is_held:
+            self.recompute()
+        else:
+            super()._outcome_changed()
 
     def can_show(self, outcome: Outcome) -> bool:
         return outcome.model is not None
@@ -208,6 +223,8 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self.aliases.setText(snapshot.aliases)
         self.aliases.setVisible(bool(snapshot.aliases))
         self.view.show_chart(snapshot.chart)
+        can_drag = race.descent.subproblem.model.takes_threshold
+        self.view.setToolTip("Drag up or down to set the threshold" * can_drag)
         theta, loss, gradient, hessian = snapshot.derivatives
         names = race.descent.parameter_names
         # Tinted against the whole run, the gradient is seen to fade.

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLayout
 
 from engine.insight.descent import Descent, Start
 from engine.insight.subproblem import Subproblem, part_names, subproblem_of
+from engine.model.classifier import Classifier
 from engine.pipeline.outcome import Outcome
 from gui.core.worker import Channel
 from gui.inspectors.base import Inspector, Result
@@ -28,8 +29,9 @@ class Playhead(QObject):
         self.part, self.iteration = 0, math.inf
         self.start: Start = None
         self._document, self._data = workspace.document, workspace.document.data
-        self._known: dict[tuple[Outcome, int], Callable[[], Descent]] = {}
-        workspace.scheduler.outcome_changed.connect(self._known.clear)
+        self._scheduler = workspace.scheduler
+        self._known: dict[tuple[Classifier, int], Callable[[], Descent]] = {}
+        workspace.scheduler.outcome_changed.connect(self._forget)
         workspace.document.changed.connect(self._follow_data)
 
     @classmethod
@@ -37,12 +39,18 @@ class Playhead(QObject):
         return workspace.overlays.findChild(cls) or cls(workspace)
 
     def descent(self, outcome: Outcome) -> Callable[[], Descent]:
-        """For the worker to call. The latest is kept, so that changing tabs repeats no run."""
-        key = outcome, self.part
+        """For the worker to call. The latest is kept: another tab or threshold repeats no run."""
+        assert outcome.model is not None
+        key = outcome.model.classifier, self.part
         if key not in self._known:
-            self._known.clear()
-            self._known[key] = cache(lambda: Descent(subproblem_of(*key)))
-        return self._known[key]
+            self._known = {key: cache(lambda: Descent(subproblem_of(outcome, key[1])))}
+        known = self._known[key]
+        return lambda: known().for_outcome(outcome)
+
+    def _forget(self) -> None:
+        model = self._scheduler.outcome.model
+        if not (model and (model.classifier, self.part) in self._known):
+            self._known = {}
 
     def _follow_data(self) -> None:
         """Whoever edits the points wants to see the fitted model follow."""

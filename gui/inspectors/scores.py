@@ -1,8 +1,9 @@
-"""The confusion matrix, the rates of each class, and the ROC curves."""
+"""The confusion matrix, the rates of each class, and the ROC and precision curves."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox
@@ -11,6 +12,7 @@ from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.wording import counted
 from engine.data.dataset import Dataset
+from engine.insight.bars import short
 from engine.insight.metrics import (
     BASES,
     Scorecard,
@@ -20,11 +22,13 @@ from engine.insight.metrics import (
     scorecard,
 )
 from engine.insight.sheet import figure, percent
+from engine.insight.tradeoff import Ranking, rates_sheet, tradeoff_charts
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation
+from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
 from gui.widgets.controls import column, described, push_button, row
@@ -50,7 +54,7 @@ class ScoresInspector(Inspector[_Result]):
 
     Readings: `basis` (0, 1 or 2, in that order), `points`, `accuracy`, `log_loss`, `highlighted`
     (how many points), the means `precision`, `recall`, `f1` and `auc`, and those of each class,
-    such as `recall_1`. Classes count from 0, among those with points.
+    such as `recall_1`. Classes count from 0, among those with points. Also `baseline`.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -63,7 +67,15 @@ class ScoresInspector(Inspector[_Result]):
         self.clear = push_button("Show all", self._show_all, "Drop the highlight.")
         self.table = TextTable("Scores by class")
         self.roc = ChartView(workspace.worker, "ROC curves")
-        parts = row((self.confusion, 7), (self.table, 10), (self.roc, 8))
+        self.precision = ChartView(workspace.worker, "Precision against recall")
+        self._parts = parts = row(self.confusion, self.table, self.roc, self.precision)
+        self._drag = ThresholdDrag(workspace.document, self)
+        for view, nearest in (
+            (self.roc, Ranking.threshold_on_roc),
+            (self.precision, Ranking.threshold_on_precision),
+        ):
+            view.held.connect(self._drag.hold)
+            view.picked.connect(partial(self._pick, nearest))
         lay_out(self.body, column(row(self.basis, (self.summary, 1), self.clear), (parts, 1)))
         self.basis.currentIndexChanged.connect(self.recompute)
         self.confusion.cell_chosen.connect(self._toggle)
@@ -82,9 +94,23 @@ class ScoresInspector(Inspector[_Result]):
 
         return score
 
+    def _pick(self, nearest: Callable[[Ranking, float, float], float], x: float, y: float) -> None:
+        if self.result is not None and (ranking := self.result.card.ranking) is not None:
+            self._drag.choose(nearest(ranking, x, y))
+            self.present(self.result)
+
+    @property
+    def _card(self) -> Scorecard:
+        """In a drag, the numbers follow the mouse without waiting for the worker."""
+        assert self.result is not None
+        return self.result.card.previewed(self.workspace.document.settings.threshold)
+
     def present(self, result: _Result) -> None:
-        card = result.card
-        text = f"{counted(len(card.rows), 'point')} · accuracy {percent(card.accuracy)} · "
+        card, is_pair = self._card, len(result.card.classes) == 2
+        text = (
+            f"{counted(len(card.rows), 'point')} · accuracy {percent(card.accuracy)} (always "
+            f"“{short(card.classes[card.commonest].name)}”: {percent(card.baseline)}) · "
+        )
         if math.isnan(card.log_loss):
             text += "no log-loss: this model gives scores, not probabilities"
         else:
@@ -98,13 +124,21 @@ class ScoresInspector(Inspector[_Result]):
         if self.confusion.classes and card.classes != self.confusion.classes:
             self.confusion.set_chosen(None)
         self.confusion.show_matrix(card.matrix, card.classes)
-        self.table.show_sheet(score_sheet(card))
+        self.table.show_sheet(
+            rates_sheet(card.matrix, card.classes) if is_pair else score_sheet(card)
+        )
+        self.precision.setVisible(is_pair)
+        for index, share in enumerate((9, 8, 11, 11) if is_pair else (8, 10, 8, 0)):
+            self._parts.setStretch(index, share)
+        for view in (self.roc, self.precision):
+            view.setToolTip("" if card.ranking is None else "Click or drag to set the threshold")
         self._draw_choices()
 
     @property
     def _chosen_class(self) -> int | None:
         rows = self.table.selectionModel().selectedRows()
-        return rows[0].row() - 1 if rows and rows[0].row() > 0 else None
+        is_by_class = len(self.confusion.classes) > 2
+        return rows[0].row() - 1 if is_by_class and rows and rows[0].row() > 0 else None
 
     def _toggle(self, *cell: int) -> None:
         self.configure(cell=None if cell == self.confusion.chosen else cell)
@@ -117,7 +151,8 @@ class ScoresInspector(Inspector[_Result]):
         if self.result is None:
             return
         card, cell = self.result.card, self.confusion.chosen
-        self.roc.show_chart(roc_chart(card, self._chosen_class))
+        for view, chart in zip((self.roc, self.precision), self._curves(), strict=False):
+            view.show_chart(chart)
         self.clear.setEnabled(cell is not None or self._chosen_class is not None)
         if cell is None or max(cell) >= len(card.classes):
             self.annotate()
@@ -126,10 +161,16 @@ class ScoresInspector(Inspector[_Result]):
         title = f"{counted(len(rows), 'point')} of {true} predicted as {predicted}"
         self.annotate(Annotation(data=self.result.data, focus=rows, title=title))
 
+    def _curves(self, in_figure: bool = False) -> Sequence[Chart]:
+        card = self._card
+        if len(card.classes) > 2:
+            return [roc_chart(card, self._chosen_class, legend=in_figure)]
+        can_move = card.ranking is not None and not in_figure
+        return tradeoff_charts(card.curves[1], card.matrix, card.classes[1], can_move)
+
     def charts(self) -> Sequence[Chart]:
-        assert self.result is not None
-        curves = roc_chart(self.result.card, self._chosen_class, legend=True)
-        return [confusion_chart(self.result.card), replace(curves, equal_axes=True)]
+        curves = (replace(chart, equal_axes=True) for chart in self._curves(in_figure=True))
+        return [confusion_chart(self._card), *curves]
 
     def configure(self, **options: object) -> None:
         if (index := self.basis.findData(options.get("basis"))) >= 0:
@@ -149,6 +190,7 @@ class ScoresInspector(Inspector[_Result]):
             "basis": list(BASES).index(card.basis),
             "points": len(card.rows),
             "accuracy": card.accuracy,
+            "baseline": card.baseline,
             "log_loss": card.log_loss,
             "highlighted": len(card.rows_in(*cell)) if cell else 0,
         }

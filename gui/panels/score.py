@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from engine.insight.bars import short
 from engine.pipeline.evaluation import (
     NO_FOLDS,
     CrossValidation,
     accuracy,
+    baseline,
     confusion,
     cross_validation_or_reason,
 )
@@ -25,6 +27,7 @@ _ROWS = {
     "training": ("Training accuracy", "The share of the training points that get their own class."),
     "cv": ("Cross-validated", "The same for points left out of training, one fold at a time."),
     "test": ("Test accuracy", "The same for the hollow points, which the model never saw."),
+    "baseline": ("Commonest class", "The accuracy of always answering the commonest class."),
 }
 _FINAL = {"training": "Training, final", "cv": "Cross-validated, final", "test": "Test, final"}
 _PENDING = "…"
@@ -44,7 +47,8 @@ class ScorePanel(QWidget):
         self._names = {name: label(title) for name, (title, _) in _ROWS.items()}
         self.values = {name: ElidedLabel(Qt.AlignmentFlag.AlignRight) for name in _ROWS}
         for row, (name, (title, text)) in enumerate(_ROWS.items()):
-            self.values[name].setFont(bold_font())
+            if name != "baseline":
+                self.values[name].setFont(bold_font())
             self.values[name].setAccessibleName(title)
             for column, widget in enumerate((self._names[name], self.values[name])):
                 widget.setToolTip(tip(text))
@@ -85,7 +89,11 @@ class ScorePanel(QWidget):
         outcome, document = self._scheduler.outcome, self._document
         has_test = bool(outcome.is_test.any())
         is_replay = self._step is not None
-        for name, is_shown in (("step", is_replay), ("test", has_test)):
+        for name, is_shown in (
+            ("step", is_replay),
+            ("test", has_test),
+            ("baseline", outcome.predicted is not None),
+        ):
             self._names[name].setVisible(is_shown)
             self.values[name].setVisible(is_shown)
         for name, title in _FINAL.items():
@@ -110,6 +118,9 @@ class ScorePanel(QWidget):
         for name, rows in bases.items():
             matrix = confusion(outcome.data.labels[rows], outcome.predicted[rows], len(classes))
             self.values[name].setText(percent(accuracy(matrix)))
+        commonest = int(outcome.fit.training.counts.argmax()) if outcome.fit else 0
+        self._names["baseline"].setText(f"Always “{short(classes[commonest].name)}”")
+        self.values["baseline"].setText(percent(baseline(matrix, commonest)))
         heading = "final model" if is_replay else "predicted"
         self.matrix.heading = "test points, " * has_test + heading
         self.matrix.show_matrix(matrix, classes)

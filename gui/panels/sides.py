@@ -13,6 +13,7 @@ from gui.panels.model_form import ModelForm
 from gui.panels.notices import NoticePanel
 from gui.panels.score import ScorePanel
 from gui.panels.settings_form import SettingsForm, names_in
+from gui.panels.threshold import ThresholdPanel
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder
 from gui.widgets.text import heading, label
@@ -86,10 +87,11 @@ class ModelSide(Side):
         super().__init__("Model and score", 17)
         self._document = workspace.document
         self.model = ModelForm(workspace.document)
+        self.threshold = ThresholdPanel(workspace)
         self.score, self.notices = ScorePanel(workspace), NoticePanel(workspace)
         self.code_offers = CodeOffers(workspace)
         self._opened = label("This model comes from a file. Add points to train anew.", wrap=True)
-        self.add_section("Model", self._opened, self.model, self.code_offers)
+        self.add_section("Model", self._opened, self.model, self.threshold, self.code_offers)
         self.add_section("Score", self.score, self.notices, self.score.matrix)
         self.column.addStretch()
         workspace.document.changed.connect(self._follow)

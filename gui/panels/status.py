@@ -128,7 +128,7 @@ class StatusBar(QStatusBar):
         if self._names_model and (right := scheduler.outcome.accuracy()) is not None:
             step = scheduler.frame.stand_in_accuracy()
             share, when = (right, "") if step is None else (step, " at this step")
-            title = scheduler.outcome.settings.title
+            title = scheduler.outcome.settings_in_use.title
             text = f"{title}  ·  {percent(share)} right in training{when}"
         elif fit is not None:
             milliseconds = max(1, round(fit.seconds * 1e3))

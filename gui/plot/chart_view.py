@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
 
 from engine.charts.chart import Chart, Scene
 from engine.regions.compute import compute_regions
@@ -22,16 +22,18 @@ class ChartView(PlotView):
     """Shows any chart. A scene in it is drawn on the worker, exactly, while the view is visible.
 
     `picked` gives the chart's x and y when the left button is pressed or dragged. If `navigable`,
-    dragging asks for new bounds instead.
+    dragging asks for new bounds instead. `held` says when that button goes down, and comes up.
     """
 
     picked = Signal(float, float)
+    held = Signal(bool)
 
     def __init__(self, worker: Worker, name: str, navigable: bool = False) -> None:
         super().__init__(navigable)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.picture: Picture | None = None
+        self._is_held = False
         self._channel = Channel(worker, self)
         self._asked: tuple[Scene, RenderTarget] | None = None
         self._held_at = QPointF()
@@ -67,6 +69,7 @@ class ChartView(PlotView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._held_at = event.position()
         if event.button() == Qt.MouseButton.LeftButton:
+            self._hold(True)
             self._pick(event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -79,8 +82,17 @@ class ChartView(PlotView):
             self._pick(event.position())
 
     def _pick(self, pixel: QPointF) -> None:
-        if self.mapping.area.contains(pixel):
-            self.picked.emit(*self.mapping.position(pixel))
+        if self.mapping.area.contains(self._held_at):
+            self.picked.emit(*self.mapping.position(self.mapping.kept_inside(pixel)))
+
+    def _hold(self, is_held: bool) -> None:
+        if is_held != self._is_held:
+            self._is_held = is_held
+            self.held.emit(is_held)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._hold(False)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._hold(bool(event.buttons() & Qt.MouseButton.LeftButton))
         event.accept()

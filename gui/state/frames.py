@@ -118,12 +118,20 @@ class FrameMaker:
         last = self._outcome if self._opened is request.opened else None
         return last is not None and last.is_of(request.data, request.settings)
 
+    def _moved(self, request: FrameRequest) -> Outcome | None:
+        last = self._outcome if self._opened is request.opened else None
+        return last and last.moved_to(request.data, request.settings)
+
     def _may_train_slowly(self, request: FrameRequest) -> bool:
         has_grown = self._outcome is None or 2 * len(self._outcome.data) < len(request.data)
-        return not self._knows(request) and (has_grown or self._fit_seconds > _SLOW_FIT_SECONDS)
+        must_train = not (self._knows(request) or self._moved(request))
+        return must_train and (has_grown or self._fit_seconds > _SLOW_FIT_SECONDS)
 
     def _outcome_of(self, request: FrameRequest) -> Outcome:
         if self._outcome is None or not self._knows(request):
+            if moved := self._moved(request):
+                self._outcome = moved
+                return moved
             started = time.perf_counter()
             previous = self._outcome.fit if self._outcome else None
             self._outcome = trained(request.data, request.settings, request.opened, previous)

@@ -61,10 +61,24 @@ class ConfusionView(QWidget):
 
     def _cell(self, row: float, column: float) -> QRectF:
         line, count = self.fontMetrics().height(), max(1, len(self._shown))
-        margin = 2.1 * line
-        width = min((self.width() - margin - 1) / count, 4 * line)
-        height = min((self.height() - margin - 1) / count, 2.4 * line)
-        return QRectF(margin + column * width, margin + row * height, width, height)
+        top, left = 2.1 * line, 2.1 * line + self._name_room
+        width = min((self.width() - left - 1) / count, 5 * line)
+        height = min((self.height() - top - 1) / count, 2.4 * line)
+        return QRectF(left + column * width, top + row * height, width, height)
+
+    @property
+    def _name_room(self) -> float:
+        """The width of the rows' names. They take only what the counts can spare."""
+        metrics, count = self.fontMetrics(), len(self._shown)
+        line, widths = metrics.height(), map(metrics.horizontalAdvance, self._names)
+        cell = metrics.horizontalAdvance(f"{self.matrix.max(initial=0):,}") + 6
+        spare = min(self.width() - 2.1 * line - count * max(cell, 2 * line), 0.3 * self.width())
+        fits = spare > line and self.height() - 2.1 * line > count * metrics.ascent()
+        return min(max(widths, default=0) + 5, spare) if fits else 0
+
+    @property
+    def _names(self) -> list[str]:
+        return [" ".join(self.classes[index].name.split()) for index in self._shown]
 
     def _cell_at(self, at: QPointF) -> tuple[int, int] | None:
         first = self._cell(0, 0)
@@ -82,12 +96,7 @@ class ConfusionView(QWidget):
             painter.fillRect(whole, QColor(look.background))
             self._draw_cells(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place, index in enumerate(self._shown):
-                style, cell = self.classes[index], self._cell(place, place)
-                radius = min(0.27 * line, 0.36 * cell.height(), 0.36 * cell.width())
-                centre, edge = cell.center(), 1.55 * line
-                for at in (QPointF(centre.x(), edge), QPointF(edge, centre.y())):
-                    draw_marker(painter, at, Marker(style.marker, style.colour), radius, look)
+            self._draw_classes(painter)
             if self.hasFocus() and self.chosen is None:
                 painter.setPen(QPen(self.palette().highlight(), 1.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -97,6 +106,25 @@ class ConfusionView(QWidget):
             painter.drawText(above, _CENTRE | Qt.TextFlag.TextDontClip, self.heading)
             painter.rotate(-90)
             painter.drawText(QRectF(-whole.bottom(), 0, whole.height(), line), _CENTRE, "true")
+
+    def _draw_classes(self, painter: QPainter) -> None:
+        """Each row and column has its class's marker and, where there is room, its name."""
+        look, metrics, beside = theme.look(), self.fontMetrics(), self._name_room
+        line = metrics.height()
+        for place, name in enumerate(self._names):
+            style, cell = self.classes[self._shown[place]], self._cell(place, place)
+            radius = min(0.27 * line, 0.36 * cell.height(), 0.36 * cell.width())
+            above, before = (
+                metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room)).removeprefix("…")
+                for room in (cell.width() - line, beside - 3)
+            )
+            centre, edge = cell.center(), 1.55 * line
+            across = centre.x() - (metrics.horizontalAdvance(above) + 3 * bool(above)) / 2
+            for text, at in ((above, QPointF(across, edge)), (before, QPointF(edge, centre.y()))):
+                draw_marker(painter, at, Marker(style.marker, style.colour), radius, look)
+                painter.setPen(self.palette().windowText().color())
+                box = QRectF(at.x() + 0.5 * line, at.y() - line / 2, self.width(), line)
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
     def _draw_cells(self, painter: QPainter) -> None:
         look, metrics, totals = theme.look(), self.fontMetrics(), self.matrix.sum(1)

@@ -16,15 +16,20 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     for rows in blocks(view.height, view.width * numbers // 4):
         up = view.y(np.arange(rows.start, rows.stop))
         points = target.plane.points(np.tile(across, len(up)), np.repeat(up, view.width))
-        labels, ambiguity = decide(model.classifier, model.transform(points))
+        asked = model.transform(points)
+        is_plain = model.threshold is None
+        labels, ambiguity = (
+            decide(model.classifier, asked) if is_plain else model.classify(asked)[0]
+        )
         raster.labels[rows, : view.width] = model.present.take(labels).reshape(len(up), -1)
         raster.ambiguity[rows, : view.width] = ambiguity.reshape(len(up), -1)
     cells = Tiles.covering(view, CONFIDENCE_STEP)
     confidence = np.ones(len(cells), np.float32)
     for block in blocks(len(cells) * model.has_probabilities, numbers):
         rows_at, columns_at = cells[block].middles
-        found = model.predict(target.plane.points(view.x(columns_at), view.y(rows_at)))
-        confidence[block] = found.per_class[np.arange(len(rows_at)), found.labels]
+        points = target.plane.points(view.x(columns_at), view.y(rows_at))
+        decision, per_class = model.classify(model.transform(points))
+        confidence[block] = model.shading(per_class)[decision.labels, np.arange(len(rows_at))]
     return PlainPainting(raster, confidence.reshape(view.cells(CONFIDENCE_STEP)))
 
 

@@ -7,6 +7,8 @@ from engine.insight.probe import Probe, Working
 def working(probe: Probe) -> Working:
     classifier = probe.fit.model.classifier
     assert isinstance(classifier, Own)
+    if probe.fit.model.threshold is not None:
+        return Working("The numbers are from its predict_proba.", probe.sheet({}), probe.chart)
     text = f"Its predict says “{probe.classes[probe.winner].name}”. "
     if scorer := classifier.estimator.trained.scorer:
         text += f"The numbers are from its {scorer}"

@@ -81,7 +81,8 @@ def changes_between(old: Model, new: Model) -> Changes | None:
     was, now = old.classifier, new.classifier
     if not (isinstance(was, Neighbours) and isinstance(now, Neighbours)):
         return None
-    if was.rules != now.rules or not np.array_equal(old.present, new.present):
+    same_rules = was.rules == now.rules and old.threshold == new.threshold
+    if not (same_rules and np.array_equal(old.present, new.present)):
         return None
     if not _same_steps(old, new) or abs(len(was.labels) - len(now.labels)) > _MOST_CHANGES:
         return None

@@ -11,7 +11,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, blocks
 from engine.families.knn.search import Candidates, Index
 from engine.families.knn.voting import TIE, Ballot, kth_distances, vote_scores
-from engine.model.rules import Decision, Rule, Scores, Unit, unambiguous
+from engine.model.rules import Cutoff, Decision, Rule, Scores, Unit, unambiguous
 from engine.model.strategies import OneVsOne, OneVsRest, Strategy
 
 
@@ -53,12 +53,9 @@ class VotingIndex(Index):
             return self._pair_scores(found, self.rule)
         return self._ballot_scores(self.ballot(found.distances[0], found.rows[0]))
 
-    def confidence(self, found: Candidates) -> Floats:
-        """The winner's probability."""
-        highest: Floats = self.rule.per_class(self.scores(found)).max(0)
-        return highest
-
-    def decide(self, found: Candidates) -> Decision:
+    def decide(self, found: Candidates, rule: Rule) -> Decision:
+        if isinstance(rule, Cutoff):
+            return rule.decide(self.scores(found))
         if isinstance(self.rule, OneVsOne):
             return self._decide_pairs(found)
         return self.decide_ballot(self.ballot(found.distances[0], found.rows[0]))

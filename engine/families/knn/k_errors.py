@@ -98,8 +98,9 @@ def _chart_up_to(k: float) -> Reply:
 
 def show(question: Question) -> Panel:
     fit, largest = question.fit, min(max(question.options.largest, 5), MOST_K)
-    # Neither k nor the strategy changes the curves.
+    # Neither k, the strategy nor the threshold changes the curves.
     bare = fit.model.settings.changed({"k": 1, "strategy": "native", "last_takes_rest": False})
+    bare = bare.at_threshold(None)
     errors = question.remembered(
         "errors", lambda: k_errors(fit, largest), (fit.data, bare, largest)
     )
@@ -112,6 +113,7 @@ def show(question: Question) -> Panel:
         readings |= {"training_error": training, "cv_error": crossed}
         summary = f"Error: {percent(training)} training, "
         summary += f"{percent(crossed)} ± {percent(errors.spread[k - 1])} cross-validated"
+    summary = "At threshold 0.5. " * bool(fit.model.threshold) + summary
     vote, sentences, layers = _NO_VOTE, [], tuple[Layer, ...]()
     if question.position is not None:
         near = neighbourhood(fit, question.outcome.plane, question.position)

@@ -41,6 +41,7 @@ class Neighbourhood:
     winner: int
     k: int
     is_slice: bool
+    most_votes_win: bool
     layers: tuple[Layer, ...]
 
     @property
@@ -54,7 +55,8 @@ class Neighbourhood:
         remarks = []
         if len(self.rows) > self.k:
             remarks.append(f"{len(self.rows):,} points vote, as some tie for place {self.k:,}.")
-        if np.count_nonzero(self.votes >= self.votes.max() * (1 - TIE)) > 1:
+        is_tied = np.count_nonzero(self.votes >= self.votes.max() * (1 - TIE)) > 1
+        if is_tied and self.most_votes_win:
             remarks.append("The vote is tied, so the nearest voter decides.")
         if self.is_slice:
             remarks.append("All features count, and the canvas shows a slice of the ball.")
@@ -80,8 +82,10 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
     labels = knn.labels[rows].astype(np.uint8)
     ballot = Ballot(distances[rows, None], labels[:, None], None, knn.classes, knn.k, knn.weighted)
     classes = model.trained_classes
-    winner = int(ballot.winner[0])
-    places = plane.positions(fit.training.points[rows[-_MOST_RINGS:]])
+    is_plain = model.threshold is None
+    winner = int((ballot.winner if is_plain else model.classify(query)[0].labels)[0])
+    ringed = rows[-_MOST_RINGS:]
+    places = plane.positions(fit.training.points[ringed], fit.training.labels[ringed])
     layers = _ball_layers(ball(fit, plane, position, radius), plane, classes[winner].colour)
     if len(rows) <= _MOST_SPOKES:
         spokes = [np.array([position, place]) for place in places.T]
@@ -99,6 +103,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
         winner,
         knn.k,
         len(model.features) > 2 and not model.settings.reduce,
+        is_plain,
         tuple(layers),
     )
 

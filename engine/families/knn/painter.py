@@ -115,7 +115,8 @@ class _Painter:
 
     def _cover(self, tiles: Tiles, lists: Lists) -> None:
         """Paint these tiles, given lists that hold all their voters."""
-        found = prune(self._classifier, self._space, tiles, lists, judge=tiles.size <= _CELL)
+        rule = self._target.model.rule if tiles.size <= _CELL else None
+        found = prune(self._classifier, self._space, tiles, lists, rule)
         lists, unsettled = found.lists, np.flatnonzero(~found.sure)
         if tiles.size <= _CELL:
             present = self._target.model.present
@@ -148,7 +149,7 @@ class _Painter:
 
     def _search(self, tiles: Tiles) -> None:
         painting, index, space = self._painting, self._classifier.index, self._space
-        all_cells, step = tiles.split(_CELL)[0], painting.confidence_step
+        all_cells, step, model = tiles.split(_CELL)[0], painting.confidence_step, self._target.model
         for block in blocks(len(all_cells), _CELL**2 * len(painting.reach) * 4):
             cells = all_cells[block]
             pixels, parents = cells.split(1)
@@ -157,10 +158,8 @@ class _Painter:
             )
             farthest = np.zeros((len(painting.reach), len(cells)))
             for batch, found in index.search(self._target.features(pixels)):
-                painting.confidence.ravel()[samples[batch]] = index.confidence(found)
-                painting.raster.paint(
-                    pixels[batch], index.decide(found), self._target.model.present
-                )
+                painting.confidence.ravel()[samples[batch]] = model.confidence(index.scores(found))
+                painting.raster.paint(pixels[batch], index.decide(found, model.rule), model.present)
                 for row, horizon in zip(farthest, index.horizon(found.distances), strict=True):
                     np.maximum.at(row, parents[batch], horizon)
             radius = norm(space.view.spread(cells), index.metric) + 2 * space.blur
@@ -184,7 +183,8 @@ class _Painter:
             rows, middles = lists.by_group(batch), space.view.at(samples[batch])
             keys = np.stack([space.measure(group, middles)[1] for group in rows])
             found = Candidates(space.metric.length(keys), rows)
-            confidence.ravel()[places[batch]] = self._classifier.index.confidence(found)
+            scores = self._classifier.index.scores(found)
+            confidence.ravel()[places[batch]] = self._target.model.confidence(scores)
 
     def _vote(self, pixels: Tiles, lists: Lists) -> None:
         """Hold the real vote at each pixel, with the distances that `predict` would measure."""
@@ -196,7 +196,7 @@ class _Painter:
             rows = lists.by_group(batch)
             distances = index.measure(rows, self._target.features(pixels[batch])[:, None, None])
             decision.labels[batch], decision.ambiguity[batch] = index.decide(
-                Candidates(distances, rows)
+                Candidates(distances, rows), model.rule
             )
         self._painting.raster.paint(pixels, decision, model.present)
 

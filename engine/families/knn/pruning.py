@@ -10,7 +10,8 @@ from engine.families.knn.fit import Neighbours
 from engine.families.knn.lists import Lists, ShorterLists, batches
 from engine.families.knn.space import Space
 from engine.families.knn.vote_bounds import VoteBounds
-from engine.model.rules import Decision
+from engine.families.knn.voting import Ballot
+from engine.model.rules import Cutoff, Decision, Rule
 from engine.regions.tiles import Tiles
 
 
@@ -27,8 +28,10 @@ class Pruned(NamedTuple):
     unanimous: Bools
 
 
-def prune(classifier: Neighbours, space: Space, tiles: Tiles, lists: Lists, judge: bool) -> Pruned:
-    """Without `judge`, only shorten the lists."""
+def prune(
+    classifier: Neighbours, space: Space, tiles: Tiles, lists: Lists, rule: Rule | None
+) -> Pruned:
+    """Without a `rule` to judge by, only shorten the lists."""
     middle, spread = np.empty((2, len(space.coordinates), len(tiles)))
     for block in blocks(len(tiles), space.view.width):
         some = tiles[block]
@@ -45,20 +48,16 @@ def prune(classifier: Neighbours, space: Space, tiles: Tiles, lists: Lists, judg
         )
         shorter.add(items, bounds.rows, bounds.maybe)
         reach.ravel()[items] = bounds.reach
-        if judge and in_pairs:
+        if rule and in_pairs:
             nearest.ravel()[items] = bounds.distances.min(0)
             decisive.ravel()[items] = depth(bounds.distances, classifier.k)
-        elif judge:
+        elif rule:
             ballot = classifier.index.ballot(bounds.distances, bounds.rows, bounds.edge[0])
-            decision.labels[items], decision.ambiguity[items] = classifier.index.decide_ballot(
-                ballot
-            )
-            sure[items] = bounds.holds(ballot) & (
-                not classifier.strategy or bounds.holds(ballot.claim)
-            )
+            answer, sure[items] = _judge(classifier, rule, bounds, ballot)
+            decision.labels[items], decision.ambiguity[items] = answer
             unanimous[items] = ~(bounds.maybe & (ballot.labels != ballot.winner)).any(0)
     lists = shorter.finish()
-    if judge and in_pairs:
+    if rule and in_pairs:
         winner = decision.labels[:] = decisive.argmin(0)
         each = np.arange(len(tiles))
         # A class that is out of the winner's reach gets no vote against it.
@@ -68,6 +67,18 @@ def prune(classifier: Neighbours, space: Space, tiles: Tiles, lists: Lists, judg
         reach = np.where(unanimous, reach[winner, each], reach)
         sure = _wins_duels(classifier, space, lists, (middle, spread), winner, doubtful)
     return Pruned(lists, reach, decision, sure, unanimous)
+
+
+def _judge(
+    classifier: Neighbours, rule: Rule, bounds: VoteBounds, ballot: Ballot
+) -> tuple[Decision, Bools]:
+    """The decision in the middle of each tile, and where it holds all over the tile."""
+    if isinstance(rule, Cutoff):
+        decision = rule.decide(classifier.as_scores(ballot.shares))
+        low, high = map(classifier.as_scores, bounds.shares(ballot))
+        return decision, rule.holds(decision, low, high)
+    sure = bounds.holds(ballot) & (not classifier.strategy or bounds.holds(ballot.claim))
+    return classifier.index.decide_ballot(ballot), sure
 
 
 def _wins_duels(

@@ -69,19 +69,35 @@ class VoteBounds:
             )
         return surely
 
+    def _votes(self, ballot: Ballot) -> tuple[Floats, Floats]:
+        """The fewest and the most votes that each class can get in the tile."""
+        if not ballot.weighted:
+            return ballot.tally(self.surely), ballot.tally(self.maybe)
+        shift = self._radius + self._space.blur + 1e-150
+        return (
+            ballot.tally(self.surely / (self.distances + shift)),
+            ballot.tally(self.maybe / np.maximum(self.distances - shift, 1e-150)),
+        )
+
+    def shares(self, ballot: Ballot) -> tuple[Floats, Floats]:
+        """The lowest and the highest share that each of two classes can get in the tile."""
+        fewest, most = self._votes(ballot)
+        if not ballot.weighted:
+            fewest = np.maximum(fewest, np.where(self.edge[0] < FAR, ballot.k - most[::-1], 0))
+        highest = most / np.where(most > 0, most + fewest[::-1], 1)
+        return 1 - highest[::-1], highest
+
     def holds(self, ballot: Ballot) -> Bools:
         """Where the winner of this vote in the middle of a tile wins all over it."""
         winner = is_row(ballot.winner, ballot.classes)
+        fewest, most = self._votes(ballot)
+        least, most = (fewest * winner).max(0), most * ~winner
         if ballot.weighted:
-            shift = self._radius + self._space.blur + 1e-150
-            least = (ballot.tally(self.surely / (self.distances + shift)) * winner).max(0)
-            most = ballot.tally(self.maybe / np.maximum(self.distances - shift, 1e-150)) * ~winner
             clear: Bools = most.max(0) * (1 + 4 * TIE) <= least
             return clear
-        most = ballot.tally(self.maybe) * ~winner
         # At least k points vote, and those who are not rivals are the winner's.
         floor = np.where(self.edge[0] < FAR, ballot.k - most.sum(0), 0)
-        least = np.maximum((ballot.tally(self.surely) * winner).max(0), floor)
+        least = np.maximum(least, floor)
         strongest = most.max(0)
         holds: Bools = strongest < least
         level = np.flatnonzero(strongest == least)

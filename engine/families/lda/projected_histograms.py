@@ -46,6 +46,8 @@ def projected_histograms(
     means = np.bincount(labels, values, classes) / sizes
     variance = float(((values - means[labels]) ** 2).sum()) / max(len(values) - classes, 1)
     priors = np.ones(classes) if problem.settings[PRIORS] == "equal" else sizes
+    if classes == 2:
+        priors = priors * [problem.settings.threshold, 1 - problem.settings.threshold]
     # The log-posteriors, times the variance, are straight lines. That holds without spread too.
     thresholds, winners = _upper_envelope(means, variance * np.log(priors) - means**2 / 2)
     low, high = (-reach, reach) if reach else (float(values.min()), float(values.max()))

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Chart, Guide
 from engine.core.arrays import Floats, blocks, is_row
+from engine.core.special import logit
 from engine.families.gaussian import PRIORS
 from engine.families.linear.why import along, axis_around
 from engine.features.plane import Bounds
@@ -44,7 +45,7 @@ def working(probe: Probe) -> Working:
         ],
     }
     text = f"This point projects to z = {_coordinates(here)}"
-    rule = ". The highest score, ln(prior) − distance² / 2, wins."
+    rule = "." + probe.unless_threshold(" The highest score, ln(prior) − distance² / 2, wins.")
     if len(here) > 1:
         return Working(text + rule, probe.sheet(columns), probe.chart)
     z, centres = float(here[0]), means[:, 0]
@@ -56,9 +57,11 @@ def working(probe: Probe) -> Working:
 
     layers = along(probe, x, densities(x), z, densities(here)[:, 0])
     if len(centres) == 2 and (gap := centres[1] - centres[0]) > 1e-9:
-        threshold = round(float(centres.mean() + np.log(priors[0] / priors[1]) / gap), 12)
-        text += f", {'above' if probe.winner else 'not above'} the threshold {figure(threshold)}"
-        layers.append(Guide("x", threshold, "ink", "threshold"))
+        lead = np.log(priors[0] / priors[1]) + logit(fit.model.settings.threshold)
+        cut = round(float(centres.mean() + lead / gap), 12)
+        name = "threshold" if fit.model.threshold is None else "boundary"
+        text += f", {'above' if probe.winner else 'not above'} the {name} {figure(cut)}"
+        layers.append(Guide("x", cut, "ink", name))
     top = 0.44 * float(priors.max())
     bounds = Bounds(float(x[0]), float(x[-1]), -0.05 * top, top)
     chart = Chart(tuple(layers), x_label="projection z", y_label="prior × density", bounds=bounds)

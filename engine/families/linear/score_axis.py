@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.charts.chart import Chart, Dots
+import numpy as np
+
+from engine.charts.chart import Chart, Dots, Guide, Layer
 from engine.core.arrays import Floats, Ints, sample_rows
 from engine.data.styles import ClassStyle
 from engine.insight.descent import Descent
@@ -22,6 +24,14 @@ def with_sample_size(chart: Chart, descent: Descent) -> Chart:
     if descent.loss.count <= MOST_POINTS:
         return chart
     return replace(chart, x_label=f"{chart.x_label} ({MOST_POINTS:,} of the points)")
+
+
+def threshold_handle(descent: Descent, score: float) -> Iterator[Layer]:
+    """Where the second of two classes starts to win, which a drag can move."""
+    if descent.subproblem.model.takes_threshold:
+        threshold = descent.settings.threshold
+        yield Guide("y", threshold, "accent", f"threshold {threshold:.12g}")
+        yield Dots(np.array([score]), np.array([threshold]), "accent", "ring", 9)
 
 
 def marked(

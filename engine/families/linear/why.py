@@ -74,5 +74,7 @@ def score_chart(
     scores = linear.as_scores(rows[:, None] * (x + shift))
     curves = linear.rule.per_class(scores, linear.rule.decide(scores))
     layers = along(probe, x, curves, score, probe.per_class)
+    if (threshold := probe.fit.model.threshold) is not None:
+        layers.append(Guide("y", threshold, "ink", "threshold"))
     bounds = Bounds(float(x[0]), float(x[-1]), -0.06, 1.06)
     return Chart(tuple(layers), x_label="score", y_label="probability", bounds=bounds)

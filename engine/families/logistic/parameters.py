@@ -6,11 +6,16 @@ import numpy as np
 
 from engine.charts.chart import Chart, Guide, Layer, Line
 from engine.core.arrays import Floats, Ints
-from engine.core.special import sigmoid
+from engine.core.special import logit, sigmoid
 from engine.data.styles import ClassStyle
 from engine.families.linear.classifier import linear_of
 from engine.families.linear.loss import LinearLoss
-from engine.families.linear.score_axis import marked, sampled_scores, with_sample_size
+from engine.families.linear.score_axis import (
+    marked,
+    sampled_scores,
+    threshold_handle,
+    with_sample_size,
+)
 from engine.features.plane import Bounds
 from engine.files.models.equation import equation_outline
 from engine.insight.descent import Descent
@@ -87,7 +92,11 @@ def score_chart(descent: Descent, theta: Floats, index: int) -> Chart:
     """The sigmoid of class number `index`."""
     styles, (scores, labels) = descent.subproblem.styles, sampled_scores(descent, theta)
     index = 1 if len(styles) == 2 else min(index, len(styles) - 1)
-    return with_sample_size(_sigmoid(styles, index, log_odds(scores, index), labels), descent)
+    chart = _sigmoid(styles, index, log_odds(scores, index), labels)
+    threshold = descent.settings.threshold
+    layers = (Guide("x", logit(threshold)), Guide("y", threshold), *chart.layers)
+    chart = replace(chart, layers=(*layers, *threshold_handle(descent, logit(threshold))))
+    return with_sample_size(chart, descent)
 
 
 def log_odds(scores: Floats, index: int) -> Floats:
@@ -104,7 +113,7 @@ def _sigmoid(styles: tuple[ClassStyle, ...], index: int, z: Floats, labels: Ints
         np.linspace(-1.04, 1.04, 141) * _WIDEST_LOG_ODDS,
         z.clip(-_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS),
     )
-    layers: list[Layer] = [Guide("x", 0.0), Guide("y", 0.5)]
+    layers: list[Layer] = []
     for label, style in enumerate(styles):
         own, target = labels == label, float(label == index)
         own &= np.abs(heights - target) > 0.01

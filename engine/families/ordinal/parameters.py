@@ -4,10 +4,16 @@ import numpy as np
 
 from engine.charts.chart import Chart, Guide, Layer, Line, Text
 from engine.core.arrays import Floats, Ints
+from engine.core.special import logit
 from engine.data.styles import ClassStyle
 from engine.families.linear.classifier import Linear, linear_of
 from engine.families.linear.loss import LinearLoss
-from engine.families.linear.score_axis import marked, sampled_scores, with_sample_size
+from engine.families.linear.score_axis import (
+    marked,
+    sampled_scores,
+    threshold_handle,
+    with_sample_size,
+)
 from engine.families.ordinal.fit import thresholds_of
 from engine.features.plane import Bounds
 from engine.files.models.equation import equation_outline
@@ -60,7 +66,7 @@ def score_chart(descent: Descent, theta: Floats, index: int) -> Chart:
         linear_of(descent.classifier_at(theta)),
         sampled_scores(descent, theta),
     )
-    chart = _ordinal(descent.subproblem, linear, thresholds_of(linear), scores[0], labels)
+    chart = _ordinal(descent, linear, thresholds_of(linear), scores[0], labels)
     return with_sample_size(chart, descent)
 
 
@@ -74,9 +80,10 @@ def _axis(low: float, high: float, turns: Floats) -> Floats:
 
 
 def _ordinal(
-    subproblem: Subproblem, classifier: Linear, cuts: Floats, scores: Floats, labels: Ints
+    descent: Descent, classifier: Linear, cuts: Floats, scores: Floats, labels: Ints
 ) -> Chart:
     """Each class's probability along the score, with each point on its own class's curve."""
+    subproblem = descent.subproblem
     # In the equation the score has no constant. Far from the origin that would lose its digits.
     zero = float(in_own_units(subproblem.model, classifier.weights, classifier.bias).intercepts[0])
     is_near = abs(zero) < _FARTHEST_ZERO
@@ -92,6 +99,7 @@ def _ordinal(
     layers: list[Layer] = [Guide("x", float(cut)) for cut in cuts]
     layers += [Line(x, y, style.colour, 1.4) for y, style in zip(curves, styles, strict=True)]
     layers += marked(styles, labels, scores, own, 3.2)
+    layers += threshold_handle(descent, cuts[0] + logit(descent.settings.threshold))
     named_at = -np.inf
     for cut in cuts.tolist():
         if cut - named_at > _NUMBER_WIDTH * (x[-1] - x[0]):

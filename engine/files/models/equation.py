@@ -71,7 +71,14 @@ class Writer:
         lines = self._all_lines()
         shown = list(islice(lines, self.detail.lines))
         more = [self.notation.more for _ in islice(lines, 1)]
-        return shown + more + list(dict.fromkeys(self.definitions))
+        return shown + more + list(dict.fromkeys(self.definitions)) + self._threshold_lines()
+
+    def _threshold_lines(self) -> list[str]:
+        if self.model.threshold is None:
+            return []
+        (first, second), words = self.classes, self.notation.name
+        level = self.notation.number(f"{self.model.threshold:.12g}")
+        return [f"{second}{words(' if ')}P({second}) > {level}{words(', else ')}{first}"]
 
     def _all_lines(self) -> Iterator[str]:
         write = self.model.settings.family.require("equation.lines", "be written as an equation")

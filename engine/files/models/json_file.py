@@ -112,7 +112,7 @@ def load_model(path: Path) -> Model:
         model = Model(settings, *names, summary, steps, classifier, encoding, file.errors)
         if model.errors:
             settings.family.require("coefficients.check_errors", "have standard errors")(model)
-    return model
+    return model.at_threshold(settings.threshold)
 
 
 def _steps(file: _ModelFile, summary: Summary) -> tuple[tuple[Transform, ...], int]:

@@ -18,7 +18,7 @@ from engine.files.models.onnx_graph import Graph, Value
 from engine.files.models.onnx_rules import Answer, ScoreValues
 from engine.model.classifier import Combined
 from engine.model.model import Model
-from engine.model.rules import Highest, Thresholds
+from engine.model.rules import Cutoff, Highest, Thresholds
 from engine.model.strategies import OneVsOne, OneVsRest
 
 _OPSET = 18
@@ -45,6 +45,8 @@ def _proto(model: Model) -> ModelProto:
         features = _STEPS[type(step)](step, features)
     rule = model.classifier.rule
     winner, per_class = _RULES[type(rule)](rule, _scores(model, features))
+    if isinstance(cutoff := model.rule, Cutoff):
+        winner = onnx_rules.cutoff(cutoff, per_class)
 
     names = np.array([style.name for style in model.classes], object)
     table, second = per_class @ np.eye(len(names))[model.present], "probabilities"
@@ -60,7 +62,7 @@ def _proto(model: Model) -> ModelProto:
     describe = helper.make_tensor_value_info
     whole = helper.make_graph(
         graph.nodes,
-        model.settings.title,
+        model.settings_in_use.title,
         [describe("rows", TensorProto.DOUBLE, ["N", len(model.encoding.names)])],
         [
             describe("classes", TensorProto.STRING, ["N"]),
@@ -76,6 +78,8 @@ def _proto(model: Model) -> ModelProto:
         lists["categories"] = {
             v.name: v.categories for v in model.encoding.variables if v.categories
         }
+    if model.threshold is not None:
+        lists["threshold"] = model.threshold
     helper.set_model_props(proto, {key: json.dumps(value) for key, value in lists.items()})
     return proto
 

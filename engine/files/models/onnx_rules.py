@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.files.models.onnx_graph import Value
-from engine.model.rules import Highest, Thresholds, Unit
+from engine.model.rules import Cutoff, Highest, Thresholds, Unit
 from engine.model.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
 
 # Stands in for infinity, which runtimes treat unevenly.
@@ -73,6 +73,10 @@ def thresholds(rule: Thresholds, scores: ScoreValues) -> Answer:
         room = np.log(-np.expm1(low - high)).clip(-FAR)
     log_p = _log_sigmoid(score.graph.constant(high) - score) + _log_sigmoid(score - low) + room
     return _likeliest(log_p, scores.tolerance)
+
+
+def cutoff(rule: Cutoff, probabilities: Value) -> Value:
+    return (probabilities.columns([1]) > rule.level).where(1, 0)
 
 
 def one_vs_rest(rule: OneVsRest, scores: ScoreValues) -> Answer:

@@ -20,7 +20,7 @@ from engine.files.models import python_parts as text
 from engine.files.models.equation import equation_outline
 from engine.model.classifier import Combined
 from engine.model.model import Model
-from engine.model.rules import Rule, Thresholds, Unit
+from engine.model.rules import HAIR_ABOVE, Rule, Thresholds, Unit
 from engine.model.strategies import LARGEST_LOG_ODDS, OneVsOne, OneVsRest
 
 _NUMBERS_PER_BATCH = 1 << 22
@@ -60,6 +60,9 @@ def _module(model: Model) -> Iterator[str]:
         f"BATCH = {rows_at_once}  # Rows at a time, to bound the memory.",
     ]
     second = ("", "predict_proba", "probability")
+    if model.threshold is not None:
+        constants.insert(0, f"THRESHOLD = {model.threshold!r}  # The second class wins above this.")
+        second = (text.ABOVE_THRESHOLD % HAIR_ABOVE, *second[1:])
     if not model.has_probabilities:
         second = (text.BELOW_ALL, "decision_function", "score")
     functions = [
@@ -82,7 +85,7 @@ def _module(model: Model) -> Iterator[str]:
 
 
 def _comments(model: Model) -> Iterator[str]:
-    lines = [printable(model.settings.title)]
+    lines = [printable(model.settings_in_use.title)]
     with suppress(InputError):
         lines += equation_outline(model)
     for line in lines:

@@ -185,5 +185,8 @@ def %s(rows):
     """For each row, one %s for each of CLASSES."""
     return classify(rows)[1]
 '''
+ABOVE_THRESHOLD = """
+        # The threshold overrules that. The factor keeps rounding from passing it.
+        winners[batch] = per_class[:, 1] > THRESHOLD * %r"""
 BELOW_ALL = """
         table[batch] = per_class.min(axis=1, keepdims=True) - 1  # For classes without points."""

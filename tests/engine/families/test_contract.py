@@ -162,7 +162,7 @@ def test_a_job_that_is_cancelled_in_mid_fit_stops(settings, monkeypatch):
         job.cancel()
         fitted = fit(problem)
         # A lazy learner does its work when it is asked.
-        fitted.classifier.classify(problem.features)
+        fitted.classifier.scores(problem.features)
         pytest.fail("neither fitting nor classifying looked for a cancel")
 
     real = Family.find

@@ -27,11 +27,12 @@ from engine.features.plane import Bounds
 from engine.insight import binaries as gallery
 from engine.insight.bayes import bayes_for, bayes_labels
 from engine.insight.comparison import disagreement, distinct, outcomes_for, titles
-from engine.insight.metrics import roc, score_sheet, scorecard
+from engine.insight.metrics import score_sheet, scorecard
 from engine.insight.panel import Question
 from engine.insight.sheet import as_cell, chance, figure
 from engine.insight.strategy_costs import costs, timed
 from engine.insight.tab_choice import all_tabs
+from engine.insight.tradeoff import Ranking
 from engine.insight.why import explain
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings
@@ -158,7 +159,10 @@ def test_roc_with_ties_and_thinning(digits):
     rng = np.random.default_rng(digits)
     true = rng.random(5000) < 0.3
     scores = rng.normal(true, 1).round(digits)
-    curve, (false_rate, true_rate, _) = roc(true, scores), metrics.roc_curve(true, scores)
+    curve, (false_rate, true_rate, _) = (
+        Ranking.of(true, scores).curves(),
+        metrics.roc_curve(true, scores),
+    )
     assert curve.area == pytest.approx(metrics.roc_auc_score(true, scores), abs=1e-12)
     assert len(curve.true_rate) <= 802
     along = curve.true_rate + curve.false_rate
