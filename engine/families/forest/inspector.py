@@ -41,8 +41,9 @@ def panel(question: Question) -> Panel:
     count = len(forest.roots)
     voting = count if options.step == "end" else min(options.step + 1, count)
     picked = options.tree if options.tree is not None and options.tree < count else None
+    rule = subproblem.model.rule if subproblem.part is None else forest.rule
     curves = question.remembered(
-        "errors", lambda: error_curves(forest, problem, _MOST_VOTES // count)
+        "errors", lambda: error_curves(forest, problem, _MOST_VOTES // count, rule)
     )
     model, title, focus = None, "", subproblem.focus
     layers: tuple[Layer, ...] = ()

@@ -9,7 +9,7 @@ from engine.families.forest.bootstrap import draws, point_keys
 from engine.families.tree.gains import gain
 from engine.families.tree.trees import Trees
 from engine.features.problem import Problem
-from engine.model.rules import first_best
+from engine.model.rules import Highest, Rule
 
 
 class ErrorCurves(NamedTuple):
@@ -20,7 +20,9 @@ class ErrorCurves(NamedTuple):
     points: int
 
 
-def error_curves(forest: Trees, problem: Problem, most_points: int) -> ErrorCurves:
+def error_curves(
+    forest: Trees, problem: Problem, most_points: int, rule: Rule = Highest()
+) -> ErrorCurves:
     """Out of bag, each point is judged only by the trees whose samples left it out."""
     rows = sample_rows(len(problem.labels), most_points)
     keys, labels = point_keys(problem)[rows], problem.labels[rows]
@@ -34,7 +36,8 @@ def error_curves(forest: Trees, problem: Problem, most_points: int) -> ErrorCurv
         unseen += shares * (draws(keys, index) == 0)
         for curve, votes in zip(errors, (unseen, every), strict=True):
             if (judged := votes.any(0)).any():
-                curve[index] = (first_best(votes, forest.tolerance) != labels)[judged].mean()
+                scores = forest.as_scores(votes[:, judged] / votes.sum(0)[judged])
+                curve[index] = (rule.decide(scores).labels != labels[judged]).mean()
     return ErrorCurves(errors[0], errors[1], len(rows))
 
 

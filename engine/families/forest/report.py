@@ -16,7 +16,7 @@ def findings(fit: Fit) -> Findings:
     if not isinstance(forest, Trees):
         return Findings()
     problem = prepare(fit.training, settings).problem
-    error = float(error_curves(forest, problem, len(problem.labels)).out_of_bag[-1])
+    error = float(error_curves(forest, problem, len(problem.labels), fit.model.rule).out_of_bag[-1])
     terms = [term.name for term in Wording.of(fit.model).terms]
     shares = importances(forest, len(terms), settings[CRITERION]).tolist()
     is_known = not math.isnan(error)

@@ -26,5 +26,5 @@ def working(probe: Probe) -> Working:
         f"{counted(trees, 'vote')}. {shared}"
     )
     if np.count_nonzero(votes >= votes.max() - trees * forest.tolerance) > 1:
-        text += " A tie goes to the first class."
+        text += probe.unless_threshold(" A tie goes to the first class.")
     return Working(text, sheet, probe.chart)

@@ -46,8 +46,11 @@ def working(probe: Probe) -> Working:
             np.log(gaussians.priors) - (logs + squares) / 2
         ),
     }
-    text = "The highest score, ln(prior) − (distance² + ln det Σ) / 2, wins."
+    text = "A score is ln(prior) − (distance² + ln det Σ) / 2."
+    text += probe.unless_threshold(" The highest wins.")
     if squares[nearest := squares.argmin()] < squares[probe.winner] * (1 - 1e-9):
-        text += f" “{probe.classes[nearest].name}” is nearer, but wider or rarer."
+        text += probe.unless_threshold(
+            f" “{probe.classes[nearest].name}” is nearer, but wider or rarer."
+        )
     text += scaled_remark(probe)
     return Working(text, probe.sheet(columns), probe.chart, duel_layers(probe))

@@ -29,7 +29,8 @@ def working(probe: Probe) -> Working:
     names = [*(names[j] for j in used), *(each.names(model)[0] for each in counted)]
     scores = np.log(gaussians.priors) + logs.sum(1)
 
-    text = "Each feature adds ln(density) of its value to ln(prior), and the highest sum wins."
+    text = "Each feature adds ln(density) of its value to ln(prior)"
+    text += probe.unless_threshold(", and the highest sum wins") + "."
     text += " A category adds ln(its share of the class)." * bool(counted)
     shown = np.arange(len(names))
     if len(names) > _MOST_COLUMNS:

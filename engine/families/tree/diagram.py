@@ -101,7 +101,7 @@ class Diagram:
         tree, letters, half = self.tree, int(room * _LETTERS), min(0.4 * room, 0.07)
         if not tree.is_split[node]:
             count = f"{tree.sizes[node]:,}"
-            name = self.styles[int(tree.counts[:, node].argmax())].name
+            name = self.styles[wording.winners(tree, np.array([node]))[0]].name
             has_room = letters >= len(count) + 2 + min(4, breadth(name))
             text = f"{short(name, letters - len(count) - 2)}: {count}" if has_room else name
         elif is_lowest:
@@ -123,7 +123,7 @@ class Diagram:
             layers.append(_frame(x - half, x + half, y - _BAR, y + _BAR))
         return layers
 
-    def outline(self) -> Picture:
+    def outline(self, wording: Wording) -> Picture:
         """A row per depth, in which each node is as wide as its share of the points."""
         tree = self.tree
         widths, lefts = tree.sizes / tree.sizes[0], np.zeros(len(tree.sizes))
@@ -134,9 +134,9 @@ class Diagram:
         nodes = np.concatenate(rows)
         depths = np.arange(len(rows)).repeat(list(map(len, rows)))
         drawn = (widths[nodes] >= _THINNEST) | (len(nodes) < 1_000)
-        majority, layers = tree.counts[:, nodes].argmax(0), list[Layer]()
+        winners, layers = wording.winners(tree, nodes), list[Layer]()
         for label, style in enumerate(self.styles):
-            own = np.flatnonzero(drawn & (majority == label))
+            own = np.flatnonzero(drawn & (winners == label))
             left, width, top = lefts[nodes[own], None], widths[nodes[own], None], depths[own, None]
             x = left + (width - np.minimum(width / 4, 0.004)) * [0, 1, 1, 0, np.nan]
             y = -top + np.array([-0.43, -0.43, 0.43, 0.43, np.nan])

@@ -183,7 +183,7 @@ def panel(question: Question) -> Panel:
         controls, parts = [*controls, choice], [*parts, *plots]
     elif options.show == "outline":
         help = "A row per depth. A node is as wide as its points are many."
-        parts.append(view.plot("Whole tree", diagram.outline(), 4, help))
+        parts.append(view.plot("Whole tree", diagram.outline(view.wording), 4, help))
     else:
         parts.append(Passage("Rules", view.rules(), 4))
     controls.append(Choice("show", "Show", "What stands beside the diagram.", _VIEWS, options.show))

@@ -17,7 +17,7 @@ def _is_aligned(target: Target) -> bool:
 
 
 def paint(target: Target, features: Field, previous: Painting | None) -> Painting:
-    votes = Votes.of(target.model.classifier)
+    votes = Votes.of(target.model)
     if _is_aligned(target):
         return rectangles.paint(target, votes)
     return tiling.paint(target, votes, features)

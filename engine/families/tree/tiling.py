@@ -122,12 +122,12 @@ class _Painter:
 
     def _settle(self, descent: _Descent) -> Ints:
         """Paint the tiles that are of one class throughout, and say which are not."""
-        votes, classifier, count = self.votes, self.votes.classifier, len(descent.tiles)
+        votes, model, count = self.votes, self.target.model, len(descent.tiles)
         low, high = (
             descent.scores + votes.total(limit, descent.nodes, descent.owners, count)
             for limit in votes.limits
         )
         decision = votes.decide((low + high) / 2)
-        sure = classifier.rule.holds(decision, *map(classifier.as_scores, (low, high)))
+        sure = model.rule.holds(decision, *map(model.classifier.as_scores, (low, high)))
         self.raster.settle(descent.tiles, decision, sure, self.target.model.present)
         return np.flatnonzero(~sure)

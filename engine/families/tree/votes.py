@@ -8,7 +8,8 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
-from engine.model.classifier import Classifier, Combined
+from engine.model.classifier import Combined
+from engine.model.model import Model
 from engine.model.rules import Decision
 
 
@@ -19,13 +20,14 @@ class Votes:
     A native model is one part with a row of values per class. A binary model has one, its margin.
     """
 
-    classifier: Classifier
+    model: Model
     trees: Trees
     values: Floats
     part: Ints
 
     @classmethod
-    def of(cls, classifier: Classifier) -> "Votes":
+    def of(cls, model: Model) -> "Votes":
+        classifier = model.classifier
         members = classifier.parts if isinstance(classifier, Combined) else (classifier,)
         parts = [each for each in members if isinstance(each, Trees)]
         sizes = [len(each.feature) for each in parts]
@@ -36,7 +38,7 @@ class Votes:
             shares = trees.shares(np.arange(nodes.start, nodes.stop))
             shares /= np.take([len(each.roots) for each in parts], part[nodes])
             values[:, nodes] = np.diff(shares, axis=0) if len(parts) > 1 else shares
-        return cls(classifier, trees, values, part)
+        return cls(model, trees, values, part)
 
     @property
     def count(self) -> int:
@@ -62,10 +64,8 @@ class Votes:
         return np.array(sums, float).reshape(self.count, length)
 
     def decide(self, scores: Floats) -> Decision:
-        return self.classifier.rule.decide(self.classifier.as_scores(scores))
+        return self.model.rule.decide(self.model.classifier.as_scores(scores))
 
     def confidence(self, scores: Floats) -> Floats:
         # Between unanimous votes, the last digits would decide the odds.
-        shares = self.classifier.as_scores(scores.round(11))
-        confidence: Floats = self.classifier.rule.per_class(shares).max(0)
-        return confidence
+        return self.model.confidence(self.model.classifier.as_scores(scores.round(11)))

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from engine.core.arrays import Ints
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
 from engine.features.steps import Polynomial
@@ -84,14 +85,19 @@ class Wording:
         name = self.writer.notation.name
         return name(" and ").join(conditions) or name("always")
 
+    def winners(self, tree: Trees, nodes: Ints) -> Ints:
+        """The class that the model gives in each of these nodes, were it a leaf."""
+        return self.writer.model.rule.decide(tree.as_scores(tree.shares(nodes))).labels
+
     def rules(self, tree: Trees) -> Iterator[str]:
         """A line for each leaf."""
         classes, arrow = self.writer.classes, self.writer.either("→", r"\Rightarrow")
+        winners = self.winners(tree, np.arange(len(tree.feature)))
         for leaf in np.flatnonzero(~tree.is_split).tolist():
             checkpoint()
-            counts = tree.counts[:, leaf]
-            tally = self.writer.notation.name(f" ({counts.max()} of {counts.sum()})")
-            yield f"{self.rule(tree, leaf)} {arrow} {classes[counts.argmax()]}{tally}"
+            counts, winner = tree.counts[:, leaf], winners[leaf]
+            tally = self.writer.notation.name(f" ({counts[winner]} of {counts.sum()})")
+            yield f"{self.rule(tree, leaf)} {arrow} {classes[winner]}{tally}"
 
     @cached_property
     def terms(self) -> list[Term]:
