@@ -78,9 +78,11 @@ def model_layers(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:
     if scene.plane.is_line:
         x = np.linspace(bounds.left, bounds.right, 600)
         curves = model.predict(x[:, None]).per_class
-        # Of two probabilities, the first is just the second upside down.
-        drawn = model.present[1:] if model.takes_threshold else model.present
-        layers += [Line(x, curves[:, i], model.classes[i].colour, 2.0) for i in drawn]
+        colours = {i: model.classes[i].colour for i in model.present}
+        if model.takes_threshold:
+            # The first curve is this one upside down. In a class's colour it would pass for points.
+            colours = {model.present[1]: "ink"}
+        layers += [Line(x, curves[:, i], colour, 2.0) for i, colour in colours.items()]
     if scene.threshold_height is not None:
         layers.append(Guide("y", scene.threshold_height, "accent"))
     return tuple(layers)

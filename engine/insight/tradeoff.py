@@ -161,6 +161,10 @@ def tradeoff_charts(
     return (
         Chart(roc, f"ROC, AUC {curves.area:.3f}", "1 − specificity", "sensitivity", UNIT_SQUARE),
         Chart(
-            precision, f"Average {curves.average_precision:.3f}", "recall", "precision", UNIT_SQUARE
+            precision,
+            f"Avg. precision {curves.average_precision:.3f}",
+            "recall",
+            "precision",
+            UNIT_SQUARE,
         ),
     )

@@ -47,10 +47,9 @@ class Replay(LinearInspector[Result]):
     def _follow_document(self) -> None:
         """A step under other settings must not stay on the canvas while the new run is made."""
         self.transport.set_playing(False)
-        if (
-            self.race
-            and self.race.descent.subproblem.outcome.settings != self.workspace.document.settings
-        ):
+        settings = self.workspace.document.settings
+        shown = self.race and self.race.descent.subproblem.outcome.settings
+        if shown and shown.at_threshold(settings.threshold) != settings:
             self.race = None
             self.annotate()
 

@@ -269,3 +269,19 @@ def test_columns_that_cannot_be_drawn_are_refused(run, options, cause):
     code, _, said = run("fit", "data.csv", "--plane", "columns", *options.split())
     assert code == 1
     assert cause in said
+
+
+def test_a_threshold_reaches_the_report_and_predictions_or_is_said_to_be_idle(run):
+    pair = [row for row in ROWS if row[2] != NAMES[2]]
+    options = "fit", write("pair.csv", pair), "--threshold", "0.2"
+    report = json.loads(run(*options, "--json", "--model", "model.json")[1])
+    _, *rows = csv.reader(io.StringIO(run("predict", "model.json", "pair.csv")[1]))
+    is_above = [float(row[2]) > 0.2 for row in rows]
+    assert [row[0] == NAMES[1] for row in rows] == is_above
+    assert np.sum(report["confusion"], 0)[1] == sum(is_above)
+    assert report["model"].endswith("threshold 0.2")
+    assert report["baseline_error"] == pytest.approx(min(report["classes"].values()) / len(pair))
+    assert f"{report['baseline_error']:.2%} (always answering -1)" in run(*options)[1]
+    _, out, error = run("fit", "data.csv", "--threshold", "0.2")
+    assert "needs two classes" in error
+    assert "threshold" not in out
