@@ -7,6 +7,6 @@ from engine.pipeline.training import Fit
 
 def findings(fit: Fit) -> Findings:
     """Under a strategy: the leaves of all the binary models, and the depth of the deepest."""
-    trees = Votes.of(fit.model.classifier).trees
+    trees = Votes.of(fit.model).trees
     keys = {"leaves": trees.leaf_count, "depth": len(trees.levels)}
     return Findings(keys, {name.title(): f"{number:,}" for name, number in keys.items()})
