@@ -168,7 +168,7 @@ def test_points_sit_at_their_predicted_probabilities(algorithm, classes):
     data, model = descent.subproblem.outcome.data, descent.subproblem.model
     chart = descent.own.score_chart(descent, descent.optimum()[0], 1)
     probabilities = model.predict(data.points).per_class
-    dots = [layer for layer in chart.layers if isinstance(layer, Dots)]
+    dots = [layer for layer in chart.layers if isinstance(layer, Dots) and layer.marker != "ring"]
     assert len(dots) == classes
     for label, layer in enumerate(dots):
         expected = probabilities[data.labels == label, label if algorithm == "ordinal" else 1]

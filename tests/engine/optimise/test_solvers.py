@@ -107,7 +107,7 @@ def test_large_matrices_are_factorised():
 
 def test_thresholds_that_round_together_leave_a_class_out():
     linear = Linear(np.ones((1, 1)), np.zeros(1), Thresholds(np.array([2.0, 2.0])))
-    _, probabilities = linear.classify(np.array([[2.0]]))
+    probabilities = linear.rule.per_class(linear.scores(np.array([[2.0]])))
     assert_allclose(probabilities[:, 0], [0.5, 0, 0.5])
 
 

@@ -109,7 +109,7 @@ def test_it_hides_or_says_that_it_is_idle(window, document, settle):
 def test_an_opened_model_takes_one(window, settle, qtbot, tmp_path):
     model = train(cloud(60, 2), Settings(threshold=0.3)).model
     export_model(model, tmp_path / "model.json")
-    window.files.opening.open(tmp_path / "model.json")
+    window.files.opener.open(tmp_path / "model.json")
     qtbot.waitUntil(lambda: window.workspace.document.source.model is not None)
     settle()
     panel, scheduler = window.findChild(ThresholdPanel), window.workspace.scheduler

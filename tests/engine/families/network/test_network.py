@@ -76,7 +76,9 @@ def test_the_loss_and_the_probabilities_are_scikit_learns(activation):
     )
     peer.coefs_ = [layer.weights.T.copy() for layer in network.layers]
     peer.intercepts_ = [layer.bias.copy() for layer in network.layers]
-    assert_allclose(network.classify(loss.features)[1].T, peer.predict_proba(rows))
+    assert_allclose(
+        network.rule.per_class(network.scores(loss.features)).T, peer.predict_proba(rows)
+    )
     assert_allclose(loss.evaluate(theta).value, peer.partial_fit(rows, loss.labels).loss_)
 
 
