@@ -14,7 +14,7 @@ from engine.insight.bars import short
 from engine.insight.sheet import Cell, Sheet, rate
 from engine.model.rules import HAIR_ABOVE
 
-UNIT_SQUARE = Bounds(-0.05, 1.05, -0.05, 1.05)
+_SQUARE = Bounds(-0.07, 1.07, -0.07, 1.07)
 _CURVE_STEPS = 400
 _TAILS = [digit / 10**power for power in (4, 5, 6) for digit in range(1, 10)]
 # What a drag can choose. Of those that do the same, the first is the roundest and nearest to 0.5.
@@ -159,12 +159,12 @@ def tradeoff_charts(
         *_marker(precision_point(matrix), can_move),
     )
     return (
-        Chart(roc, f"ROC, AUC {curves.area:.3f}", "1 − specificity", "sensitivity", UNIT_SQUARE),
+        Chart(roc, f"ROC, AUC {curves.area:.3f}", "1 − specificity", "sensitivity", _SQUARE),
         Chart(
             precision,
             f"Avg. precision {curves.average_precision:.3f}",
             "recall",
             "precision",
-            UNIT_SQUARE,
+            _SQUARE,
         ),
     )

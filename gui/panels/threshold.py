@@ -41,12 +41,14 @@ class ThresholdPanel(QWidget):
             self._shown = threshold
             self.field.set_value(threshold)
         is_set, applies = threshold != _SETTING.default, bool(model and model.takes_threshold)
-        if model is not None and applies:
+        if model is None:
+            text = "Idle: there is no model."
+        elif applies:
             text = f"“{short(model.trained_classes[1].name, 14)}” wins above this probability."
-        elif model is not None and not model.has_probabilities:
+        elif not model.has_probabilities:
             text = "Idle: this model has only scores."
         else:
-            text = "Idle: it needs just two classes."
+            text = "Idle: it is only for two classes."
         self.meaning.setText(text)
         self.meaning.setToolTip(tip(text))
         self.field.setEnabled(applies)
