@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats
 from engine.data.dataset import Dataset
+from engine.features.bands import AxisBands
 from engine.features.plane import Bounds, Plane
 from engine.model.model import Model
 
@@ -94,9 +95,14 @@ class Scene:
     wrong: Bools | None = None
     display: Display = Display()
 
+    @property
+    def has_marks(self) -> bool:
+        """A family's marks take the plane to be flat, so across bands they would be false."""
+        return self.display.marks and not self.plane.has_bands
+
     @cached_property
     def positions(self) -> Floats:
-        return self.plane.positions(self.data.points)
+        return self.plane.positions(self.data.points, self.data.tickets)
 
 
 Layer = Line | Dots | Area | Guide | Text | Scene
@@ -118,7 +124,8 @@ class Chart:
 
     With `log_y`, layers and bounds still hold plain values. `keys` are legend entries beyond
     those of labelled layers. With `decades_x`, each x is the base-ten logarithm of the value that
-    the axis shows. With `shares_y`, only heights from 0 to 1 are numbered.
+    the axis shows. With `shares_y`, only heights from 0 to 1 are numbered. An axis with `bands`
+    shows their names in place of numbers.
     """
 
     layers: tuple[Layer, ...]
@@ -133,6 +140,13 @@ class Chart:
     caption: str = ""
     decades_x: bool = False
     shares_y: bool = False
+    bands: AxisBands = (None, None)
+
+    @property
+    def named_bands(self) -> AxisBands:
+        """The chart's own or its scene's. They are named even where the axes are hidden."""
+        scenes = (layer.plane.bands for layer in self.layers if isinstance(layer, Scene))
+        return next(scenes, self.bands)
 
     def coordinates(self) -> tuple[Floats, Floats]:
         """Every x and every y that a view around the layers must hold."""

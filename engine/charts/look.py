@@ -15,6 +15,8 @@ MARKER_RADIUS = 4.6
 RING_RADIUS = 8.5
 HATCH_SPACING = 8
 HATCH_OPACITY = 0.5
+# Of the line between two categories' bands.
+BAND_EDGE_OPACITY = 0.25
 # As a share of the ring's radius.
 RING_WIDTH = 0.15
 # In a legend, beside a class's marker.

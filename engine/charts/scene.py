@@ -43,7 +43,8 @@ def view_around(scene: Scene, settings: Settings) -> View:
         positions = plane.positions(summary.mean + np.vstack([reach, -reach]))
     bounds = plane.bounds_around(positions)
     is_sliver = max(bounds.width, bounds.height) > _SLIVER * min(bounds.width, bounds.height)
-    own_units = plane.is_line or (bool(plane.columns) and not settings.keeps_angles)
+    has_no_angles = plane.is_line or plane.has_bands
+    own_units = has_no_angles or (bool(plane.columns) and not settings.keeps_angles)
     return View(bounds, not (own_units or (is_sliver and len(scene.data) >= 10)), scene.display)
 
 
@@ -61,7 +62,7 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
     if display.hatching and model is not None:
         kinds = _AMBIGUITIES.get(type(model.classifier.strategy), ())
         keys += [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in kinds]
-    if display.marks and model is not None and (own := model.settings.family.find("marks.keys")):
+    if scene.has_marks and model is not None and (own := model.settings.family.find("marks.keys")):
         keys += own(scene)
     return tuple(keys)
 
@@ -70,11 +71,11 @@ def model_layers(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:
     """The family's own marks and, with one feature, each class's probability or score along it."""
     if (model := scene.model) is None:
         return ()
-    marks = scene.display.marks and model.settings.family.find("marks.layers")
+    marks = scene.has_marks and model.settings.family.find("marks.layers")
     layers: list[Layer] = list(marks(scene, bounds)) if marks else []
     if scene.plane.is_line:
         x = np.linspace(bounds.left, bounds.right, 600)
-        curves = model.predict(x[:, None]).per_class
+        curves = model.predict(scene.plane.points(x, x)).per_class
         layers += [Line(x, curves[:, i], model.classes[i].colour, 2.0) for i in model.present]
     return tuple(layers)
 
@@ -94,10 +95,11 @@ def scene_frame(scene: Scene, bounds: Bounds, equal_axes: bool) -> Chart:
         x_label=scene.plane.x_label,
         y_label="score" if is_score else scene.plane.y_label,
         bounds=bounds,
-        equal_axes=equal_axes,
+        equal_axes=equal_axes and not scene.plane.has_bands,
         keys=legend_keys(scene),
         caption=scene.plane.caption,
         shares_y=scene.plane.is_line,
+        bands=scene.plane.bands,
     )
 
 

@@ -75,6 +75,8 @@ def parse(arguments: Sequence[str]) -> Request:
     for algorithm, family in FAMILIES.items():
         if (setting := family.code_setting()) and setting.name in overrides:
             overrides.setdefault("algorithm", algorithm)
+    if overrides.get("hold"):
+        overrides.setdefault("plane", "columns")
     _check_strategy(Settings().changed(overrides))
     return Request(command, [f for f in files if f], TableOptions(**table), overrides, **given)
 
@@ -204,11 +206,12 @@ def _add_settings(parser: _Parser) -> None:
             add(option_for(name), metavar=metavar, type=_reader_of(name), help=text)
             continue
         number = ("N" if spec.kind is int else "X") + (f"|{spec.word[0]}" if spec.word else "")
+        number += "|NAME" * spec.names_column
         add(
             option_for(name),
             metavar="|".join(spec.choices) or ("TEXT" if spec.kind is str else number),
             type=_reader_of(name),
-            help=f"{text} Default: {spec.default}.",
+            help=text if spec.default == "" else f"{text} Default: {spec.default}.",
         )
 
 

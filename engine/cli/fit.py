@@ -11,7 +11,7 @@ from engine.cli.readable import readable
 from engine.cli.report import build_report
 from engine.core.atomic import check_writable
 from engine.core.errors import InputError
-from engine.features.projection import check_columns
+from engine.features.column_choice import with_options
 from engine.files.models import check_model_path, export_model
 from engine.pipeline.training import Fit, train
 from engine.settings.code import allowing
@@ -25,15 +25,10 @@ def run_fit(request: Request, out: TextIO) -> None:
 
 def _run(request: Request, out: TextIO) -> None:
     _check_outputs(request)
-    source = read_input(request.files[0], request.table_options)
-    settings = source.settings.changed(request.overrides)
+    given = Settings().changed(request.overrides)
+    source = read_input(request.files[0], request.table_options, given)
+    settings = with_options(source.settings, request.overrides, source.data)
     _check_code(request, settings)
-    # Fewer features can also leave a project's own choice of columns behind.
-    is_cut = request.table_options.features and len(source.data.features) > 2
-    saved = {each.name: settings[each] for each in settings.in_effect if is_cut}
-    check_columns(request.overrides, source.data.features)
-    for name, value in saved.items():
-        check_columns({name: value}, source.data.features)
     test = None
     if request.test:
         options = replace(request.table_options, sheet=request.test_sheet)
@@ -43,7 +38,7 @@ def _run(request: Request, out: TextIO) -> None:
     fit = train(source.data, settings)
     report, found, notices = build_report(fit, source, test, request.cv)
     _export(request, fit, source)
-    _mention_idle_options(request, settings, len(source.data.features))
+    _mention_idle_options(request, settings, len(source.data.encoding.names))
     print(
         json.dumps(report, allow_nan=False) if request.json else readable(report, found, notices),
         file=out,
@@ -80,7 +75,7 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
         from engine.pipeline.outcome import chart_of_fit
 
         # A saved view is a place on the saved plane, and means nothing on another.
-        same_plane = len(fit.data.features) <= 2 or all(
+        same_plane = len(fit.data.encoding.names) <= 2 or all(
             fit.model.settings.value(name) == source.settings.value(name)
             for name in ("plane", "x_feature", "y_feature", "scale")
         )

@@ -14,6 +14,7 @@ from engine.data.edits import SetClasses
 from engine.data.notices import Notice
 from engine.data.spellings import respelt
 from engine.data.styles import styled
+from engine.features.column_choice import following, for_table
 from engine.files.kinds import file_kind
 from engine.files.tables import Table, TableOptions, read_table
 from engine.files.tables.options import find_name, resolve
@@ -34,14 +35,15 @@ class Input:
     notices: tuple[Notice, ...] = ()
 
 
-def read_input(path: Path, options: TableOptions) -> Input:
+def read_input(path: Path, options: TableOptions, given: Settings = Settings()) -> Input:
+    """A table's defaults depend on the settings that were `given`."""
     kind = file_kind(path)
     if kind == "model":
         raise InputError(f"{path} is a model, which holds no data to fit. Use it with predict.")
     if kind == "project":
         return _read_project(path, options)
     table = read_table(path, options)
-    return Input(table.data, Settings().for_new_table(), None, table.skipped_rows, table.notices)
+    return Input(table.data, for_table(given, table.data), None, table.skipped_rows, table.notices)
 
 
 def _read_project(path: Path, options: TableOptions) -> Input:
@@ -60,7 +62,8 @@ def _read_project(path: Path, options: TableOptions) -> Input:
     if options.classes:
         data = _with_classes(data, options.classes)
     skipped = len(data.table.aside) if data.table else 0
-    return Input(data, project.settings, view, skipped, blank_notices(data))
+    settings = following(project.settings, project.data, data)
+    return Input(data, settings, view, skipped, blank_notices(data))
 
 
 def _column_changes(data: Dataset, options: TableOptions) -> ChangeColumns:

@@ -50,13 +50,15 @@ class Append:
 
     points: ArrayLike
     labels: ArrayLike
+    tickets: Ints | None = None
 
     def apply(self, data: Dataset) -> tuple[Dataset, Edit]:
         points = np.array(self.points, float).reshape(-1, len(data.features))
         checked_points(points, data.fills)
         labels = np.broadcast_to(np.asarray(self.labels, np.int8), len(points))
         rows = len(data) + np.arange(len(points))
-        return Insert(rows, points, labels, draw_tickets(points)).apply(data)
+        tickets = draw_tickets(points) if self.tickets is None else self.tickets
+        return Insert(rows, points, labels, tickets).apply(data)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,18 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, blocks
-from engine.data.dataset import Dataset
-from engine.data.encoding import filled
+from engine.core.arrays import Floats, Ints, blocks
+from engine.data.dataset import Dataset, draw_tickets, scramble
+from engine.data.encoding import Encoding, filled
+from engine.features.bands import AxisBands, Bands, jitter
+from engine.features.column_choice import plane_columns
+from engine.features.held import Held, held_at, slice_caption, usual_cells
 from engine.features.preparation import is_reduced
-from engine.features.projection import plane_columns, plane_directions, scatter
-from engine.features.steps import Scale, transform
+from engine.features.projection import plane_directions, scatter
+from engine.features.steps import Scale, Summary, transform
 from engine.features.wild import summarise_tame
 from engine.settings.settings import Settings
 
 # With one feature, the points lie at this height, under probability curves that run from 0 to 1.
 LINE_HEIGHT = -0.1
 REDUCED = "The model sees only this plane, so the regions are the whole truth."
+_TICKETS_TRIED = 1024
 
 
 Position = tuple[float, float]
@@ -54,8 +58,10 @@ BLANK_BOUNDS = Bounds(-5.0, 5.0, -5.0, 5.0)
 class Plane:
     """Position (u, v) is the point origin + u·axes[0] + v·axes[1]; `readout` projects back.
 
-    `columns` names the features that u and v are, if they are features. `caption` says what the
-    picture leaves out, and is empty when it leaves out nothing. Blanks appear as `fill` has them.
+    If u and v are columns, `columns` has the first term of each, and the others are `held`. An axis
+    that is a category has `bands` and a row of zeros in `axes`: its indicators jump from one band
+    to the next, so such a plane is not flat. `caption` says what the picture leaves out, and is
+    empty when it leaves out nothing. Blanks appear as `fill` has them.
     """
 
     origin: Floats
@@ -66,30 +72,60 @@ class Plane:
     columns: tuple[int, ...] = ()
     caption: str = ""
     fill: Floats | None = None
+    bands: AxisBands = (None, None)
+    held: tuple[Held, ...] = ()
 
     @property
     def is_line(self) -> bool:
-        return len(self.origin) == 1
+        return len(self.columns) == 1
+
+    @property
+    def has_bands(self) -> bool:
+        return any(self.bands)
 
     def same_as(self, other: "Plane") -> bool:
-        return np.array_equal(self.origin, other.origin) and np.array_equal(self.axes, other.axes)
+        is_parallel = self.bands == other.bands and np.array_equal(self.axes, other.axes)
+        return is_parallel and np.array_equal(self.origin, other.origin)
+
+    def holding(self, hold: str) -> "Plane":
+        """The slice moved to where the setting `hold` says."""
+        if not self.held:
+            return self
+        held, origin = held_at(self.held, hold), self.origin.copy()
+        for each in held:
+            terms = Encoding((each.variable,)).encode([np.array([each.cell])])[0]
+            origin[each.first_term : each.first_term + len(terms)] = terms
+        return replace(self, origin=origin, caption=slice_caption(held), held=held)
 
     def points(self, u: Floats, v: Floats) -> Floats:
         """The points at these positions, one per row."""
         offsets: Floats = self.axes[0][:, None] * u + self.axes[1][:, None] * v
-        return (offsets + self.origin[:, None]).T
+        points = (offsets + self.origin[:, None]).T
+        for bands, places in zip(self.bands, (u, v), strict=True):
+            if bands is not None:
+                points[:, bands.terms] = bands.indicators(places)
+        return points
 
     def point_at(self, position: Position) -> Floats:
         """The point at one position, as a table of one row."""
         return self.points(np.array(position[:1], float), np.array(position[1:], float))
 
-    def positions(self, points: Floats) -> Floats:
-        """Where points appear, as a row of u above a row of v."""
+    def positions(self, points: Floats, tickets: Ints | None = None) -> Floats:
+        """Where points appear, as a row of u above a row of v.
+
+        Their `tickets` spread them within their bands. Without, they lie in the middle.
+        """
         points = filled(points, self.fill)
-        if self.is_line:
-            return np.stack([points[:, 0], np.full(len(points), LINE_HEIGHT)])
         if self.columns:
-            return np.stack([points[:, column] for column in self.columns])
+            places = [
+                points[:, term] if bands is None else points[:, bands.terms] @ row[bands.terms]
+                for term, bands, row in zip(self.columns, self.bands, self.readout, strict=False)
+            ]
+            if self.is_line:
+                places.append(np.full(len(points), LINE_HEIGHT))
+            if tickets is None or not self.has_bands:
+                return np.stack(places)
+            return np.stack(places) + jitter(tickets) * self._is_banded
         positions = np.empty((2, len(points)))
         for rows in blocks(len(points), len(self.origin)):
             positions[:, rows] = self.readout @ (points[rows] - self.origin).T
@@ -105,29 +141,66 @@ class Plane:
             margin = np.maximum(span * 0.08, np.abs(high) * 1e-11)
             low, high = low - margin, high + margin
         bottom, top = (2 * LINE_HEIGHT, 1.12) if self.is_line else (float(low[1]), float(high[1]))
-        return Bounds(float(low[0]), float(high[0]), bottom, top)
+        across, up = self.bands
+        return Bounds(
+            *(across.span if across else (float(low[0]), float(high[0]))),
+            *(up.span if up else (bottom, top)),
+        )
+
+    def within_bands(self, bounds: Bounds) -> Bounds:
+        """The nearest view that does not run past the first or the last category."""
+        across, up = self.bands
+        return Bounds(
+            *(across.within(*bounds[:2]) if across else bounds[:2]),
+            *(up.within(*bounds[2:]) if up else bounds[2:]),
+        )
+
+    @property
+    def _is_banded(self) -> Floats:
+        return np.array([[bands is not None] for bands in self.bands], float)
+
+    def tickets_at(self, positions: Floats) -> Ints:
+        """For new points, which then appear about at these positions within their bands."""
+        points = self.points(*positions)
+        if not self.has_bands:
+            return draw_tickets(points)
+        wanted = positions - self.positions(points)
+        keys = draw_tickets(positions.T)[:, None] + np.arange(_TICKETS_TRIED)
+        tried = scramble(keys).astype(np.uint32)
+        misses = ((jitter(tried) - wanted[:, :, None]) ** 2 * self._is_banded[:, None]).sum(0)
+        tickets: Ints = tried[np.arange(len(tried)), misses.argmin(1)]
+        return tickets
+
+    def shifted(self, points: Floats, tickets: Ints, shift: Floats) -> Floats:
+        """Points moved along a plane of columns. A blank stays one unless its own cell moves."""
+        moved, starts = points.copy(), self.positions(points, tickets)
+        for term, bands, start, step in zip(self.columns, self.bands, starts, shift, strict=False):
+            if bands is not None:
+                crosses = bands.at(start + step) != bands.at(start)
+                moved[crosses, bands.terms] = bands.indicators(start[crosses] + step)
+            elif step:
+                moved[:, term] = start + step
+        return moved
 
 
-def column_plane(features: tuple[str, ...], held_at: Floats, settings: Settings) -> Plane:
-    """The plane of two features, with any others held at the given values."""
-    width = len(features)
-    if width == 1:
-        line = np.array([[1.0], [0.0]])
-        return Plane(np.zeros(1), line, line, features[0], "probability", (0,))
-    columns = (0, 1) if width == 2 else plane_columns(settings, width)
-    axes, origin = np.eye(width)[list(columns)], held_at.copy()
-    origin[list(columns)] = 0
-    others = [index for index in range(width) if index not in columns]
-    if not others:
-        caption = ""
-    elif settings.reduce:
-        caption = REDUCED
-    elif len(others) <= 3:
-        held = ", ".join(f"{features[index]} = {held_at[index]:.4g}" for index in others)
-        caption = f"The regions are a slice, with the other features at their means: {held}."
-    else:
-        caption = f"The regions are a slice, with the other {len(others)} features at their means."
-    return Plane(origin, axes, axes, features[columns[0]], features[columns[1]], columns, caption)
+def column_plane(encoding: Encoding, summary: Summary | None, settings: Settings) -> Plane:
+    """The plane of one or two columns. Any others are held, within data that has this summary."""
+    chosen, width = plane_columns(settings, encoding), len(encoding.terms)
+    axes, readout = np.zeros((2, 2, width))
+    names, bands = ["", "probability"], list[Bands | None]((None, None))
+    for axis, column in enumerate(chosen):
+        variable, span = encoding.variables[column], encoding.spans[column]
+        names[axis], readout[axis, span] = variable.name, np.arange(len(variable.terms)) + 1
+        if variable.categories:
+            bands[axis] = Bands(variable.categories, span.start)
+        else:
+            axes[axis] = readout[axis]
+    terms = tuple(encoding.spans[column].start for column in chosen)
+    plane = Plane(np.zeros(width), axes, readout, names[0], names[1], terms)
+    columns = usual_cells(encoding, summary or Summary(*np.zeros((4, width))))
+    others = tuple(each for each in columns if each.first_term not in terms)
+    plane = replace(plane, bands=(bands[0], bands[1]), held=others).holding(settings.hold)
+    return replace(plane, caption=REDUCED, held=()) if is_reduced(settings, encoding) else plane
 
 
 def plane_for(data: Dataset, settings: Settings) -> Plane:
@@ -136,12 +209,12 @@ def plane_for(data: Dataset, settings: Settings) -> Plane:
 
 
 def _plane_through(data: Dataset, points: Floats, settings: Settings) -> Plane:
-    width = len(data.features)
-    if width <= 2 or len(data) == 0:
-        return column_plane(data.features, np.zeros(width), settings)
+    width, encoding = len(data.features), data.encoding
+    if len(encoding.names) <= 2 or len(data) == 0:
+        return column_plane(encoding, None, settings)
     summary = summarise_tame(points, settings.keeps_angles)[0]
     if settings.plane == "columns":
-        return column_plane(data.features, summary.mean, settings)
+        return column_plane(encoding, summary, settings)
     scale = summary.scale(not settings.keeps_angles)
     if settings.scale == "none":
         scale = Scale(summary.mean, summary.exact_scale().spread)
@@ -157,8 +230,8 @@ def _plane_through(data: Dataset, points: Floats, settings: Settings) -> Plane:
         ("Fisher direction 1", "Fisher direction 2"),
     )[fishers]
     caption = (
-        f"The regions are a slice through {width} features: "
+        f"The regions are a slice through {len(encoding.names)} features: "
         "directions off this plane are held at the data's mean."
     )
-    caption = REDUCED if is_reduced(settings, width) else caption
+    caption = REDUCED if is_reduced(settings, encoding) else caption
     return Plane(scale.centre, axes * scale.spread, directions / scale.spread, *labels, (), caption)

@@ -9,7 +9,7 @@ from engine.core.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding, filled
 from engine.features.problem import Indicators, Problem
-from engine.features.projection import plane_directions
+from engine.features.projection import column_directions, plane_directions
 from engine.features.steps import (
     FARTHEST,
     Project,
@@ -34,8 +34,8 @@ class Prepared:
     wild: list[Wild]
 
 
-def is_reduced(settings: Settings, width: int) -> bool:
-    return settings.reduce and width > 2
+def is_reduced(settings: Settings, encoding: Encoding) -> bool:
+    return settings.reduce and len(encoding.names) > 2
 
 
 def in_own_coordinates(settings: Settings) -> bool:
@@ -44,7 +44,7 @@ def in_own_coordinates(settings: Settings) -> bool:
 
 
 def _scale(data: Dataset, summary: Summary, settings: Settings) -> Scale:
-    reduced = is_reduced(settings, len(data.features))
+    reduced = is_reduced(settings, data.encoding)
     if settings.family.uses_only_thresholds and not reduced and settings.degree == 1:
         return summary.own_units()
     # Distances between raw points need no centre, and are more exact without one.
@@ -90,14 +90,17 @@ def _categories(encoding: Encoding, steps: list[Transform]) -> tuple[Indicators,
 
 
 def prepare(data: Dataset, settings: Settings) -> Prepared:
-    reduced = is_reduced(settings, len(data.features))
+    reduced = is_reduced(settings, data.encoding)
     inputs = 2 if reduced else len(data.features)
     expand = [polynomial(inputs, settings.degree, len(data))] if settings.degree > 1 else []
     summary, wild = summarise_tame(filled(data.points, data.fill), settings.keeps_angles)
     steps: list[Transform] = [replace(_scale(data, summary, settings), fill=data.fill)]
     if reduced:
         scaled = transform(steps, data.points)
-        directions = plane_directions(scaled, data.labels, settings)[0]
+        if settings.plane == "columns":
+            directions = column_directions(data.encoding, settings)
+        else:
+            directions = plane_directions(scaled, data.labels, settings)[0]
         steps.append(_projection(directions, scaled, settings))
     steps += expand
     present = np.flatnonzero(data.counts)

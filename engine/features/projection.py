@@ -1,12 +1,12 @@
 """The two directions of Fisher's plane, of the principal plane, or of two columns."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.errors import InputError
-from engine.core.wording import counted, listed
+from engine.core.wording import quoted
+from engine.data.encoding import Encoding
+from engine.features.column_choice import plane_columns
 from engine.features.fisher import analyse
 from engine.settings.settings import Settings
 
@@ -27,33 +27,25 @@ def principal_directions(total_scatter: Floats) -> Floats:
     return rows * signs[:, None]
 
 
-def plane_columns(settings: Settings, width: int) -> tuple[int, int]:
-    """The two chosen columns, made valid and distinct for data with `width` features."""
-    across, up = min(settings.x_feature, width) - 1, min(settings.y_feature, width) - 1
-    return across, up if up != across else (across + 1) % width
-
-
-def check_columns(chosen: Mapping[str, object], features: Sequence[str]) -> None:
-    """Refuse typed settings that name columns which are not there."""
-    named = {name: value for name in ("x_feature", "y_feature") if (value := chosen.get(name))}
-    for name, position in named.items():
-        if isinstance(position, int) and position > len(features):
+def column_directions(encoding: Encoding, settings: Settings) -> Floats:
+    """Two rows that pick the chosen columns' terms out."""
+    columns = plane_columns(settings, encoding)
+    for variable in (encoding.variables[column] for column in columns):
+        if len(variable.terms) > 1:
             raise InputError(
-                f"There is no feature {position} to draw (--{name.replace('_', '-')}): the data "
-                f"have {counted(len(features), 'feature')}, {listed(features)}."
+                f"{quoted(variable.name)} has {len(variable.categories)} categories, which take "
+                "more than one direction, so the model cannot be reduced to this plane. Leave "
+                "the other features out instead (--features)."
             )
-    if len(named) == 2 and len(set(named.values())) == 1:
-        raise InputError("The features across and up must differ (--x-feature, --y-feature).")
+    return np.eye(len(encoding.terms))[[encoding.spans[column].start for column in columns]]
 
 
 def plane_directions(features: Floats, labels: Ints, settings: Settings) -> tuple[Floats, int]:
-    """Two rows that project features onto the chosen plane, and how many of them are Fisher's.
+    """Two rows that project onto Fisher's or the principal plane, and how many are Fisher's.
 
     Two classes have only one Fisher direction. The widest direction that is uncorrelated with it
     makes up the plane.
     """
-    if settings.plane == "columns":
-        return np.eye(len(features))[list(plane_columns(settings, len(features)))], 0
     present, compact = np.unique(labels, return_inverse=True)
     total = scatter(features)
     found: Floats = np.empty((0, len(features)))

@@ -58,7 +58,8 @@ def outcomes_for(
     """Each model on the current data and plane. Those already trained are not trained again."""
     found = []
     for settings in (with_shared_settings(model, current.settings) for model in models):
-        known = (o for o in (*previous, current) if o.settings == settings)
+        moved = (outcome.holding(settings.hold) for outcome in (*previous, current))
+        known = (outcome for outcome in moved if outcome.settings == settings)
         last = max(known, key=lambda outcome: outcome.is_of(current.data, settings), default=None)
         if last is None or not last.is_of(current.data, settings):
             last = compute_outcome(current.data, settings, previous=last)

@@ -115,7 +115,8 @@ class Race:
         """Each solver's boundary, where it is one straight line that the regions do not show."""
         descent = self.descent
         boundary = getattr(descent.own, "boundary", None)
-        is_straight = descent.loss.classes == 2 and descent.settings.degree == 1
+        is_flat = descent.settings.degree == 1 and not descent.subproblem.outcome.plane.has_bands
+        is_straight = descent.loss.classes == 2 and is_flat
         is_hidden = len(self.runs) > 1 or descent.subproblem.part is not None
         if not (boundary and is_straight and is_hidden):
             return ()

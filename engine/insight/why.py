@@ -102,7 +102,8 @@ def explain(fit: Fit, plane: Plane, position: Position, typed: Floats | None = N
     if typed is not None and Probe(fit, plane, position).winner != probe.winner:
         remark = "These values lie off the canvas's slice, which has another class at the pin."
         working = replace(working, text=f"{working.text} {remark}")
-    return Explanation(probe, working)
+    # What a family draws takes the plane to be flat.
+    return Explanation(probe, replace(working, layers=()) if plane.has_bands else working)
 
 
 def fit_of(outcome: Outcome) -> Fit:

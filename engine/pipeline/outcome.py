@@ -38,10 +38,17 @@ class Outcome:
         is_fresh = self.code_revision == revision(settings.code)
         return self.data is data and self.settings == settings and is_fresh
 
+    def holding(self, hold: str) -> "Outcome":
+        """The same fit with the slice moved, which takes no training."""
+        if hold == self.settings.hold:
+            return self
+        settings = self.settings.changed({"hold": hold})
+        return replace(self, settings=settings, plane=self.plane.holding(hold))
+
     @cached_property
     def positions(self) -> Floats:
         """Where the points appear, as a row of u above a row of v."""
-        return self.plane.positions(self.data.points)
+        return self.plane.positions(self.data.points, self.data.tickets)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -136,7 +143,7 @@ def plane_of_model(model: Model, settings: Settings) -> Plane:
     scale, project = model.scale, model.projection
     if project is None or model.settings.plane == "columns":
         chosen = settings.changed({"reduce": False}) if project is None else model.settings
-        return column_plane(model.features, model.summary.mean, chosen)
+        return column_plane(model.encoding, model.summary, chosen)
     axes = np.linalg.pinv(project.matrix).T * scale.spread
     return Plane(scale.centre, axes, project.matrix / scale.spread, "u", "v", (), REDUCED)
 

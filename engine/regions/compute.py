@@ -10,7 +10,7 @@ from engine.core.arrays import Floats, Ints
 from engine.features.plane import Plane
 from engine.model.model import Model
 from engine.model.rules import Ambiguity
-from engine.regions import bounded
+from engine.regions import banded, bounded
 from engine.regions.field import feature_field
 from engine.regions.painting import Painting, Target, paint_each_pixel
 from engine.regions.viewport import Viewport
@@ -43,10 +43,12 @@ def compute_regions(
 ) -> Regions:
     """What `predict` says at each pixel's centre. Any `previous` result may speed this up."""
     target = _target(model, plane, viewport)
-    painter = _painter(model)
+    painter = None if plane.has_bands else _painter(model)
     features = painter and feature_field(model, plane, target.viewport)
     painting: Painting
-    if features is None:
+    if plane.has_bands:
+        painting = banded.paint(target)
+    elif features is None:
         painting = paint_each_pixel(target)
     else:
         painting = painter.paint(target, features, previous.painting if previous else None)
@@ -66,6 +68,8 @@ def is_slow(
 ) -> bool:
     """Guess whether the exact frame takes long enough to be worth a coarse one first."""
     painter, target = _painter(model), _target(model, plane, viewport)
+    if plane.has_bands:
+        return banded.is_slow(target)
     return not painter or painter.is_slow(target, previous.painting if previous else None)
 
 

@@ -32,6 +32,8 @@ class Setting(Generic[T]):
     tidy: Callable[[str], str] | None = None
     # The text names the user's own code (see `code.py`), which must have these methods.
     code_methods: tuple[str, ...] = ()
+    # The number is a position among the features, for which a name may stand.
+    names_column: bool = False
     when: Callable[[Values], bool] = lambda _: True
     group: Literal["model", "solver", "data", "plane"] = "model"
     # How a model's title words it, or "" to leave it out.
@@ -59,7 +61,7 @@ class Setting(Generic[T]):
             return type(value) is self.kind
         if isinstance(value, str):
             is_word = self.word is not None and value == self.word[0]
-            return is_word or value in self.choices or self.tidy is not None
+            return is_word or value in self.choices or bool(self.tidy or self.names_column)
         if self.kind is str or not isinstance(value, int | float):
             return False
         whole_enough = self.kind is float or isinstance(value, int)
@@ -73,6 +75,7 @@ class Setting(Generic[T]):
             return "one of " + ", ".join(self.choices) if self.choices else "text"
         number = "a whole number" if self.kind is int else "a number"
         word = f", or {self.word[0]}" if self.word else ""
+        word += ", or a feature's name" * self.names_column
         return f"{number} from {self.bounds[0]:,.10g} to {self.bounds[1]:,.10g}{word}"
 
     def checked(self, value: Any) -> Any:
@@ -82,6 +85,8 @@ class Setting(Generic[T]):
 
     def parse(self, text: str) -> Any:
         """Read it as a person types it."""
+        if self.names_column and not text.strip().lstrip("+-").isdecimal():
+            return text.strip()
         # Without a digit it is a word, and the refusal lists those that would do.
         if self.kind in (int, float) and any(map(str.isdigit, text)):
             return self.checked(typed_number(text, whole=self.kind is int))

@@ -7,6 +7,7 @@ from engine.core.errors import InputError
 from engine.core.limits import MAX_FEATURES, MAX_ROWS
 from engine.data.splits import FOLDS, FoldCount
 from engine.settings.family import Family
+from engine.settings.hold import tidy_hold
 from engine.settings.registry import FAMILIES
 from engine.settings.setting import Setting
 
@@ -95,7 +96,8 @@ class Settings:
         "x_feature",
         1,
         "Across",
-        "The position, among the features, of the column drawn across.",
+        "The feature drawn across.",
+        names_column=True,
         bounds=(1, MAX_FEATURES),
         when=lambda values: values[Settings.plane] == "columns",
         group="plane",
@@ -104,9 +106,20 @@ class Settings:
         "y_feature",
         2,
         "Up",
-        "The position, among the features, of the column drawn upwards.",
+        "The feature drawn upwards.",
+        names_column=True,
         bounds=(1, MAX_FEATURES),
         when=lambda values: values[Settings.plane] == "columns",
+        group="plane",
+    )
+    hold = Setting(
+        "hold",
+        "",
+        "Held values",
+        "Where the slice holds the other features, such as Sex=female,Age=30. Any that is left out "
+        "is at its mean, or its commonest category.",
+        tidy=tidy_hold,
+        when=lambda values: values[Settings.plane] == "columns" and not values[Settings.reduce],
         group="plane",
     )
     reduce = Setting(
@@ -147,7 +160,7 @@ class Settings:
 
     def for_new_table(self) -> "Settings":
         """A table's features are in units of their own, and its first two columns come first."""
-        return self.changed({"scale": "standard", "x_feature": 1, "y_feature": 2})
+        return self.changed({"scale": "standard", "x_feature": 1, "y_feature": 2, "hold": ""})
 
     @property
     def family(self) -> Family:

@@ -170,10 +170,7 @@ class Canvas(CanvasDisplay):
         document, position = self.workspace.document, self.mapping.position
         rows = document.selection
         if len(rows) and self.points.can_move():
-            shift = np.subtract(position(at + step), position(at))
-            self.points.move(
-                rows, document.data.points[rows], shift, ("nudge", hash(rows.tobytes()))
-            )
+            self.points.nudge(rows, np.subtract(position(at + step), position(at)))
 
     def draw_plot(self, painter: QPainter) -> None:
         super().draw_plot(painter)

@@ -65,8 +65,10 @@ class CanvasDisplay(PlotView):
 
     def toggle_equal_axes(self) -> None:
         document, view = self.workspace.document, self.workspace.document.view
-        if self.workspace.scheduler.frame.scene.plane.is_line:
+        if (plane := self.workspace.scheduler.frame.scene.plane).is_line:
             document.message.emit("With one feature, the upright axis is a probability.")
+        elif plane.has_bands:
+            document.message.emit("An axis of categories has no scale.")
         else:
             document.set_view(replace(view, equal_axes=not view.equal_axes))
 
@@ -96,8 +98,9 @@ class CanvasDisplay(PlotView):
         return charts
 
     def _navigate(self, bounds: Bounds) -> None:
-        document = self.workspace.document
-        if self.workspace.scheduler.frame.scene.plane.is_line:
+        document, plane = self.workspace.document, self.workspace.scheduler.frame.scene.plane
+        bounds = plane.within_bands(bounds)
+        if plane.is_line:
             bounds = bounds._replace(bottom=self.mapping.bounds.bottom, top=self.mapping.bounds.top)
         if document.view.bounds is not None:
             document.set_view(replace(document.view, bounds=bounds))
@@ -199,7 +202,7 @@ class CanvasDisplay(PlotView):
         data, refusal = document.data, outcome.refusal
         if refusal is None or not self.workspace.scheduler.is_current:
             return ""
-        if not isinstance(refusal, TooFewClasses) or len(data.features) > 2:
+        if not isinstance(refusal, TooFewClasses) or len(data.encoding.names) > 2:
             return without_flags(str(refusal))
         if len(data) == 0:
             return "Click anywhere to add a point.\nOr generate some data, or drop a table here."

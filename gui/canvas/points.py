@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF
 from engine.charts.chart import Scene
 from engine.core.arrays import Floats, Ints
 from engine.data.edits import Append, Move, Remove
+from engine.features.plane import column_plane
 from gui.core.theme import magnification
 from gui.plot.mapping import Mapping
 from gui.state.workspace import Workspace
@@ -38,12 +39,8 @@ class Points:
         if drawn.data is data:
             self._ahead = None
             return drawn
-        has_same_columns = len(data.features) == len(drawn.data.features)
-        if (
-            not has_same_columns
-            or data.table is not drawn.data.table
-            or not self._document.view.bounds
-        ):
+        has_same_columns = data.encoding == drawn.data.encoding and data.table is drawn.data.table
+        if not has_same_columns or not self._document.view.bounds:
             return None
         if self._ahead is None or self._ahead[0] is not drawn or self._ahead[1].data is not data:
             # While rows only move or are added, the old ones keep their rings.
@@ -74,8 +71,8 @@ class Points:
     def add(self, positions: Floats, text: str, merge: Hashable = None) -> bool:
         """`positions` has a row of (u, v) per point."""
         document = self._document
-        width = len(document.data.features)
-        if width > 2 or document.data.encoding.has_categories:
+        width = len(document.data.encoding.names)
+        if width > 2:
             document.message.emit(
                 f"A click gives two values, but a point here has {width}. "
                 "Type or paste new rows in the Points tab."
@@ -83,7 +80,9 @@ class Points:
             return False
         if not document.data.classes:
             document.choose_class(0)
-        return document.edit(Append(positions[:, :width], document.active_class), text, merge)
+        plane, (u, v) = column_plane(document.data.encoding, None, document.settings), positions.T
+        edit = Append(plane.points(u, v), document.active_class, plane.tickets_at(positions.T))
+        return document.edit(edit, text, merge)
 
     def can_move(self) -> bool:
         """Says why not, if not."""
@@ -97,9 +96,17 @@ class Points:
     def move(self, rows: Ints, start: Floats, shift: Floats, merge: Hashable) -> None:
         """Put these rows at their `start` values, plus a shift along the plane's columns."""
         if self.scene is not None:
-            columns, points = list(self.scene.plane.columns), start.copy()
-            points[:, columns] += shift[: len(columns)]
-            self._document.edit(Move(rows, points), _named("Move", rows), merge)
+            data = self._document.data
+            points = self.scene.plane.shifted(start, data.tickets[rows], shift)
+            if not np.array_equal(points, data.points[rows], equal_nan=True):
+                self._document.edit(Move(rows, points), _named("Move", rows), merge)
+
+    def nudge(self, rows: Ints, shift: Floats) -> None:
+        """Along an axis of categories, any step is one to the next band."""
+        if self.scene is not None:
+            shift = np.where(list(map(bool, self.scene.plane.bands)), np.sign(shift), shift)
+            start = self._document.data.points[rows]
+            self.move(rows, start, shift, ("nudge", hash(rows.tobytes())))
 
     def remove(self, rows: Ints) -> None:
         if len(rows):

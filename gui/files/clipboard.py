@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 
 from engine.core.errors import InputError
 from engine.core.wording import counted, without_flags
+from engine.features.column_choice import for_table
 from engine.files.tables import OptionError
 from gui.core.worker import Worker
 from gui.state.document import Document
@@ -95,7 +96,7 @@ def _paste(document: Document, worker: Worker, text: str) -> None:
             document.message.emit(" ".join([f"Pasted {counted(rows.count, 'point')}.", *remarks]))
 
     def load(table: "Table") -> None:
-        settings = document.settings.for_new_table()
+        settings = for_table(document.settings, table.data)
         document.load("Paste", table.data, settings, source=Provenance(notices=table.notices))
         document.message.emit(f"Pasted {counted(len(table.data), 'point')}.")
 

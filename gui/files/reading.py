@@ -9,7 +9,7 @@ from engine.cli.inputs import read_input
 from engine.core.errors import InputError
 from engine.data.blanks import blank_notices
 from engine.data.dataset import Dataset, make_dataset
-from engine.features.projection import check_columns
+from engine.features.column_choice import AXES, for_table, with_options
 from engine.files.kinds import file_kind
 from engine.files.tables import OptionError, TableOptions, read_table
 from engine.settings.settings import Settings
@@ -32,16 +32,17 @@ class Contents:
 def read_contents(
     path: Path, options: TableOptions, current: Settings, overrides: Mapping[str, object]
 ) -> Contents:
-    contents = _READERS[file_kind(path)](path, options, current)
-    if contents.source.model is not None:
-        return contents
-    check_columns(overrides, contents.data.features)
-    return replace(contents, settings=contents.settings.changed(overrides))
+    contents = _READERS[file_kind(path)](path, options, current.changed(overrides))
+    if (model := contents.source.model) is not None:
+        # It is not trained again, but it can be looked at along other columns.
+        views = () if model.settings.reduce else (*AXES, "hold")
+        overrides = {name: value for name, value in overrides.items() if name in views}
+    return replace(contents, settings=with_options(contents.settings, overrides, contents.data))
 
 
 def _table(path: Path, options: TableOptions, current: Settings) -> Contents:
     table = read_table(path, options, whole=True)
-    settings = current.for_new_table()
+    settings = for_table(current, table.data)
     # The notices about blanks follow the data as they change.
     changing = blank_notices(table.data)
     source = Provenance(notices=tuple(n for n in table.notices if n not in changing))

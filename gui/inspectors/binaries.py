@@ -121,7 +121,7 @@ class Binaries(LinkedInspector[_Result]):
             bounds = bounds.widened_to(size.width() / size.height())
         viewport = Viewport(bounds, round(size.width() * ratio), round(size.height() * ratio))
         target, wanted = RenderTarget(viewport, ratio, theme.look()), self.gallery.in_sight()
-        purpose = result.fit, target
+        purpose = result.fit, result.plane, target
         kept = {n: p for n, p in self.gallery.pictures.items() if purpose == self._painted_for}
 
         def paint() -> dict[int, Picture]:
@@ -134,6 +134,7 @@ class Binaries(LinkedInspector[_Result]):
         def show(pictures: dict[int, Picture], kind: object = self._kind) -> None:
             if kind == self._kind:
                 self.gallery.pictures, self._painted_for = pictures, purpose
+                self.gallery.bands = result.plane.bands
                 self.gallery.viewport().update()
 
         self._painting.request(paint, show, interrupt=False)

@@ -190,6 +190,8 @@ class Compare(LinkedInspector[_Result]):
     def _look_at(self, bounds: Bounds | None) -> None:
         if self.result is not None and bounds is not None and self.result.current.plane.is_line:
             bounds = bounds._replace(bottom=self.result.bounds.bottom, top=self.result.bounds.top)
+        if self.result is not None and bounds is not None:
+            bounds = self.result.current.plane.within_bands(bounds)
         self._bounds = bounds
         self._draw()
         self._retrace.ask()

@@ -57,9 +57,11 @@ class FamilyTab(LinkedInspector[tuple[Question, Panel]]):
         for name, item in named.items():
             self.views[name].show(item, is_new or is_answered)
         lapses = panel.model is not None or panel.focus is not None
+        # What a family draws takes the plane to be flat.
+        is_flat = not question.outcome.plane.has_bands
         self.annotate(
             Annotation(
-                panel.layers,
+                panel.layers if is_flat else (),
                 question.outcome.data if lapses else None,
                 panel.model,
                 panel.title,

@@ -7,9 +7,11 @@ from PySide6.QtCore import QEvent, QRect, QRectF, QSignalBlocker, QSize, Qt, Sig
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from engine.features.bands import AxisBands
 from engine.insight.binaries import Binary
 from gui.core import theme
 from gui.core.theme import scaled_font
+from gui.plot.band_names import draw_band_names
 from gui.plot.header import shortened
 from gui.plot.mapping import Mapping
 from gui.plot.picture import Picture
@@ -70,7 +72,10 @@ class _Painter(QStyledItemDelegate):
             area = QRectF(parts.picture)
             painter.save()
             painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-            picture.draw_with_marks(painter, Mapping(picture.target.viewport.bounds, area))
+            mapping = Mapping(picture.target.viewport.bounds, area)
+            picture.draw_with_marks(painter, mapping)
+            painter.setFont(scaled_font(gallery.font(), 0.9))
+            draw_band_names(painter, mapping, gallery.bands, look)
             painter.restore()
         painter.setPen(gallery.palette().mid().color())
         painter.drawRect(parts.picture.adjusted(0, 0, -1, -1))
@@ -108,6 +113,7 @@ class Gallery(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.pictures: dict[int, Picture] = {}
+        self.bands: AxisBands = (None, None)
         self._cards = _Cards(self)
         self.setModel(self._cards)
         self.setItemDelegate(_Painter(self))

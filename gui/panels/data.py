@@ -12,6 +12,7 @@ from engine.core.typed_numbers import typed_number
 from engine.data.dataset import Dataset
 from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
+from engine.features.column_choice import for_table
 from engine.files.samples import SAMPLES, load_sample
 from gui.core.worker import Channel
 from gui.panels.settings_form import connect_sliding, form_layout
@@ -110,7 +111,7 @@ class DataPanel(QWidget):
         def show(data: Dataset) -> None:
             sample, document = SAMPLES[name], self._document
             source = Provenance(credit=f"{sample.help} {sample.credit} {sample.licence}.")
-            settings, edition = document.settings.for_new_table(), Edition(Origin())
+            settings, edition = for_table(document.settings, data), Edition(Origin())
             document.load(f"Open {sample.title}", data, settings, source=source, edition=edition)
 
         self._fetch(partial(load_sample, name), show)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.features.column_choice import AXES, plane_columns
 from engine.settings.code import Reference
 from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings
@@ -23,8 +24,6 @@ from gui.state.document import Document
 from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described
 from gui.widgets.number import NumberField, round_numbers
 from gui.widgets.text import tip
-
-_FEATURE_CHOICES = ("x_feature", "y_feature")
 
 
 def _stops(setting: Setting[Any]) -> Sequence[float]:
@@ -107,7 +106,7 @@ class SettingsForm(QWidget):
             line.editingFinished.connect(partial(self._typed, name, line))
             self._setters[name] = lambda value: line.setText(str(value))
             return line
-        if spec.choices or name in _FEATURE_CHOICES:
+        if spec.choices or spec.names_column:
             combo = FamilyList() if spec is Settings.algorithm else QComboBox()
             combo.setMinimumContentsLength(8)
             combo.setSizeAdjustPolicy(combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -137,11 +136,16 @@ class SettingsForm(QWidget):
         line.setText(self._document.settings.value(name))
 
     def _set_choice(self, combo: QComboBox, name: str, value: object) -> None:
-        if name in _FEATURE_CHOICES:
+        if name in AXES:
             combo.clear()
-            for position, feature in enumerate(self._document.data.features, 1):
+            for position, feature in enumerate(self._document.data.encoding.names, 1):
                 combo.addItem(feature, position)
+            value = self._axes().get(name)
         combo.setCurrentIndex(combo.findData(value))
+
+    def _axes(self) -> dict[str, int]:
+        columns = plane_columns(self._document.settings, self._document.data.encoding)
+        return {name: column + 1 for name, column in zip(AXES, columns, strict=False)}
 
     def _change(self, name: str, merge: object, value: object) -> None:
         if name == "algorithm":
@@ -149,12 +153,12 @@ class SettingsForm(QWidget):
             # Until any question about it is answered, the list shows the algorithm in use.
             self.refresh()
             return
-        settings, changes = self._document.settings, {name: value}
-        if name in _FEATURE_CHOICES:
+        changes = {name: value}
+        if name in AXES:
             # Choosing the column that is on the other axis swaps the two.
-            (other,) = set(_FEATURE_CHOICES) - {name}
-            if settings.value(other) == value:
-                changes[other] = settings.value(name)
+            axes, (other,) = self._axes(), set(AXES) - {name}
+            if other in axes:
+                changes[other] = axes[name if axes[other] == value else other]
         self._document.change_settings(changes, merge)
 
     def refresh(self) -> None:
@@ -164,7 +168,9 @@ class SettingsForm(QWidget):
 
     def _follow(self) -> None:
         settings = self._document.settings
-        if (shown := (settings, self._document.data.features)) == self._shown:
+        # The slice moves many times a second, and no control here shows it.
+        shown = settings.changed({"hold": ""}), self._document.data.encoding.names
+        if shown == self._shown:
             return
         self._shown = shown
         for name, control in self.controls.items():

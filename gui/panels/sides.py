@@ -9,6 +9,7 @@ from gui.panels.classes import ROWS_SHOWN, ClassPanel
 from gui.panels.code_offers import CodeOffers
 from gui.panels.columns import ColumnList, LabelChoice
 from gui.panels.data import DataPanel
+from gui.panels.held import HeldPanel
 from gui.panels.model_form import ModelForm
 from gui.panels.notices import NoticePanel
 from gui.panels.score import ScorePanel
@@ -49,12 +50,13 @@ class DataSide(Side):
         super().__init__("Classes and data", 14.5)
         self._document = document = workspace.document
         self.classes, self.data = ClassPanel(document), DataPanel(workspace)
-        self.plane, self.split = (SettingsForm(document, names_in(g)) for g in ("plane", "data"))
+        self.plane = SettingsForm(document, [name for name in names_in("plane") if name != "hold"])
+        self.held, self.split = HeldPanel(workspace), SettingsForm(document, names_in("data"))
         self.label, self.columns = LabelChoice(workspace), ColumnList(workspace)
         self._roles: list[ColumnRole] = []
         self.add_section("Classes", self.label, self.classes)
         self._features = self.add_section("Features", self.columns)
-        self._plane = self.add_section("Plane", self.plane)
+        self._plane = self.add_section("Plane", self.plane, self.held)
         self.add_section("Data", self.data)
         self.add_section("Hold out", self.split)
         self.column.addStretch()
@@ -63,7 +65,7 @@ class DataSide(Side):
 
     def _follow(self) -> None:
         data = self._document.data
-        self._plane.setVisible(len(data.features) > 2)
+        self._plane.setVisible(len(data.encoding.names) > 2)
         # An opened model is not trained again, and one that was reduced has just its own plane.
         opened = self._document.source.model
         self.plane.setEnabled(opened is None or not opened.settings.reduce)

@@ -22,8 +22,11 @@ _LIKELIEST_SHOWN = 4
 
 def _reading(scene: Scene, at: Position, resolution: tuple[float, float]) -> str:
     plane, model = scene.plane, scene.model
-    axes = zip((plane.x_label, plane.y_label), at, resolution, strict=True)
-    place = [f"{name} = {number(value, step)}" for name, value, step in axes]
+    axes = zip((plane.x_label, plane.y_label), plane.bands, at, resolution, strict=True)
+    place = [
+        f"{name} = {bands.names[bands.at(np.array([value]))[0]] if bands else number(value, step)}"
+        for name, bands, value, step in axes
+    ]
     text = ", ".join(place[: 1 if plane.is_line else 2])
     if model is None:
         return text

@@ -7,9 +7,10 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.charts.chart import Scene
-from engine.charts.look import MOST_MARKERS, Look, crowd_diameter
+from engine.charts.look import BAND_EDGE_OPACITY, MOST_MARKERS, Look, crowd_diameter
 from engine.core.arrays import Ints, blocks
 from engine.core.jobs import checkpoint
+from engine.features.bands import AxisBands
 from engine.regions.compute import Regions
 from engine.regions.viewport import Viewport
 from gui.core import theme
@@ -98,6 +99,7 @@ def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -
             image = image.scaled(viewport.width, viewport.height)
     checkpoint()
     pixels = np.frombuffer(image.bits(), np.uint32).reshape(viewport.height, viewport.width)
+    _draw_band_edges(pixels, scene.plane.bands, target)
     marks: Marks | None = marks_of(scene)
     if marks is not None and len(scene.data) > MOST_MARKERS:
         marks = draw_crowd(pixels, viewport, marks, scene.data.tickets, target.ratio)
@@ -124,10 +126,24 @@ def _draw_boundaries(pixels: Ints, labels: Ints, target: RenderTarget) -> None:
         weight += (flat.take(at + ring * (row * width + column)) != own) * np.uint8(share)
     full = 4 + 2 * reach
     opacity = (np.minimum(weight, full) * (_BOUNDARY_OPACITY * 256 / full)).astype(np.uint32)
-    under, ink = pixels.ravel()[at], QColor(target.look.ink).rgb()
+    pixels.ravel()[at] = _inked(pixels.ravel()[at], opacity, target.look)
+
+
+def _draw_band_edges(pixels: Ints, bands: AxisBands, target: RenderTarget) -> None:
+    view, opacity = target.viewport, np.array(256 * BAND_EDGE_OPACITY, np.uint32)
+    for along, centres, lines in zip(bands, (view.x, view.y), (pixels.T, pixels), strict=True):
+        if along is not None:
+            at = np.flatnonzero(np.diff(along.at(centres(np.arange(len(lines))))))
+            lines[at] = _inked(lines[at], opacity, target.look)
+
+
+def _inked(under: Ints, opacity: Ints, look: Look) -> Ints:
+    """`opacity` is out of 256."""
+    ink = QColor(look.ink).rgb()
     # Red and blue are mixed together in one word, and then green.
     red_blue, green = (
         ((under & mask) * (256 - opacity) + (ink & mask) * opacity) >> 8 & mask
         for mask in (0xFF00FF, 0x00FF00)
     )
-    pixels.ravel()[at] = red_blue | green | 0xFF000000
+    mixed: Ints = red_blue | green | 0xFF000000
+    return mixed

@@ -21,6 +21,7 @@ from engine.regions.viewport import Viewport
 from gui.core import theme
 from gui.core.theme import RESTYLED, scaled_font, translucent
 from gui.plot.axis import Axis, widest_number
+from gui.plot.band_names import draw_band_names, widest_name
 from gui.plot.header import Header, shortened
 from gui.plot.layers import draw_layers
 from gui.plot.mapping import Mapping, bounds_of
@@ -74,7 +75,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         wanted, size, font = bounds_of(chart), self.size(), QFont(self.font())
         names = chart.title, chart.legend, chart.x_label, chart.y_label, chart.caption
         options = chart.equal_axes, chart.log_y, chart.decades_x, chart.show_axes, chart.shares_y
-        frame = (wanted, size, font, look, ratio, names, options)
+        frame = (wanted, size, font, look, ratio, names, options, chart.named_bands)
         if frame == self._frame:
             self.refresh()
             return
@@ -85,8 +86,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         below = QRectF(area.left(), area.bottom() + 1, area.width(), size.height() - area.bottom())
         beside = QRectF(0, area.top(), area.left() - 1, area.height())
         # A hidden axis takes no size, so it is shown before it is placed.
-        for axis in self._axes:
-            axis.setVisible(chart.show_axes)
+        for axis, bands in zip(self._axes, chart.named_bands, strict=True):
+            axis.setVisible(chart.show_axes and bands is None)
         self._axes[0].place(below, bounds.left, bounds.right, chart.decades_x, self._small, look)
         self._axes[1].only_shares = chart.shares_y
         self._axes[1].place(beside, bounds.bottom, bounds.top, chart.log_y, self._small, look)
@@ -103,7 +104,10 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if chart.show_axes:
             # The margin grows in large steps, so that zooming seldom shifts the plot.
             digits = 7 if chart.log_y else math.ceil(widest_number(*bounds[2:]) / 5) * 5
-            left = digits * metrics.horizontalAdvance("0") + 9 + (line + 2) * bool(chart.y_label)
+            self._margin = float(digits * metrics.horizontalAdvance("0"))
+            if bands := chart.named_bands[1]:
+                self._margin = min(widest_name(bands, metrics), self.width() / 5)
+            left = self._margin + 9 + (line + 2) * bool(chart.y_label)
             right, bottom = line, line + 7 + (line + 1) * bool(chart.x_label)
         width = max(20.0, self.width() - left - right)
         self._header = Header(chart.title, chart.legend, self._small, width, self.header_rows)
@@ -124,6 +128,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.setFont(self._small)
         self.draw_plot(painter)
+        if not self.chart.show_axes:
+            painter.setFont(self._small)
+            draw_band_names(painter, self.mapping, self.chart.named_bands, look)
         painter.restore()
         if not area.adjusted(-4, -3, 4, 4).contains(exposed):
             painter.save()
@@ -147,6 +154,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         painter.setPen(QColor(look.ink))
         painter.drawText(self._caption, _WRAPPED, chart.caption)
         if chart.show_axes:
+            draw_band_names(painter, self.mapping, chart.named_bands, look, self._margin)
+            painter.setPen(QColor(look.ink))
             below = QRectF(area.left(), area.bottom() + line + 5, area.width(), line)
             painter.drawText(below, _CENTRE, shortened(chart.x_label, font, area.width()))
             painter.translate(2, area.bottom())

@@ -135,7 +135,7 @@ class Workbench(QMainWindow):
 
     def _show_advice(self) -> None:
         advice = self.canvas.tool.help
-        if self.canvas.tool.adds and len(self.workspace.document.data.features) > 2:
+        if self.canvas.tool.adds and len(self.workspace.document.data.encoding.names) > 2:
             advice = "With more than two features, add points in the Points tab."
         if advice != self.status.advice:
             self.status.advice = advice

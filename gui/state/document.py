@@ -15,6 +15,7 @@ from engine.data.dataset import Dataset, empty_dataset
 from engine.data.edits import Batch, Edit, Replace, SetClasses
 from engine.data.notices import Remedy
 from engine.data.styles import new_class
+from engine.features.column_choice import following, plane_columns
 from engine.features.plane import BLANK_BOUNDS
 from engine.model.model import Model
 from engine.settings.registry import FAMILIES
@@ -50,12 +51,10 @@ def _renamed(model: Model, data: Dataset) -> Model:
 
 def _plane_choice(data: Dataset, settings: Settings) -> tuple[object, ...]:
     """When this changes, the axes mean something else, and the old view means nothing."""
-    width = len(data.features)
-    if width <= 2:
-        return (width,)
-    if settings.plane == "columns":
-        return width, settings.x_feature, settings.y_feature
-    return width, settings.plane, settings.scale
+    encoding = data.encoding
+    if len(encoding.names) > 2 and settings.plane != "columns":
+        return len(data.features), settings.plane, settings.scale
+    return plane_columns(settings, encoding)
 
 
 class Document(QObject):
@@ -247,7 +246,7 @@ class Document(QObject):
             settings = self.settings.changed(changes) if changes else self.settings
             if edit is not None:
                 data, inverse = edit.apply(data)
-                inverses = [inverse]
+                inverses, settings = [inverse], following(settings, self.data, data)
                 if source.model is not None:
                     model = None if len(data) else _renamed(source.model, data)
                     source = replace(source, model=model)

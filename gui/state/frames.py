@@ -69,6 +69,7 @@ class FrameMaker:
 
     def make(self, request: FrameRequest, show: Show) -> None:
         data, settings, target = request.data, request.settings, request.target
+        self._outcome = self._outcome and self._outcome.holding(settings.hold)
         if target is None:
             found = self._outcome_of(request) if request.opened else untrained(data, settings)
             scene = found.scene(request.display)

@@ -141,7 +141,7 @@ class NumberField(QWidget):
             widget.setAccessibleName(name + suffix)
             WheelPassedOn(widget)
         self.automatic.setAccessibleName(f"{name}: {self.automatic.text()}")
-        self.slider.valueChanged.connect(lambda index: self._choose(f"{stops[index]:.12g}"))
+        self.slider.valueChanged.connect(lambda index: self._choose(f"{self._stops[index]:.12g}"))
         self.slider.sliderPressed.connect(lambda: self.sliding.emit(True))
         self.slider.sliderReleased.connect(lambda: self.sliding.emit(False))
         self.box.stepped.connect(self._step)
@@ -149,6 +149,11 @@ class NumberField(QWidget):
         self.automatic.clicked.connect(
             lambda on: self._choose(word[0] if word and on else f"{self._number:.12g}")
         )
+
+    def set_stops(self, stops: Sequence[float]) -> None:
+        self._stops = stops
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(stops) - 1)
 
     def set_value(self, value: object) -> None:
         self._value = value

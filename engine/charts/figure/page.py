@@ -119,6 +119,7 @@ def _settings(charts: Sequence[Chart], size: float) -> Iterator[None]:
 
 def _texts(chart: Chart) -> Iterator[str]:
     yield from (chart.title, chart.x_label, chart.y_label, chart.caption)
+    yield from (name for bands in chart.named_bands if bands for name in bands.names)
     yield from (key.label for key in chart.legend)
     yield from (layer.text for layer in chart.layers if isinstance(layer, Text))
 

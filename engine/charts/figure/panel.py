@@ -46,12 +46,13 @@ class Panel:
         self, axes: Axes, chart: Chart, keys: Sequence[Key], cell: Floats, size: float
     ) -> None:
         self._axes, self._chart, self._view = axes, chart, view_of(chart)
+        self._has_ticks = [chart.show_axes or bool(bands) for bands in chart.named_bands]
         axes.set_xlabel(wrapped(chart.x_label, size, 0.7 * cell[0], 2))
         axes.set_ylabel(wrapped(chart.y_label, size, 0.7 * cell[1], 2))
         labels = [extent(label, size)[1] for label in (axes.get_ylabel(), axes.get_xlabel())]
         numbers = "\n".join(ticks_up(chart, self._view, cell[1], size).values())
         scales = extent(numbers, SMALL * size)[0] + size, 1.6 * size
-        left, below = np.multiply(scales, chart.show_axes) + labels
+        left, below = np.multiply(scales, self._has_ticks[::-1]) + labels
         words = sum(extent(*pair)[1] for pair in self._words(cell[0] - left + size, size))
         room = np.maximum(cell - (left, below + words), size)
         legend = None
@@ -87,8 +88,10 @@ class Panel:
             axes.set_yscale("log", nonpositive="mask")
             axes.minorticks_off()
         across, up = ticks_across(chart, view, width, size), ticks_up(chart, view, height, size)
-        for axis, ticks in (axes.xaxis, across), (axes.yaxis, up):
-            axis.set_ticks(*([*ticks], [*ticks.values()]) if chart.show_axes else ([], []))
+        for axis, ticks, shown in zip(
+            (axes.xaxis, axes.yaxis), (across, up), self._has_ticks, strict=True
+        ):
+            axis.set_ticks(*([*ticks], [*ticks.values()]) if shown else ([], []))
         axes.set(xlim=view[:2], ylim=view[2:])
 
     def fix_shape(self) -> None:

@@ -7,11 +7,14 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from engine.charts.chart import Chart
 from engine.charts.digits import number
-from engine.charts.figure.text import SMALL, extent
+from engine.charts.figure.text import SMALL, extent, wrapped, writable
 from engine.core.arrays import Floats
+from engine.features.bands import Bands
 from engine.features.plane import Bounds
 
 _MARGIN = 0.05
+# In units of the text size: the room for a category's name beside a plot, and the least under it.
+_NAME_BESIDE, _NAME_UNDER = 9, 3.5
 # Each position, with its label.
 Ticks = dict[float, str]
 
@@ -35,6 +38,9 @@ def _span(values: Floats) -> tuple[float, float]:
 
 
 def ticks_up(chart: Chart, view: Bounds, height: float, size: float) -> Ticks:
+    if bands := chart.named_bands[1]:
+        ticks = bands.ticks(view.bottom, view.top, height / (1.1 * size))
+        return _fitted(ticks, size, _NAME_BESIDE * size, 1)
     most = min(10, max(2, int(height / (2.2 * size))))
     is_share = chart.shares_y and view.bottom < 0 and view.top > 1
     span = (0.0, 1.0) if is_share else view[2:]
@@ -43,11 +49,23 @@ def ticks_up(chart: Chart, view: Bounds, height: float, size: float) -> Ticks:
 
 def ticks_across(chart: Chart, view: Bounds, width: float, size: float) -> Ticks:
     """As many as have room. matplotlib would choose without measuring the labels."""
+    if bands := chart.named_bands[0]:
+        return _names_across(bands, view, width, size)
     for most in range(10, 0, -1):
         ticks = (_decade_ticks if chart.decades_x else _linear_ticks)(*view[:2], most)
         if (extent("\n".join(ticks.values()), SMALL * size)[0] + 1.6 * size) * len(ticks) <= width:
             break
     return ticks
+
+
+def _names_across(bands: Bands, view: Bounds, width: float, size: float) -> Ticks:
+    least = min(extent("\n".join(map(writable, bands.names)), SMALL * size)[0], _NAME_UNDER * size)
+    ticks = bands.ticks(view.left, view.right, width / (least + size / 2))
+    return _fitted(ticks, size, max(least, width / max(len(ticks), 1) - size / 2), 2)
+
+
+def _fitted(names: Ticks, size: float, width: float, lines: int) -> Ticks:
+    return {at: wrapped(name, SMALL * size, width, lines) for at, name in names.items()}
 
 
 def _linear_ticks(low: float, high: float, most: int) -> Ticks:

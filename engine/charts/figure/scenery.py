@@ -30,6 +30,7 @@ def draw_scene(scene: Scene, plot: PlotArea) -> None:
     display, regions = scene.display, []
     if scene.model is not None and (display.regions or display.boundaries or display.hatching):
         regions = _draw_regions(scene, scene.model, plot)
+    _draw_band_edges(scene, plot)
     plot.report(0.9)
     # Markers cover the boundaries, but a crowd would hide them.
     crowded = is_crowd(scene, plot.bounds)
@@ -40,6 +41,15 @@ def draw_scene(scene: Scene, plot: PlotArea) -> None:
         plot.pen.line(x, y, "ink", 1.25)
     if not crowded:
         _draw_markers(scene, plot)
+
+
+def _draw_band_edges(scene: Scene, plot: PlotArea) -> None:
+    (across, up), (left, right, bottom, top) = scene.plane.bands, plot.bounds
+    lines = [np.array([[x, bottom], [x, top]]) for x in (across.edges if across else ())]
+    lines += [np.array([[left, y], [right, y]]) for y in (up.edges if up else ())]
+    if lines:
+        x, y = with_gaps(lines)
+        plot.pen.line(x, y, "ink", 1.0, alpha=look.BAND_EDGE_OPACITY)
 
 
 def _draw_regions(scene: Scene, model: Model, plot: PlotArea) -> list[Ring]:

@@ -98,7 +98,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
         ballot.votes[:, 0],
         winner,
         knn.k,
-        len(model.features) > 2 and not model.settings.reduce,
+        len(model.encoding.names) > 2 and not model.settings.reduce,
         tuple(layers),
     )
 

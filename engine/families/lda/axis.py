@@ -134,6 +134,8 @@ class TurnedAxis:
 def turned_axis(subproblem: Subproblem) -> TurnedAxis:
     if subproblem.outcome.plane.is_line:
         raise InputError("Turning an axis needs at least two features. With one, it is the axis.")
+    if subproblem.outcome.plane.has_bands:
+        raise InputError("Turning an axis needs a plane of numbers, and this one has a category.")
     axes, problem = true_axes(subproblem), subproblem.problem
     offsets = axes.offsets(subproblem.positions)
     fisher = analyse(offsets, problem.labels, problem.classes)

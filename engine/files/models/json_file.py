@@ -76,8 +76,10 @@ def write(model: Model, path: Path) -> None:
     else:
         record = kind.of(classifier)
     own_units, rows = family.find("json_part.own_units"), family.find("json_part.training_rows")
+    # The slice moves without a new fit, and is no part of the model.
+    settings = model.settings.changed({"hold": ""})
     fields = _ModelFile(
-        **_FORMAT.head(model.encoding.names, model.label_name, model.classes, model.settings),
+        **_FORMAT.head(model.encoding.names, model.label_name, model.classes, settings),
         trained_classes=[style.name for style in model.trained_classes],
         in_own_units=own_units and own_units(model),
         summary=_Summary(*(getattr(model.summary, n).tolist() for n in _Summary.__struct_fields__)),
