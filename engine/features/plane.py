@@ -20,6 +20,8 @@ from engine.settings.settings import Settings
 # With one feature, the points lie at this height, under probability curves that run from 0 to 1.
 LINE_HEIGHT = -0.1
 REDUCED = "The model sees only this plane, so the regions are the whole truth."
+# With one category and nothing else, the points are spread a little upwards too.
+_LINE_THICKNESS = 0.15
 _TICKETS_TRIED = 1024
 
 
@@ -125,7 +127,8 @@ class Plane:
                 places.append(np.full(len(points), LINE_HEIGHT))
             if tickets is None or not self.has_bands:
                 return np.stack(places)
-            return np.stack(places) + jitter(tickets) * self._is_banded
+            room = np.array([[1.0], [_LINE_THICKNESS]]) if self.is_line else self._is_banded
+            return np.stack(places) + jitter(tickets) * room
         positions = np.empty((2, len(points)))
         for rows in blocks(len(points), len(self.origin)):
             positions[:, rows] = self.readout @ (points[rows] - self.origin).T

@@ -48,7 +48,7 @@ def compute_regions(
     painting: Painting
     if plane.has_bands:
         painting = banded.paint(target)
-    elif features is None:
+    elif painter is None or features is None:
         painting = paint_each_pixel(target)
     else:
         painting = painter.paint(target, features, previous.painting if previous else None)

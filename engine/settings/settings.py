@@ -112,6 +112,13 @@ class Settings:
         when=lambda values: values[Settings.plane] == "columns",
         group="plane",
     )
+    reduce = Setting(
+        "reduce",
+        False,
+        "Reduce to this plane",
+        "Make the projection part of the model, so that the picture is the whole truth.",
+        group="plane",
+    )
     hold = Setting(
         "hold",
         "",
@@ -120,13 +127,6 @@ class Settings:
         "is at its mean, or its commonest category.",
         tidy=tidy_hold,
         when=lambda values: values[Settings.plane] == "columns" and not values[Settings.reduce],
-        group="plane",
-    )
-    reduce = Setting(
-        "reduce",
-        False,
-        "Reduce to this plane",
-        "Make the projection part of the model, so that the picture is the whole truth.",
         group="plane",
     )
 

@@ -24,8 +24,7 @@ from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, label, tip
 
 # Rows on show while the list is folded, and while it is open. Any others are found by name.
-_FEW, _MANY = 5, 30
-_NAME_LINES = 3.8
+_FEW, _MANY = 3, 30
 
 
 class _Row(QWidget):
@@ -48,13 +47,16 @@ class _Row(QWidget):
             self.control.chosen.connect(self._choose)
             self.control.sliding.connect(self._slide)
             connect_sliding(self.control, document)
-        self._name = ElidedLabel()
-        self._name.setText(name)
-        self._name.setToolTip(tip(name))
-        self.setLayout(row(self._name, (self.control, 1)))
+        title = ElidedLabel()
+        title.setText(name)
+        title.setToolTip(tip(name))
+        lines = column(row((title, 1), (self.control, int(bool(categories)))), spacing=0)
+        if isinstance(self.control, NumberField):
+            # The slider gets a line of its own: beside a name, it would be too short to steer.
+            lines.addWidget(self.control.slider)
+        self.setLayout(lines)
 
     def show_held(self, held: Held) -> None:
-        self._name.setFixedWidth(round(_NAME_LINES * self.fontMetrics().height()))
         if held == self._shown:
             return
         self._shown = held
@@ -112,9 +114,10 @@ class HeldPanel(QWidget):
             with QSignalBlocker(self.search):
                 self.search.clear()
         self.setVisible(bool(columns))
-        is_open = self.more.isChecked() and len(columns) > _FEW
-        self.more.setVisible(len(columns) > _FEW)
-        self.more.setText("Fewer" if is_open else f"{len(columns) - _FEW} more")
+        folds = len(columns) > _FEW + 1
+        is_open = self.more.isChecked() or not folds
+        self.more.setVisible(folds)
+        self.more.setText("Fewer" if is_open else f"All {len(columns)}")
         self.reset.setEnabled(bool(self._document.settings.hold))
         self.search.setVisible(is_open and len(columns) > _MANY)
         sought = "" if self.search.isHidden() else self.search.text().strip().casefold()
