@@ -73,19 +73,35 @@ def with_options(settings: Settings, options: Mapping[str, object], data: Datase
             raise InputError("The features across and up must differ (--x-feature, --y-feature).")
         if name in options and other not in options and changes[name] == settings.value(other):
             changes[other] = settings.value(name)
+    settings = settings.changed(changes)
     if "hold" not in options:
-        return settings.changed(changes)
-    settings, values = settings.changed(changes), {}
-    for name, text in hold_values(settings.hold).items():
-        column = _checked_position(name, encoding, "to hold (--hold)") - 1
-        variable = encoding.variables[column]
+        return settings
+    values = _checked_values(settings.hold, encoding)
+    settings = settings.changed({"hold": hold_text(values)})
+    if not settings.applies("hold"):
+        return settings
+    # An axis that was not asked for makes way for a column that is to be held.
+    names, shown = encoding.names, plane_columns(settings, encoding)
+    spare = [each for each in _best_first(data) if each not in shown and names[each] not in values]
+    for axis, column in zip(AXES, shown, strict=False):
+        if names[column] in values:
+            if axis in options or not spare:
+                name = quoted(names[column])
+                raise InputError(f"Cannot hold {name} (--hold). It is an axis of the plane.")
+            settings = settings.changed({axis: spare.pop(0) + 1})
+    return settings
+
+
+def _checked_values(hold: str, encoding: Encoding) -> dict[str, str]:
+    """With names and categories spelt as the data spell them."""
+    values = {}
+    for name, text in hold_values(hold).items():
+        variable = encoding.variables[_checked_position(name, encoding, "to hold (--hold)") - 1]
         try:
             values[variable.name] = cell_text(variable, typed_cell(variable, text))
-            if settings.applies("hold") and column in plane_columns(settings, encoding):
-                raise InputError("It is an axis of the plane (--x-feature, --y-feature).")
         except InputError as error:
             raise InputError(f"Cannot hold {quoted(variable.name)} (--hold). {error}") from None
-    return settings.changed({"hold": hold_text(values)})
+    return values
 
 
 def _checked_position(reference: object, encoding: Encoding, purpose: str) -> int:
