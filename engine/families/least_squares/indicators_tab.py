@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line
 from engine.core.arrays import Floats, Ints, is_row, sample_rows
+from engine.core.errors import InputError
 from engine.core.polygons import box
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
@@ -28,6 +29,8 @@ _HEADERS = (
 
 def panel(question: Question) -> Panel:
     model, data, plane = question.fit.model, question.fit.training, question.outcome.plane
+    if plane.has_bands:
+        raise InputError("The fits are drawn along a straight line, which needs axes of numbers.")
     labels, masked = (
         model.present.searchsorted(data.labels),
         np.asarray(question.fit.facts["masked"]),
