@@ -114,7 +114,7 @@ def _checked_position(reference: object, encoding: Encoding, purpose: str) -> in
     return position
 
 
-def is_renaming(old: Dataset, new: Dataset) -> bool:
+def _is_renaming(old: Dataset, new: Dataset) -> bool:
     """Whether the columns are the same ones, whatever they are now called."""
     return old.points is new.points and len(old.encoding.names) == len(new.encoding.names)
 
@@ -124,7 +124,7 @@ def following(settings: Settings, old: Dataset, new: Dataset) -> Settings:
     before, after = old.encoding.names, new.encoding.names
     if before == after:
         return settings
-    if is_renaming(old, new):
+    if _is_renaming(old, new):
         renamed, values = dict(zip(before, after, strict=True)), hold_values(settings.hold)
         kept = {name: text for name, text in values.items() if name in before or name not in after}
         hold = hold_text({renamed.get(name, name): text for name, text in kept.items()})

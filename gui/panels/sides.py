@@ -47,7 +47,7 @@ class Side(QScrollArea):
 
 class DataSide(Side):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Classes and data", 14.5)
+        super().__init__("Classes and data", 15.5)
         self._document = document = workspace.document
         self.classes, self.data = ClassPanel(document), DataPanel(workspace)
         self.plane = SettingsForm(document, [name for name in names_in("plane") if name != "hold"])

@@ -202,7 +202,7 @@ def test_bad_input_is_refused_with_its_cause(run, line, cause):
 
 def test_every_setting_has_an_option(run):
     defaults = Settings().as_dict()
-    defaults["estimator"] = "module:Name"
+    defaults |= {"estimator": "module:Name", "hold": "age=30"}
     assert parse(as_options(defaults).split()).overrides == defaults
     text = run("fit", "--help")[1]
     assert all(option_for(name) in text for name in SETTINGS)
