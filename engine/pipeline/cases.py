@@ -130,7 +130,7 @@ class Cases:
             layers.append(Dots(u[which], v[which], style.colour, style.marker, 0.85 * radius))
         chosen = _sample(chosen[self.rows.usable[chosen]], _MOST_DRAWN)
         if len(chosen):
-            x, y = _positions(self.model, self.plane, self.rows.points[chosen])
+            x, y = _positions(self.model, self.plane, self.rows.points, chosen)
             layers.append(Dots(x, y, "accent", "ring", 1.6 * ring_radius(radius)))
         return tuple(layers)
 
@@ -158,7 +158,7 @@ def classify_cases(
         summary += sentences
     summary += [notice.text for notice in rows.notices]
     placed = _sample(np.flatnonzero(usable), _MOST_PLACED)
-    positions = _positions(model, plane, rows.points[placed])
+    positions = _positions(model, plane, rows.points, placed)
     column = None if labels is None else column
     answers = predicted, per_class, column, wrong, bool(lost or filled), " ".join(summary)
     return Cases(model, rows, *answers, plane, placed, positions)
@@ -179,9 +179,10 @@ def _score(labels: Ints, predicted: Ints) -> tuple[Bools, list[str]]:
     return wrong, sentences
 
 
-def _positions(model: Model, plane: Plane, points: Floats) -> Floats:
-    """The plane of an opened model does not know what fills a blank."""
-    return replace(plane, fill=model.scale.fill).positions(points)
+def _positions(model: Model, plane: Plane, points: Floats, rows: Ints) -> Floats:
+    """A case's number stands in for a ticket, to spread it within a category's band."""
+    # The plane of an opened model does not know what fills a blank.
+    return replace(plane, fill=model.scale.fill).positions(points[rows], rows)
 
 
 def _sample(rows: Ints, most: int) -> Ints:

@@ -91,7 +91,7 @@ class NewCases(QObject):
     def drawn_on(self, plane: Plane) -> Cases | None:
         own = self._drawn and self._drawn.plane
         is_same = own and (own.x_label, own.y_label) == (plane.x_label, plane.y_label)
-        return self._drawn if is_same else None
+        return self._drawn if own and is_same and own.bands == plane.bands else None
 
     def layers(self, plane: Plane, bounds: Bounds) -> tuple[Layer, ...]:
         drawn = self.drawn_on(plane)
