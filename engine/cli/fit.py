@@ -11,7 +11,7 @@ from engine.cli.readable import readable
 from engine.cli.report import build_report
 from engine.core.atomic import check_writable
 from engine.core.errors import InputError
-from engine.features.projection import check_columns
+from engine.features.column_choice import with_options
 from engine.files.models import check_model_path, export_model
 from engine.model.model import Model
 from engine.pipeline.training import Fit, train
@@ -26,15 +26,10 @@ def run_fit(request: Request, out: TextIO) -> None:
 
 def _run(request: Request, out: TextIO) -> None:
     _check_outputs(request)
-    source = read_input(request.files[0], request.table_options)
-    settings = source.settings.changed(request.overrides)
+    given = Settings().changed(request.overrides)
+    source = read_input(request.files[0], request.table_options, given)
+    settings = with_options(source.settings, request.overrides, source.data)
     _check_code(request, settings)
-    # Fewer features can also leave a project's own choice of columns behind.
-    is_cut = request.table_options.features and len(source.data.features) > 2
-    saved = {each.name: settings[each] for each in settings.in_effect if is_cut}
-    check_columns(request.overrides, source.data.features)
-    for name, value in saved.items():
-        check_columns({name: value}, source.data.features)
     test = None
     if request.test:
         options = replace(request.table_options, sheet=request.test_sheet)
@@ -81,7 +76,7 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
         from engine.pipeline.outcome import chart_of_fit
 
         # A saved view is a place on the saved plane, and means nothing on another.
-        same_plane = len(fit.data.features) <= 2 or all(
+        same_plane = len(fit.data.encoding.names) <= 2 or all(
             fit.model.settings.value(name) == source.settings.value(name)
             for name in ("plane", "x_feature", "y_feature", "scale")
         )
@@ -91,7 +86,7 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
 
 
 def _mention_idle_options(request: Request, model: Model) -> None:
-    settings, width = model.settings, len(model.features)
+    settings, width = model.settings, len(model.encoding.names)
     idle = {
         name: value
         for name, value in request.overrides.items()

@@ -58,8 +58,9 @@ def outcomes_for(
     """Each model on the current data and plane. Those already trained are not trained again."""
     found = []
     for settings in (with_shared_settings(model, current.settings) for model in models):
+        moved = (outcome.holding(settings.hold) for outcome in (*previous, current))
         plain = settings.at_threshold(None)
-        known = [o for o in (*previous, current) if o.settings.at_threshold(None) == plain]
+        known = [o for o in moved if o.settings.at_threshold(None) == plain]
         last = max(
             known,
             key=lambda o: (o.is_of(current.data, settings), o.data is current.data),

@@ -85,7 +85,8 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
     is_plain = model.threshold is None
     winner = int((ballot.winner if is_plain else model.classify(query)[0].labels)[0])
     ringed = rows[-_MOST_RINGS:]
-    places = plane.positions(fit.training.points[ringed], fit.training.labels[ringed])
+    voters = fit.training.subset(ringed)
+    places = plane.positions(voters.points, voters.tickets, voters.labels)
     layers = _ball_layers(ball(fit, plane, position, radius), plane, classes[winner].colour)
     if len(rows) <= _MOST_SPOKES:
         spokes = [np.array([position, place]) for place in places.T]
@@ -102,7 +103,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
         ballot.votes[:, 0],
         winner,
         knn.k,
-        len(model.features) > 2 and not model.settings.reduce,
+        len(model.encoding.names) > 2 and not model.settings.reduce,
         is_plain,
         tuple(layers),
     )
