@@ -1,12 +1,12 @@
 """A chart as plain data: layers, labels and a legend. All text in it is literal, never markup."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats
+from engine.core.caching import cached_property
 from engine.data.dataset import Dataset
 from engine.features.bands import AxisBands
 from engine.features.plane import Bounds, Plane

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.core.arrays import Bools, Floats, Ints, blocks, gather
+from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES, MAX_FEATURES, MAX_MAGNITUDE, MAX_ROWS
 from engine.data.encoding import Encoding

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
 from engine.core.arrays import Floats, blocks
+from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.core.wording import quoted
@@ -49,9 +50,9 @@ class Encoding:
 
     variables: tuple[Variable, ...]
 
-    @classmethod
-    def of_numbers(cls, names: Sequence[str]) -> "Encoding":
-        return cls(tuple(map(Variable, names)))
+    @staticmethod
+    def of_numbers(names: Sequence[str]) -> "Encoding":
+        return _of_numbers(tuple(names))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -135,6 +136,12 @@ class Encoding:
             else ["" if cell != cell else repr(cell) for cell in cells.tolist()]
             for each, cells in zip(self.variables, self.decode(points), strict=True)
         ]
+
+
+@lru_cache(maxsize=8)
+def _of_numbers(names: tuple[str, ...]) -> Encoding:
+    """Every edit makes new data, which need not work its encoding out again."""
+    return Encoding(tuple(map(Variable, names)))
 
 
 def filled(points: Floats, fill: Floats | None) -> Floats:

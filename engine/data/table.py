@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.limits import MAX_CATEGORIES, MAX_MAGNITUDE
 from engine.core.typed_numbers import parse_number
 from engine.data.order import natural_order

@@ -205,10 +205,14 @@ def column_plane(encoding: Encoding, summary: Summary | None, settings: Settings
         else:
             axes[axis] = readout[axis]
     terms = tuple(encoding.spans[column].start for column in chosen)
-    plane = Plane(np.zeros(width), axes, readout, names[0], names[1], terms)
+    plane = Plane(
+        np.zeros(width), axes, readout, names[0], names[1], terms, bands=(bands[0], bands[1])
+    )
+    if len(encoding.names) <= 2:
+        return plane
     columns = usual_cells(encoding, summary or Summary(*np.zeros((4, width))))
     others = tuple(each for each in columns if each.first_term not in terms)
-    plane = replace(plane, bands=(bands[0], bands[1]), held=others).holding(settings.hold)
+    plane = replace(plane, held=others).holding(settings.hold)
     return replace(plane, caption=REDUCED, held=()) if is_reduced(settings, encoding) else plane
 
 

@@ -7,12 +7,12 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from engine.core.arrays import Floats, allocate, blocks
+from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.core.limits import MAX_POLYNOMIAL_CELLS, MAX_POLYNOMIAL_TERMS
 from engine.data.encoding import filled

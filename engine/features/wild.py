@@ -18,6 +18,7 @@ _FEWEST_POINTS = 10
 _GAP, _DEVIATIONS = 5, 15
 # Values that do not even double the spread are left in it.
 _INFLATION = 2
+_GOLDEN = (5**0.5 - 1) / 2
 _MOST_NOTICES = _MOST_CODES = 3
 
 
@@ -58,7 +59,9 @@ def _suspects(points: Floats, summary: Summary) -> list[int]:
     """The features that reach far beyond a sample's quartiles. Only those are looked into."""
     if len(points) < _FEWEST_POINTS:
         return []
-    sample = np.sort(points[:: 1 + len(points) // 256], axis=0)
+    # A stride could fall into step with classes that take turns, and see only one of them.
+    rows = np.arange(256) * _GOLDEN % 1 * len(points) if len(points) > 256 else None
+    sample = np.sort(points if rows is None else points[rows.astype(np.intp)], axis=0)
     lower, upper = sample[len(sample) // 4], sample[3 * len(sample) // 4]
     reach = np.maximum(summary.high - upper, lower - summary.low)
     return np.flatnonzero(reach > 4 * (upper - lower)).tolist()

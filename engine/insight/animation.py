@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.charts.chart import Chart
 from engine.charts.scene import View, scene_chart
+from engine.core.caching import cached_property
 from engine.insight.race import Race
 
 _MOST_FRAMES = 48

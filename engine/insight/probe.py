@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from engine.charts.chart import Chart, Layer
 from engine.core.arrays import Floats
+from engine.core.caching import cached_property
 from engine.data.dataset import checked_points
 from engine.data.encoding import filled
 from engine.data.styles import ClassStyle

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.charts.chart import Chart, Dots, Key, Layer, Line
 from engine.core.arrays import Floats
+from engine.core.caching import cached_property
 from engine.core.special import logit
 from engine.data.styles import ClassStyle
 from engine.insight.descent import MEASURES, SOLVER_TITLES, Descent, Run

@@ -1,12 +1,12 @@
 """With two classes: what each threshold gains and costs. The second class is the positive one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from engine.charts.chart import Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from engine.core.arrays import Ints
+from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset, row_hashes
 from engine.insight.probe import Probe

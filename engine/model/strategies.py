@@ -2,12 +2,12 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, is_row
+from engine.core.caching import cached_property
 from engine.core.special import log_sigmoid, softmax
 from engine.model.rules import Ambiguity, Decision, Scores, Unit, first_best, level_ties, stays_best
 from engine.settings.settings import Settings

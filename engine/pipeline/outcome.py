@@ -1,13 +1,13 @@
 """Everything that follows from data and settings, short of pixels: what the views show."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.charts.chart import Chart, Display, Scene
 from engine.charts.scene import View, scene_chart, view_around
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.splits import held_out

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
+from engine.core.caching import cached_property
 from engine.features.plane import Plane
 from engine.features.steps import FARTHEST, Polynomial, Project
 from engine.model.model import Model

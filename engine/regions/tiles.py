@@ -1,11 +1,12 @@
 """Squares of pixels, and the raster that they are painted into."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.caching import cached_property
 from engine.model.rules import Decision
 from engine.regions.viewport import Viewport
 

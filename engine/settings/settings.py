@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.core.limits import MAX_FEATURES, MAX_ROWS
 from engine.data.splits import FOLDS, FoldCount
@@ -182,7 +183,7 @@ class Settings:
     def family(self) -> Family:
         return FAMILIES[self.algorithm]
 
-    @property
+    @cached_property
     def code(self) -> str:
         """The name of the user's own code that this model runs, or ""."""
         setting = self.family.code_setting()

@@ -1,12 +1,11 @@
 """What happens between a press and a release. A gesture is its own key for merging undo steps."""
 
-from functools import cached_property
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPolygonF
 
 from engine.core.arrays import Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.polygons import inside_polygon
 from engine.data.edits import Remove
 from gui.canvas.display import CanvasDisplay

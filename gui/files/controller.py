@@ -75,8 +75,10 @@ class FileController(QObject):
     def _show_title(self) -> None:
         # Qt puts the modified mark at "[*]", and reads a doubled one as the text itself.
         name = self.saver.name.replace("[*]", "[*][*]")
-        self._window.setWindowTitle(f"{name}[*] — Separatrix")
-        self._window.setWindowModified(self.saver.is_modified)
+        title, is_modified = f"{name}[*] — Separatrix", self.saver.is_modified
+        if (title, is_modified) != (self._window.windowTitle(), self._window.isWindowModified()):
+            self._window.setWindowTitle(title)
+            self._window.setWindowModified(is_modified)
 
     def _offer_recovery(self) -> None:
         if found := claim_abandoned():

@@ -52,7 +52,7 @@ class InspectorArea(QTabWidget):
         self.setCornerWidget(holder(row(self._export, self._fold, spacing=0)))
         self.tabBarClicked.connect(self._clicked)
         self.currentChanged.connect(lambda _: self.set_folded(False))
-        self._document.changed.connect(self._follow)
+        self._document.setup_changed.connect(self._follow)
         self._follow()
 
     @property

@@ -1,12 +1,13 @@
 """The Lessons menu. All else about lessons is imported when the first one is opened."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from engine.core.caching import cached_property
 from engine.lessons.catalogue import LESSON_SUFFIX, built_in_lessons
 from gui.core.worker import NewestChore, Worker
 from gui.files.prompts import path_to_open, warn

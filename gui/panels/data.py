@@ -65,7 +65,7 @@ class DataPanel(QWidget):
             connect_sliding(field, document)
             self._form.addRow(title, field)
         self.setLayout(column(buttons, self._about, self._recipe, spacing=6))
-        document.changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         self._follow()
 
     def _start(self, recipe: Recipe, _checked: bool = False) -> None:

@@ -82,7 +82,7 @@ class SettingsForm(QWidget):
             else:
                 self._form.addRow(spec.label, control)
                 self._form.labelForField(control).setToolTip(tip(spec.help))
-        document.changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         self._follow()
 
     def _control(self, name: str, spec: Setting[Any]) -> QWidget:

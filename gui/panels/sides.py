@@ -61,7 +61,7 @@ class DataSide(Side):
         self.add_section("Data", self.data)
         self.add_section("Hold out", self.split)
         self.column.addStretch()
-        document.changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
@@ -96,7 +96,7 @@ class ModelSide(Side):
         self.add_section("Model", self._opened, self.model, self.threshold, self.code_offers)
         self.add_section("Score", self.score, self.notices, self.score.matrix)
         self.column.addStretch()
-        workspace.document.changed.connect(self._follow)
+        workspace.document.setup_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:

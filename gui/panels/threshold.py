@@ -30,9 +30,10 @@ class ThresholdPanel(QWidget):
         field.chosen.connect(drag.choose)
         field.sliding.connect(drag.hold)
         field.refused.connect(self._document.message)
-        self._document.changed.connect(self._follow)
+        self._document.setup_changed.connect(self._follow)
         self._scheduler.outcome_changed.connect(self._follow)
         self._shown: float | None = None
+        self._said = "", False
         self.hide()
 
     def _follow(self) -> None:
@@ -49,6 +50,9 @@ class ThresholdPanel(QWidget):
             text = "Idle: this model has only scores."
         else:
             text = "Idle: it is only for two classes."
+        if (text, is_set) == self._said:
+            return
+        self._said = text, is_set
         self.meaning.setText(text)
         self.meaning.setToolTip(tip(text))
         self.field.setEnabled(applies)

@@ -15,13 +15,13 @@ from gui.plot.mapping import Mapping
 from gui.plot.markers import Marker, stamp, thinned
 
 # Qt strokes a wide path in time that grows with its square, and separate segments in linear time.
-_LONGEST_PATH = 150
+_LONGEST_PATH = 60
 
 
 def pen(colour: str, width: float, dashed: bool, look: Look) -> QPen:
     result = QPen(QColor(look.colour(colour)), width * magnification())
     result.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
-    result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    result.setJoinStyle(Qt.PenJoinStyle.BevelJoin if dashed else Qt.PenJoinStyle.RoundJoin)
     if dashed:
         result.setDashPattern([4, 3])
     return result

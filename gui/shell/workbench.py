@@ -1,12 +1,12 @@
 """The parts of the main window, laid out and connected. The menus act on these."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Property, QByteArray, QEvent, QObject, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
 
+from engine.core.caching import cached_property
 from engine.settings.settings import Settings
 from gui.canvas.canvas import Canvas
 from gui.core import theme

@@ -64,6 +64,7 @@ class Document(QObject):
     """
 
     changed = Signal()  # the data, the settings or the source
+    setup_changed = Signal()  # as `changed`, but not for the points alone
     view_changed = Signal()
     pins_changed = Signal()
     selection_changed = Signal()
@@ -288,17 +289,26 @@ class Document(QObject):
         self.set_pins(self.pins if to.pins is None else to.pins)
         return back
 
+    @property
+    def _setup(self) -> tuple[object, ...]:
+        data = self.data
+        columns = data.encoding, data.label_name, data.table
+        return self.settings, id(self.source), data.classes, columns
+
     def _become(
         self, data: Dataset, settings: Settings, source: Provenance, view: View | None
     ) -> None:
         # Row numbers lose their meaning when rows come or go.
         deselect = len(self.selection) > 0 and (view is not None or len(data) != len(self.data))
+        before = self._setup
         self.data, self.settings, self.source = data, settings, source
         self.view = view or self.view
         self.active_class = max(0, min(self.active_class, len(data.classes) - 1))
         if deselect:
             self.selection = NO_ROWS
         self.changed.emit()
+        if self._setup != before:
+            self.setup_changed.emit()
         if deselect:
             self.selection_changed.emit()
         if view is not None:

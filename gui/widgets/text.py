@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from functools import lru_cache
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import (
@@ -46,6 +47,7 @@ def heading(text: str) -> QLabel:
     return widget
 
 
+@lru_cache(maxsize=256)
 def tip(text: str) -> str:
     """For `setToolTip`: shown as typed, and wrapped."""
     # Qt would wrap it into a narrow column.

@@ -9,12 +9,12 @@ where W_c whitens the class: W_cᵀW_c = Σ_c⁻¹.
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.model.classifier import Classifier
 from engine.model.rules import Highest, Rule, Unit

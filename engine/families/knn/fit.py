@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
+from engine.core.caching import cached_property
 from engine.data.notices import Notice, Remedy
 from engine.families.knn import METRIC, WEIGHTED, K
 from engine.families.knn.fast import VotingIndex

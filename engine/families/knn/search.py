@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, allocate, blocks
+from engine.core.caching import cached_property
 from engine.core.jobs import awaited, started
 from engine.data.dataset import row_hashes
 from engine.families.knn.voting import TIE, kth_distances

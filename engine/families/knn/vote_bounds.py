@@ -1,10 +1,9 @@
 """Who votes somewhere in a tile, who votes everywhere in it, and whether that fixes the winner."""
 
-from functools import cached_property
-
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, is_row
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.knn.lists import count
 from engine.families.knn.search import norm

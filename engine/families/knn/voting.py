@@ -1,11 +1,11 @@
 """The vote of `fit.py` on arrays with a row per candidate and a column per query."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, is_row
+from engine.core.caching import cached_property
 from engine.model.rules import Scores, Unit, first_true
 
 # Distances or weighted votes this close, relatively, are tied: 0.3 − 0.2 should equal 0.2 − 0.1.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.core.caching import cached_property
 from engine.model.classifier import Classifier
 from engine.model.rules import Highest, Rule, Unit
 from engine.model.strategies import Strategy

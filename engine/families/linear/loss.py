@@ -3,12 +3,11 @@
 The features are centred, which changes no optimum and helps every solver.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from engine.core.algebra import eigen
 from engine.core.arrays import Bools, Floats, Ints, allocate, blocks
+from engine.core.caching import cached_property
 from engine.features.problem import Problem
 from engine.optimise.loss import Loss
 

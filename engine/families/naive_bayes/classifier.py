@@ -1,12 +1,12 @@
 """Gaussians whose axes are the features': each covariance is just its diagonal."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
+from engine.core.caching import cached_property
 from engine.families.gaussian.classifier import Gaussians
 from engine.families.naive_bayes.counts import Counted
 from engine.model.model import Model

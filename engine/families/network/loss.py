@@ -4,12 +4,12 @@
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, is_row
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.network import ACTIVATION, HIDDEN
 from engine.families.network.classifier import Layer, Network

@@ -1,11 +1,10 @@
 """Gaussians with a full covariance matrix each."""
 
-from functools import cached_property
-
 import numpy as np
 
 from engine.core.algebra import inverse_root
 from engine.core.arrays import Floats
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.gaussian.classifier import Gaussians
 

@@ -35,19 +35,30 @@ def margin_lines(model: Model, plane: Plane, bounds: Bounds) -> Iterator[Layer]:
         return
     u, v, values = sampled
     duels = machine.strategy.duels if machine.strategy else [Duel(1, 0)]
-    for label, style in enumerate(model.trained_classes):
+    # The classes' grids are traced as one, with a row of gaps after each.
+    stacked = np.full((len(model.present), len(v) + 1, len(u)), np.nan)
+    for label, least in enumerate(stacked[:, :-1]):
         wins = [index for index, duel in enumerate(duels) if duel.positive == label]
         losses = [
             index
             for index, duel in enumerate(duels)
             if duel.positive != label and duel.negative in (label, None)
         ]
-        least = np.minimum(
+        least[:] = np.minimum(
             values[wins].min(0, initial=np.inf), -values[losses].max(0, initial=-np.inf)
         )
-        points = contour_generator(u, v, least, line_type=LineType.ChunkCombinedNan).lines(1)[0][0]
-        if isinstance(points, np.ndarray):
-            yield Line(points[:, 0], points[:, 1], style.colour, 1.4, dashed=True)
+    tracer = contour_generator(z=stacked.reshape(-1, len(u)), line_type=LineType.ChunkCombinedNan)
+    points = tracer.lines(1)[0][0]
+    if not isinstance(points, np.ndarray):
+        return
+    # Half a row is added so that rounding cannot hand a grid's first row to the class before.
+    owners = np.floor((points[:, 1] + 0.5) / (len(v) + 1))
+    rows = points[:, 1] - owners * (len(v) + 1)
+    x, y = np.interp(points[:, 0], np.arange(len(u)), u), np.interp(rows, np.arange(len(v)), v)
+    for label, style in enumerate(model.trained_classes):
+        if (own := owners == label).any():
+            own[1:] |= own[:-1] & np.isnan(owners[1:])
+            yield Line(x[own], y[own], style.colour, 1.4, dashed=True)
 
 
 def _sampled(

@@ -1,11 +1,11 @@
 """A fitted SVM: one binary machine, or all those of a strategy, which share their vectors."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, blocks
+from engine.core.caching import cached_property
 from engine.families.svm.fast import Expansion
 from engine.families.svm.kernels import Kernel, decay
 from engine.model.classifier import Classifier

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from engine.charts.chart import Chart, Layer, Line
 from engine.core.arrays import Floats, Ints
+from engine.core.caching import cached_property
 from engine.families.svm.machine import Machine, machine_of
 from engine.families.svm.marks import vector_positions
 from engine.insight.bars import Bar, bar_chart

@@ -1,11 +1,11 @@
 """Bounds on any kernel's scores over a tile: the value, the gradient, and the most it can curve."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.core.caching import cached_property
 from engine.families.svm.kernels import LARGEST_BASE, decay, raised
 from engine.families.svm.machine import Machine
 from engine.regions.field import Field

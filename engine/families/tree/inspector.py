@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
 
 from engine.charts.chart import Chart, Dots, Layer, Line
 from engine.core.arrays import Ints, blocks, sample_rows
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.core.wording import counted
 from engine.families.tree import CRITERION, MIN_LEAF

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.model.classifier import Classifier
 from engine.model.rules import Unit

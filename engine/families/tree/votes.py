@@ -1,11 +1,11 @@
 """All of a model's trees in one table, whether it is native or made of binary models."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, allocate, blocks
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
 from engine.model.classifier import Combined

@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from engine.core.arrays import Ints
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
 from engine.features.steps import Polynomial

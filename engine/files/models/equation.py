@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import islice
 
 from engine.charts.digits import tidied
 from engine.core.arrays import Floats
+from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.features.steps import Scale
 from engine.files.models.notation import LATEX, TEXT, Notation

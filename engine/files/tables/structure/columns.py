@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import compress, tee
 
 import msgspec
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.caching import cached_property
 from engine.core.limits import MAX_MAGNITUDE
 from engine.core.typed_numbers import parse_number
 from engine.files.tables.cells import NO_LABEL, NO_NUMBER, tidied
