@@ -156,6 +156,10 @@ class CanvasDisplay(PlotView):
         chart = scene_frame(scene, bounds, view.equal_axes)
         self.show_chart(replace(chart, layers=layers, title=title))
 
+    def fills_plot(self) -> bool:
+        picture = self.workspace.scheduler.frame.picture
+        return picture is not None and picture.target == self.target
+
     def draw_plot(self, painter: QPainter) -> None:
         document, look = self.workspace.document, theme.look()
         picture = self.workspace.scheduler.frame.picture

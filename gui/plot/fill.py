@@ -40,7 +40,7 @@ def fill_regions(
     if display.regions and display.shading:
         depth = veil(regions.confidence, len(model.present)) / DEEPEST_VEIL
         codes |= _shades(depth, regions.confidence_step, bits)[:height, :width]
-    if hatch_ratio and display.hatching:
+    if hatch_ratio and display.hatching and model.classifier.strategy:
         _hatch(codes, regions.ambiguity, hatch_shade, hatch_ratio)
     indexed = QImage(codes.data, width, height, width, QImage.Format.Format_Indexed8)
     indexed.setColorTable(_colour_table(colours, hatch_shade, display.regions, look))

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.charts.chart import Area, Dots, Guide, Layer, Line, Text
 from engine.charts.look import Look
 from gui.core.theme import magnification, translucent
+from gui.plot.bulk import as_c_array
 from gui.plot.mapping import Mapping
 from gui.plot.markers import Marker, stamp, thinned
 
@@ -64,14 +64,11 @@ def _draw_line(painter: QPainter, mapping: Mapping, line: Line, look: Look) -> N
         painter.strokePath(pg.arrayToQPath(x, y, "finite"), stroke)
         return
     ends = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
-    ends = ends[np.isfinite(ends).all(1)]
+    ends = np.ascontiguousarray(ends[np.isfinite(ends).all(1)], float)
     if len(ends):
-        segments = PrimitiveArray(QLineF, 4)
-        segments.resize(len(ends))
-        segments.ndarray()[:] = ends
         stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
         painter.setPen(stroke)
-        painter.drawLines(*segments.drawargs())
+        painter.drawLines(*as_c_array(ends, QLineF))
 
 
 def _draw_guide(painter: QPainter, mapping: Mapping, guide: Guide, look: Look) -> None:

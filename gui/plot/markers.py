@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
@@ -22,6 +21,7 @@ from engine.charts.look import (
 from engine.core.arrays import Bools, Floats, Ints
 from engine.data.styles import ClassStyle
 from gui.core.theme import magnification, marker_polygon, translucent
+from gui.plot.bulk import as_c_array
 from gui.plot.mapping import Mapping
 
 
@@ -104,14 +104,11 @@ def stamp(
         return
     ratio = painter.device().devicePixelRatio()
     sprite = _sprite(marker, radius * ratio * magnification(), look)
-    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-    fragments.resize(len(x))
     # Centre, source rectangle, scale, rotation and opacity.
-    fields = fragments.ndarray()
+    fields = np.empty((len(x), 10))
     fields[:] = (0, 0, 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1)
     fields[:, 0], fields[:, 1] = np.rint(x * ratio) / ratio, np.rint(y * ratio) / ratio
-    first, count = fragments.drawargs()
-    painter.drawPixmapFragments(first, count, sprite)
+    painter.drawPixmapFragments(*as_c_array(fields, QPainter.PixmapFragment), sprite)
 
 
 def radius_in(mapping: Mapping, points: int) -> float:

@@ -123,7 +123,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         look, area = theme.look(), self.mapping.area
-        painter.fillRect(exposed, QColor(look.background))
+        if not (self.fills_plot() and area.contains(exposed)):
+            painter.fillRect(exposed, QColor(look.background))
         painter.save()
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.setFont(self._small)
@@ -136,6 +137,10 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             painter.save()
             self._draw_names(painter)
             painter.restore()
+
+    def fills_plot(self) -> bool:
+        """Whether `draw_plot` covers every pixel of the plot's area."""
+        return False
 
     def draw_plot(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
