@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QInputDialog,
     QMenu,
+    QSizePolicy,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -54,6 +55,7 @@ class ColumnList(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setHeaderHidden(True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -70,7 +72,7 @@ class ColumnList(QTreeWidget):
         return QSize(100, round(rows * self.sizeHintForRow(0)) + 2 * self.frameWidth() + 2)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, min(self.sizeHint().height(), 5 * self.fontMetrics().height()))
+        return QSize(100, min(self.sizeHint().height(), 8 * self.fontMetrics().height()))
 
     def show_roles(self, roles: list[ColumnRole]) -> None:
         self._roles = [role for role in roles if not role.is_label]
