@@ -20,6 +20,7 @@ from PySide6.QtTest import QTest
 
 from engine.files.tables import write_table
 from engine.insight.tab_choice import all_tabs
+from engine.settings.registry import FAMILIES
 from tests.benchmarks.harness import ROOT, Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 from tests.driving import driven_window
@@ -230,7 +231,11 @@ def _start(workload, seed):
 
 
 _knn, _lda = partial(drawn, algorithm="knn"), partial(drawn, algorithm="lda")
-_FOR_TAB = {"projection": _lda, "axis": _lda, "k": _knn, "binaries": partial(drawn, strategy="ovo")}
+_FOR_TAB = {
+    tab.key: partial(drawn, algorithm=name)
+    for name, family in reversed(FAMILIES.items())
+    for tab in family.tabs
+} | {"binaries": partial(drawn, strategy="ovo")}
 CASES = [
     Case("Start to a usable window", partial(_start, None), seconds=1, memory=160),
     Case("Start on a million rows", partial(_start, table(10**6, 4, 2)), seconds=5, memory=1024),
@@ -258,8 +263,11 @@ CASES = [
             _knn(200),
             _knn(2_000),
             _knn(2_000, k=100),
+            *(drawn(2_000, algorithm=a) for a in ("least-squares", "qda", "naive-bayes", "tree")),
+            drawn(200, algorithm="svm"),
         )
     ),
+    *(_case("Drag", drawn(200, algorithm=a), seconds=3 * FRAME) for a in ("forest", "network")),
     *(
         _case(deed, workload, seconds=FRAME if deed == "Spray" else None)
         for deed in ("Spray", "Pan", "Zoom", "Slider")

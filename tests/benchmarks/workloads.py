@@ -61,9 +61,9 @@ class Workload:
         settings, usual = self.settings, Settings()
         words = [settings.title]
         words += [
-            getattr(settings, name)
+            settings.value(name)
             for name in ("solver", "metric")
-            if getattr(settings, name) != getattr(usual, name)
+            if settings.value(name) != usual.value(name)
         ]
         words += ["weighted"] * settings.value("weighted")
         shape = f"{self.features} features" if self.shape == "clouds" else self.shape
