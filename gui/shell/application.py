@@ -13,6 +13,8 @@ from gui.core.theme import apply_theme
 from gui.core.worker import Worker
 from resources import FOLDER
 
+_LARGE_IMPORT = 200
+
 
 def configure(app: QApplication) -> None:
     app.setApplicationName("Separatrix")
@@ -29,7 +31,7 @@ def configure(app: QApplication) -> None:
     # Python's cycle collector could run on the worker, and destroy Qt objects there.
     gc.disable()
     collector = QTimer(app)
-    collector.timeout.connect(_collect_garbage)
+    collector.timeout.connect(_GarbageCollector())
     collector.start(500)
 
 
@@ -43,8 +45,18 @@ def warm_up(worker: Worker) -> None:
     QTimer.singleShot(200, worker, lambda: worker.chore("", load, lambda _: gc.freeze()))
 
 
-def _collect_garbage() -> None:
-    """Collect the oldest generation that is due, as Python itself would."""
-    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if due[2] else 1 if due[1] else 0)
+class _GarbageCollector:
+    """Collects the oldest generation that is due, as Python itself would."""
+
+    def __init__(self) -> None:
+        self._modules = len(sys.modules)
+
+    def __call__(self) -> None:
+        if len(sys.modules) > self._modules + _LARGE_IMPORT:
+            # A library's objects stay for good, and looking through them would stall the window.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        pairs = zip(gc.get_count(), gc.get_threshold(), strict=True)
+        due = [count > limit for count, limit in pairs]
+        if due[0]:
+            gc.collect(2 if due[2] else 1 if due[1] else 0)
