@@ -34,7 +34,7 @@ def _attempts(data, settings):
 
     def fit(**options):
         fitted = peers.pipeline(data, settings, **options).fit(data.points, data.labels)
-        return partial(peers.per_class, fitted)
+        return partial(peers.probabilities, fitted)
 
     if settings.algorithm == "ordinal":
         return {name: [partial(peers.ordinal, data, name)] for name in ("lbfgs", "bfgs")}
