@@ -102,7 +102,7 @@ class Scene:
 
     @cached_property
     def positions(self) -> Floats:
-        return self.plane.positions(self.data.points, self.data.tickets, self.data.labels)
+        return self.plane.positions_of(self.data)
 
     @property
     def threshold_height(self) -> float | None:

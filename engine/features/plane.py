@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, blocks
+from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.data.dataset import Dataset, draw_tickets, scramble
 from engine.data.encoding import Encoding, filled
 from engine.features.bands import AxisBands, Bands, jitter
@@ -43,6 +43,12 @@ class Bounds(NamedTuple):
     @property
     def height(self) -> float:
         return self.top - self.bottom
+
+    def contains(self, positions: Floats) -> Bools:
+        """For each position, given as a row of u above a row of v."""
+        u, v = positions
+        inside: Bools = (u >= self.left) & (u <= self.right) & (v >= self.bottom) & (v <= self.top)
+        return inside
 
     def widened_to(self, aspect: float) -> "Bounds":
         """The smallest rectangle around this one whose width is `aspect` times its height."""
@@ -139,6 +145,9 @@ class Plane:
         for rows in blocks(len(points), len(self.origin)):
             positions[:, rows] = self.readout @ (points[rows] - self.origin).T
         return positions
+
+    def positions_of(self, data: Dataset) -> Floats:
+        return self.positions(data.points, data.tickets, data.labels)
 
     def bounds_around(self, positions: Floats) -> Bounds:
         """A view of these positions with a margin."""

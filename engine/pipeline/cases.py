@@ -99,21 +99,15 @@ class Cases:
         ]
         return f"Filled in: {joined(names, len(names))}" if names else ""
 
-    def _within(self, bounds: Bounds) -> Bools:
-        u, v = self.positions
-        inside: Bools = (u >= bounds.left) & (u <= bounds.right)
-        inside &= (v >= bounds.bottom) & (v <= bounds.top)
-        return inside
-
     def bounds_with(self, bounds: Bounds) -> Bounds:
         """A view that holds the cases as well."""
-        if self._within(bounds).all():
+        if bounds.contains(self.positions).all():
             return bounds
         return self.plane.bounds_around(np.c_[self.positions, np.reshape(bounds, (2, 2))])
 
     def layers(self, bounds: Bounds, chosen: Ints) -> tuple[Layer, ...]:
         """The marker of each predicted class, in a frame. The `chosen` rows get a ring too."""
-        seen = np.flatnonzero(self._within(bounds))
+        seen = np.flatnonzero(bounds.contains(self.positions))
         drawn = _sample(seen, _MOST_DRAWN)
         (u, v), rows = self.positions[:, drawn], self.placed[drawn]
         radius = marker_radius(4 * len(rows))

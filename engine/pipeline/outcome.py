@@ -60,7 +60,7 @@ class Outcome:
     @cached_property
     def positions(self) -> Floats:
         """Where the points appear, as a row of u above a row of v."""
-        return self.plane.positions(self.data.points, self.data.tickets, self.data.labels)
+        return self.plane.positions_of(self.data)
 
     @cached_property
     def bounds(self) -> Bounds:

@@ -28,8 +28,7 @@ def draw_crowd(
 ) -> Marks | None:
     """Very many points, as dots. If few enough are in view to have markers, return those."""
     bounds, (u, v) = viewport.bounds, marks.positions
-    inside = (u >= bounds.left) & (u <= bounds.right) & (v >= bounds.bottom) & (v <= bounds.top)
-    rows = np.flatnonzero(inside)
+    rows = np.flatnonzero(bounds.contains(marks.positions))
     if len(rows) <= MOST_MARKERS:
         return marks.only(rows)
     # In ticket order no class lies on top, so the mix of colours shows the mix of classes.

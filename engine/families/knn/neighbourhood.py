@@ -85,8 +85,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
     is_plain = model.threshold is None
     winner = int((ballot.winner if is_plain else model.classify(query)[0].labels)[0])
     ringed = rows[-_MOST_RINGS:]
-    voters = fit.training.subset(ringed)
-    places = plane.positions(voters.points, voters.tickets, voters.labels)
+    places = plane.positions_of(fit.training.subset(ringed))
     layers = _ball_layers(ball(fit, plane, position, radius), plane, classes[winner].colour)
     if len(rows) <= _MOST_SPOKES:
         spokes = [np.array([position, place]) for place in places.T]

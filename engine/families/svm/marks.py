@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Dots, Key, Layer, Scene
 from engine.charts.look import MOST_MARKERS, marker_radius, ring_radius
-from engine.core.arrays import Bools, Floats
+from engine.core.arrays import Floats
 from engine.families.svm.contours import margin_lines
 from engine.families.svm.machine import Machine, machine_of
 from engine.features.plane import Bounds, Plane
@@ -22,12 +22,12 @@ def layers(scene: Scene, bounds: Bounds) -> Iterator[Layer]:
     machine = machine_of(model.classifier)
     count = max(len(scene.data), len(machine.labels))
     if len(scene.data) > MOST_MARKERS:
-        count = int(_is_within(scene.positions, bounds).sum())
+        count = int(bounds.contains(scene.positions).sum())
     # A crowd is drawn as specks, which marks would bury.
     if count > MOST_MARKERS:
         return
     x, y = vector_positions(model, machine, scene.plane)
-    shown, radius = _is_within(np.stack([x, y]), bounds), marker_radius(count)
+    shown, radius = bounds.contains(np.stack([x, y])), marker_radius(count)
     on, inside = shown & ~machine.is_inside, shown & machine.is_inside
     yield Dots(x[inside], y[inside], "ink", "speck", 0.4 * radius)
     yield Dots(x[on], y[on], "accent", "ring", 0.85 * ring_radius(radius))
@@ -47,10 +47,3 @@ def vector_positions(model: Model, machine: Machine, plane: Plane) -> Floats:
     else:
         scaled = np.linalg.pinv(model.projection.matrix) @ machine.vectors[:2]
     return plane.positions(scaled.T * model.scale.spread + model.scale.centre)
-
-
-def _is_within(positions: Floats, bounds: Bounds) -> Bools:
-    x, y = positions
-    within: Bools = (x >= bounds.left) & (x <= bounds.right)
-    within &= (y >= bounds.bottom) & (y <= bounds.top)
-    return within
