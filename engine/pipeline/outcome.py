@@ -44,11 +44,14 @@ class Outcome:
         return self.settings.at_threshold(self.model.threshold if self.model else None)
 
     def moved_to(self, data: Dataset, settings: Settings) -> "Outcome | None":
-        """The outcome for these without training anew, if only the threshold differs."""
-        if self.fit is None or not self.is_of(data, settings.at_threshold(self.settings.threshold)):
+        """The outcome for these without training, if at most the slice or threshold differ."""
+        held = self.holding(settings.hold)
+        if held.is_of(data, settings):
+            return held
+        if self.fit is None or not held.is_of(data, settings.at_threshold(self.settings.threshold)):
             return None
         fit = self.fit.at_threshold(settings.threshold)
-        return replace(self, settings=settings, model=fit.model, fit=fit, classified=None)
+        return replace(held, settings=settings, model=fit.model, fit=fit, classified=None)
 
     def holding(self, hold: str) -> "Outcome":
         """The same fit with the slice moved, which takes no training."""
@@ -142,7 +145,7 @@ def compute_outcome(
 ) -> Outcome:
     """Train and classify the points. A `previous` outcome only makes it quicker."""
     fit, classified = (previous.fit, previous.classified) if previous else (None, None)
-    moved = previous.moved_to(data, settings) if previous and opened is None else None
+    moved = previous.moved_to(data, settings) if previous and fit and opened is None else None
     return (moved or trained(data, settings, opened, fit)).with_classes(classified)
 
 

@@ -69,7 +69,6 @@ class FrameMaker:
 
     def make(self, request: FrameRequest, show: Show) -> None:
         data, settings, target = request.data, request.settings, request.target
-        self._outcome = self._outcome and self._outcome.holding(settings.hold)
         if target is None:
             found = self._outcome_of(request) if request.opened else untrained(data, settings)
             scene = found.scene(request.display)
@@ -115,29 +114,23 @@ class FrameMaker:
         self._classes = self._outcome.classified
         return self._outcome
 
-    def _knows(self, request: FrameRequest) -> bool:
-        last = self._outcome if self._opened is request.opened else None
-        return last is not None and last.is_of(request.data, request.settings)
-
-    def _moved(self, request: FrameRequest) -> Outcome | None:
+    def _known(self, request: FrameRequest) -> Outcome | None:
+        """The outcome that is asked for, if it takes no training."""
         last = self._outcome if self._opened is request.opened else None
         return last and last.moved_to(request.data, request.settings)
 
     def _may_train_slowly(self, request: FrameRequest) -> bool:
         has_grown = self._outcome is None or 2 * len(self._outcome.data) < len(request.data)
-        must_train = not (self._knows(request) or self._moved(request))
-        return must_train and (has_grown or self._fit_seconds > _SLOW_FIT_SECONDS)
+        return not self._known(request) and (has_grown or self._fit_seconds > _SLOW_FIT_SECONDS)
 
     def _outcome_of(self, request: FrameRequest) -> Outcome:
-        if self._outcome is None or not self._knows(request):
-            if moved := self._moved(request):
-                self._outcome = moved
-                return moved
+        if (outcome := self._known(request)) is None:
             started = time.perf_counter()
             previous = self._outcome.fit if self._outcome else None
-            self._outcome = trained(request.data, request.settings, request.opened, previous)
+            outcome = trained(request.data, request.settings, request.opened, previous)
             self._opened, self._fit_seconds = request.opened, time.perf_counter() - started
-        return self._outcome
+        self._outcome = outcome
+        return outcome
 
 
 def _scene(outcome: Outcome, request: FrameRequest) -> Scene:

@@ -51,7 +51,7 @@ class FrameScheduler(QObject):
         document, known = self._document, self.outcome
         if self.is_current and known.model is not None:
             return lambda: known
-        if moved := known.moved_to(document.data, document.settings):
+        if known.fit and (moved := known.moved_to(document.data, document.settings)):
             return moved.with_classes
         return partial(compute_outcome, document.data, document.settings, document.source.model)
 
