@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from engine.core.errors import InputError
 from engine.core.wording import listed
 from engine.data.blanks import blank_notices
-from engine.data.columns import ChangeColumns, whole_table
+from engine.data.columns import ChangeColumns, column_roles
 from engine.data.dataset import Dataset
 from engine.data.edits import SetClasses
 from engine.data.notices import Notice
@@ -67,10 +67,9 @@ def _read_project(path: Path, options: TableOptions) -> Input:
 
 
 def _column_changes(data: Dataset, options: TableOptions) -> ChangeColumns:
-    table = whole_table(data)
+    roles = column_roles(data)
     # A position counts among the project's features, and then among its other columns.
-    order = [*table.features, table.label, *range(len(table.columns))]
-    names = [table.names[index] for index in dict.fromkeys(order)]
+    names = [*dict.fromkeys([*data.encoding.names, data.label_name, *(r.name for r in roles)])]
 
     def named(references: Sequence[str], option: str) -> list[str]:
         return [names[resolve(each, names, option)] for each in references]
@@ -79,7 +78,7 @@ def _column_changes(data: Dataset, options: TableOptions) -> ChangeColumns:
     features = named(options.features, "features") if options.features else None
     if features and len({*features, label}) <= len(features):
         raise InputError("Each feature must be listed once, and cannot be the label too.")
-    others = [column for column in table.columns if column.name != label and options.blanks]
+    others = [column for column in roles if column.name != label and options.blanks]
     return ChangeColumns(
         features=features,
         label=label,

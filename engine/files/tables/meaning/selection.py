@@ -114,9 +114,7 @@ class Selection:
         """The features and the label or, with `others`, all the columns that hold anything."""
         assert self._label is not None
         scan, chosen = self._scan, dict(zip(self._indices, self.columns, strict=True))
-        codes = np.array([code if name else -1 for code, name in enumerate(self.names)], np.int32)
-        texts = TableColumn.of_texts(self._label.name, codes[self._label.codes], self.names)
-        chosen[label] = replace(texts, order=tuple(classes))
+        chosen[label] = _named(self._label, self.names, tuple(classes))
         for index, column in scan.columns.items():
             if others and index not in chosen and (column.heading or not column.is_empty):
                 chosen[index] = self._tidied(index, _spare_column(scan, index))
@@ -200,13 +198,16 @@ class Selection:
         return f"{word} {joined([str(line) for line in lines[:MOST_LISTED]], total)}"
 
 
+def _named(column: Column, names: Sequence[str], order: tuple[str, ...]) -> TableColumn:
+    """With a name for each of the column's texts. An empty name is a blank."""
+    codes = np.array([code if name else -1 for code, name in enumerate(names)], np.int32)
+    return replace(TableColumn.of_texts(column.name, codes[column.codes], names), order=order)
+
+
 def _table_column(scan: Scan, index: int, is_categorical: bool) -> TableColumn:
     column = scan.columns[index]
     if is_categorical and column.texts is not None:
-        names = label_names(scan, column, ())
-        codes = np.array([code if name else -1 for code, name in enumerate(names)], np.int32)
-        texts = TableColumn.of_texts(column.name, codes[column.codes], names)
-        return replace(texts, order=declared_order(column))
+        return _named(column, label_names(scan, column, ()), declared_order(column))
     read = replace(
         TableColumn.of_numbers(column.name, column.values), is_categorical=is_categorical
     )
