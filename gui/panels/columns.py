@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import (
     QHeaderView,
-    QInputDialog,
     QMenu,
     QSizePolicy,
     QTreeWidget,
@@ -18,7 +17,7 @@ from PySide6.QtWidgets import (
 from engine.data.columns import ChangeColumns, ColumnRole, column_roles
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, WheelPassedOn, described, row
-from gui.widgets.text import label, tip
+from gui.widgets.text import label, text_question, tip
 
 _MOST_ROWS_SHOWN = 8
 _Tick = Qt.CheckState
@@ -130,11 +129,6 @@ class ColumnList(QTreeWidget):
             codes = [code.strip() for code in re.split(r";|,\s", text) if code.strip()]
             self._edits.make(ChangeColumns(blanks={role.name: codes}), "Change Blanks")
 
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Codes for a Blank")
-        dialog.setLabelText("Values of this column that mean “missing”, such as 999; .a")
-        dialog.setTextValue("; ".join(role.blanks))
-        dialog.textValueSelected.connect(declare)
+        prompt = "Values of this column that mean “missing”, such as 999; .a"
+        dialog = text_question(self, "Codes for a Blank", prompt, "; ".join(role.blanks), declare)
         self._document.interrupted.connect(dialog.reject)
-        dialog.open()

@@ -1,9 +1,11 @@
 """Every point as a row, where exact values can be read and typed."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Bools
 from engine.core.wording import counted
@@ -12,7 +14,7 @@ from gui.panels.points_view import PointsView
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, push_button, row
 from gui.widgets.pace import Paced
-from gui.widgets.text import ElidedLabel
+from gui.widgets.text import ElidedLabel, text_question
 
 _WIDEST_NUMBER = "-0.01234567891"
 
@@ -114,12 +116,7 @@ class PointsTable(QWidget):
     def _ask_for_name(self, index: int) -> None:
         if index == self.model.prediction_column:
             index = CLASS_COLUMN
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Rename Column")
-        dialog.setLabelText("&Name of the column:")
-        dialog.setTextValue(self.model.names[index])
-        dialog.textValueSelected.connect(lambda name: self.model.rename(index, name))
+        name, rename = self.model.names[index], partial(self.model.rename, index)
+        dialog = text_question(self, "Rename Column", "&Name of the column:", name, rename)
         # A long read may end, and bring other columns, while the question is open.
         self._document.interrupted.connect(dialog.reject)
-        dialog.open()

@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from collections.abc import Callable
 from functools import lru_cache
 
 from PySide6.QtCore import QSize, Qt
@@ -13,7 +14,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPalette,
 )
-from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QSizePolicy, QWidget
 
 from engine.insight.sheet import percent as percent
 
@@ -71,6 +72,20 @@ def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def text_question(
+    parent: QWidget, title: str, prompt: str, value: str, answered: Callable[[str], object]
+) -> QInputDialog:
+    """Asks for one line, without blocking, and deletes itself when closed."""
+    dialog = QInputDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(prompt)
+    dialog.setTextValue(value)
+    dialog.textValueSelected.connect(answered)
+    dialog.open()
+    return dialog
 
 
 class ElidedLabel(QWidget):
