@@ -1,9 +1,10 @@
-"""A family's inspector as plain data, which one widget lays out.
+"""An inspector as plain data, which one widget lays out.
 
-A `Tab` names a function of the family's folder in `show`. That takes a `Question` and gives a
-`Panel`. It runs on the worker, anew whenever the model, an option or the position changes.
+A `Tab` names a function in `show`. That takes a `Question` and gives a `Panel`. It runs on the
+worker, anew whenever the model, an option or the position changes.
 """
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
@@ -19,6 +20,8 @@ from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 
 T = TypeVar("T")
+Item = TypeVar("Item")
+_INSTALMENT_SECONDS = 0.06
 
 
 class Reply(NamedTuple):
@@ -149,7 +152,8 @@ class Panel:
     The canvas gets `layers`, fades all rows but those in `focus`, and shows `model` under `title`
     in place of the fitted one. `dragged` says what moving the `handle` does. `figure` makes the
     exported charts, if they are not those on show. `readings` are for lessons. With `hides_marks`,
-    the layers take the place of the model's own marks.
+    the layers take the place of the model's own marks. A panel that `is_unfinished` is shown, and
+    asked for again at once.
     """
 
     controls: Sequence[Control]
@@ -163,6 +167,7 @@ class Panel:
     dragged: Callable[[float, float], Reply] | None = None
     figure: Callable[[], Sequence[Chart]] | None = None
     readings: Mapping[str, float] = field(default_factory=dict)
+    is_unfinished: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,6 +195,18 @@ class Question:
             self.memory[name] = key, make()
         value: T = self.memory[name][1]
         return value
+
+    def gradually(
+        self, name: str, items: Sequence[Item], make: Callable[[Item], T], key: object = None
+    ) -> list[T]:
+        """What is made so far of `items`. Each call adds a moment's worth, and at least one."""
+        made: list[T] = self.remembered(name, list, key)
+        deadline = time.perf_counter() + _INSTALMENT_SECONDS
+        for item in items[len(made) :]:
+            made.append(make(item))
+            if time.perf_counter() > deadline:
+                break
+        return made[: len(items)]
 
     @property
     def subproblem(self) -> Subproblem:

@@ -18,6 +18,7 @@ class Options(Struct, forbid_unknown_fields=True, frozen=True):
 class Tab:
     """`show` names the function that fills it, as `engine.insight.panel` describes.
 
+    That is "file.function" in the family's folder, or "package.file:function" for a general tab.
     It is asked again whenever what the tab `follows` moves on the canvas.
     """
 

@@ -57,6 +57,10 @@ class Inspector(QWidget, Generic[Result]):
     def can_show(self, outcome: Outcome) -> bool:
         return outcome.fit is not None
 
+    def is_unfinished(self, result: Result) -> bool:
+        """Whether `result` is true as far as it goes, and `work` would now add to it."""
+        return False
+
     def present(self, result: Result) -> None:
         """Show a result, and `annotate` the canvas if there is something to add there."""
         raise NotImplementedError
@@ -132,6 +136,9 @@ class Inspector(QWidget, Generic[Result]):
         self.present(result)
         if not self.is_settled:
             self._fall_behind()
+        elif self.is_unfinished(result):
+            more = self.work(self.workspace.scheduler.outcome)
+            self._channel.request(more, self._present, self._refuse)
 
     def _refuse(self, error: Exception) -> None:
         self.result = None

@@ -22,8 +22,8 @@ _WIDGETS = {
 
 def inspector_for(tab: Tab, workspace: Workspace) -> QWidget:
     if tab.show:
-        from gui.inspectors.family_tab import FamilyTab
+        from gui.inspectors.panel_tab import PanelTab
 
-        return FamilyTab(workspace, tab)
+        return PanelTab(workspace, tab)
     widget: QWidget = pkgutil.resolve_name(_WIDGETS[tab.key])(workspace)
     return widget

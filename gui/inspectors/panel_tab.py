@@ -1,5 +1,6 @@
-"""The inspector that lays out any family's `Panel`."""
+"""The inspector that lays out any `Panel`."""
 
+import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,7 +18,7 @@ from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, row, tab_after
 
 
-class FamilyTab(LinkedInspector[tuple[Question, Panel]]):
+class PanelTab(LinkedInspector[tuple[Question, Panel]]):
     """`views` are by the name of what they show, and are kept for as long as that stays."""
 
     def __init__(self, workspace: Workspace, tab: Tab) -> None:
@@ -42,7 +43,16 @@ class FamilyTab(LinkedInspector[tuple[Question, Panel]]):
         position = {"probe": overlays.probe, "mouse": overlays.hover}.get(self._tab.follows)
         bounds = canvas_bounds(self.workspace)
         question = Question(outcome, self.options, bounds, position, self._memory)
-        return lambda: (question, family.require(self._tab.show, "show this")(question))
+        name = self._tab.show
+
+        def answer() -> tuple[Question, Panel]:
+            show = pkgutil.resolve_name(name) if ":" in name else family.require(name, "show this")
+            return question, show(question)
+
+        return answer
+
+    def is_unfinished(self, result: tuple[Question, Panel]) -> bool:
+        return result[1].is_unfinished
 
     def present(self, result: tuple[Question, Panel]) -> None:
         question, panel = result
