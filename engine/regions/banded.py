@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
 from engine.features.bands import Bands
-from engine.regions.painting import PlainPainting, Target
+from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster
 
 # Confidence jumps at a band's edge, which wider steps would blur.
@@ -36,7 +36,7 @@ def _places(target: Target) -> tuple[_Places, _Places]:
     return _along(view.x(np.arange(view.width)), across), _along(view.y(np.arange(view.height)), up)
 
 
-def paint(target: Target) -> PlainPainting:
+def paint(target: Target) -> Painting:
     model, (across, up) = target.model, _places(target)
     u, v = np.meshgrid(across.distinct, up.distinct)
     labels, ambiguity = np.empty((2, *u.shape), np.uint8)
@@ -48,7 +48,7 @@ def paint(target: Target) -> PlainPainting:
             confidence.ravel()[block] = model.shading(found.per_class.T).max(0)
     rows, columns, step = up.of_pixel, across.of_pixel, _CONFIDENCE_STEP
     raster = Raster(*(grid.take(columns, 1).take(rows, 0) for grid in (labels, ambiguity)))
-    return PlainPainting(raster, confidence.take(columns[::step], 1).take(rows[::step], 0), step)
+    return Painting(target, raster, confidence.take(columns[::step], 1).take(rows[::step], 0), step)
 
 
 def is_slow(target: Target) -> bool:

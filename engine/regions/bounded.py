@@ -9,7 +9,7 @@ from engine.core.arrays import Floats, blocks
 from engine.model.classifier import Classifier, Combined
 from engine.model.model import Model
 from engine.regions.field import Field
-from engine.regions.painting import CONFIDENCE_STEP, Painting, PlainPainting, Target
+from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
 # Single precision is plenty for shading, and its exponential is several times as quick.
@@ -83,7 +83,7 @@ def paint_bounded(target: Target, scores: ScoreField, sizes: list[int]) -> Paint
     """Try tiles of each size in turn, and predict the pixels that are left."""
     painter = _Painter(target, target.model.classifier, scores, Raster.blank(target.viewport))
     painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:])
-    return PlainPainting(painter.raster, painter.confidence())
+    return Painting(target, painter.raster, painter.confidence(), target.cell)
 
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
@@ -128,11 +128,11 @@ class _Painter:
             self.raster.paint(pixels[block], model.rule.decide(scores), model.present)
 
     def confidence(self) -> Floats:
-        model, cells = self.target.model, Tiles.covering(self.target.viewport, CONFIDENCE_STEP)
+        model, cells = self.target.model, Tiles.covering(self.target.viewport, self.target.cell)
         confidence = np.ones(len(cells), np.float32)
         for block in blocks(len(cells) * model.has_probabilities, 2 * self.scores.width):
             values = self.scores.at(cells[block])
             if max(values.max(), -values.min()) < _SINGLE_PRECISION_UP_TO:
                 values = values.astype(np.float32)
             confidence[block] = model.confidence(self.classifier.as_scores(values))
-        return confidence.reshape(self.target.viewport.cells(CONFIDENCE_STEP))
+        return confidence.reshape(self.target.viewport.cells(cells.size))

@@ -13,24 +13,46 @@ from engine.model.rules import Ambiguity
 from engine.regions import banded, bounded
 from engine.regions.field import feature_field
 from engine.regions.painting import Painting, Target, paint_each_pixel
+from engine.regions.panning import area_around, kept_share, panned
 from engine.regions.viewport import Viewport
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """`labels` and `ambiguity` have an entry per pixel.
-
-    `confidence` is the winner's `Model.shading`, or 1 without probabilities, with an entry per
-    square of `confidence_step` pixels.
-    `painting` is what the next frame can reuse.
-    """
+    """The part of a `painting` that is in view. The next frame may reuse all of it."""
 
     viewport: Viewport
-    labels: Ints
-    ambiguity: Ints
-    confidence: Floats
-    confidence_step: int
-    painting: Painting | None = None
+    painting: Painting
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        """The row and column of the painting at which the view begins."""
+        (row, column), (top, left) = self.viewport.corner, self.painting.target.viewport.corner
+        return row - top, column - left
+
+    def in_view(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        """From an array with an entry for each pixel of the painting."""
+        (row, column), view = self.corner, self.viewport
+        if self.painting.target.plane.is_line:
+            return np.broadcast_to(pixels[0, : view.width], (view.height, view.width))
+        return pixels[row : row + view.height, column : column + view.width]
+
+    @property
+    def labels(self) -> Ints:
+        return self.in_view(self.painting.raster.labels)
+
+    @property
+    def ambiguity(self) -> Ints:
+        return self.in_view(self.painting.raster.ambiguity)
+
+    @property
+    def confidence(self) -> Floats:
+        """The winner's `Model.shading`, or 1 without probabilities, for the painting's squares."""
+        return self.painting.confidence
+
+    @property
+    def confidence_step(self) -> int:
+        return self.painting.confidence_step
 
     def shares(self) -> dict[Ambiguity, float]:
         """The fraction of the view that each kind of ambiguity takes up."""
@@ -42,35 +64,35 @@ def compute_regions(
     model: Model, plane: Plane, viewport: Viewport, previous: Regions | None = None
 ) -> Regions:
     """What `predict` says at each pixel's centre. Any `previous` result may speed this up."""
-    target = _target(model, plane, viewport)
-    painter = None if plane.has_bands else _painter(model)
-    features = painter and feature_field(model, plane, target.viewport)
-    painting: Painting
-    if plane.has_bands:
-        painting = banded.paint(target)
-    elif painter is None or features is None:
-        painting = paint_each_pixel(target)
-    else:
-        painting = painter.paint(target, features, previous.painting if previous else None)
+    viewport, target = _placed(model, plane, viewport, previous)
+    last = previous.painting if previous else None
+    if last is not None and kept_share(target, last):
+        return Regions(viewport, panned(target, last, _paint))
+    return Regions(viewport, _paint(target, last))
 
-    def fitted(grid: NDArray[Any], step: int) -> NDArray[Any]:
-        painted_rows, columns = target.viewport.cells(step)
-        whole = np.broadcast_to(grid[:painted_rows, :columns], viewport.cells(step))
-        return np.ascontiguousarray(whole)
 
-    raster, step = painting.raster, painting.confidence_step
-    labels, ambiguity = fitted(raster.labels, 1), fitted(raster.ambiguity, 1)
-    return Regions(viewport, labels, ambiguity, fitted(painting.confidence, step), step, painting)
+def _paint(target: Target, previous: Painting | None = None) -> Painting:
+    if target.plane.has_bands:
+        return banded.paint(target)
+    painter = _painter(target.model)
+    features = painter and feature_field(target.model, target.plane, target.viewport)
+    if painter is None or features is None:
+        return paint_each_pixel(target)
+    painting: Painting = painter.paint(target, features, previous)
+    return painting
 
 
 def is_slow(
     model: Model, plane: Plane, viewport: Viewport, previous: Regions | None = None
 ) -> bool:
     """Guess whether the exact frame takes long enough to be worth a coarse one first."""
-    painter, target = _painter(model), _target(model, plane, viewport)
+    painter, target = _painter(model), _placed(model, plane, viewport, previous)[1]
+    last = previous.painting if previous else None
+    if last is not None and kept_share(target, last) > 0.5:
+        return False
     if plane.has_bands:
         return banded.is_slow(target)
-    return not painter or painter.is_slow(target, previous.painting if previous else None)
+    return not painter or painter.is_slow(target, last)
 
 
 def _painter(model: Model) -> Any:
@@ -79,6 +101,15 @@ def _painter(model: Model) -> Any:
     return family.module("painter") or (bounded if family.offers("bounds") else None)
 
 
-def _target(model: Model, plane: Plane, viewport: Viewport) -> Target:
-    """With one feature all rows are alike, so only one is painted."""
-    return Target(model, plane, replace(viewport, height=1) if plane.is_line else viewport)
+def _placed(
+    model: Model, plane: Plane, view: Viewport, previous: Regions | None
+) -> tuple[Viewport, Target]:
+    """The view, on the previous grid of pixels if it lies on that, and what to paint for it."""
+    if plane.is_line:
+        # With one feature all rows are alike, so only one is painted.
+        return view, Target(model, plane, replace(view, height=1))
+    if previous is not None and not plane.has_bands:
+        last = previous.painting.target
+        if plane.same_as(last.plane) and (placed := view.placed_on(last.viewport.grid)):
+            return placed, Target(model, plane, area_around(placed, last.viewport))
+    return view, Target(model, plane, view)

@@ -1,7 +1,6 @@
 """What is to be drawn, and the plain way to draw it: ask the model about each pixel."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from engine.model.model import Model
 from engine.regions.tiles import Raster, Tiles
 from engine.regions.viewport import Viewport
 
-CONFIDENCE_STEP = 8
+_DENSE_PIXELS = 1_800_000
 _SLOW_MILLISECONDS = 45
 
 
@@ -25,6 +24,12 @@ class Target:
     def pixels(self) -> int:
         return self.viewport.width * self.viewport.height
 
+    @property
+    def cell(self) -> int:
+        """The side of the squares that share a shade. A dense screen's hold more of its pixels."""
+        grid = self.viewport.grid
+        return 8 if grid.width * grid.height < _DENSE_PIXELS else 16
+
     def features(self, pixels: Tiles) -> Floats:
         """Exactly what `predict` hands to the classifier for these pixels."""
         return self.model.transform(self.plane.points(*pixels.positions()))
@@ -34,32 +39,29 @@ class Target:
         # The work follows the length of the boundaries more than the area.
         return bool(milliseconds * (self.pixels / (1024 * 768)) ** 0.6 > _SLOW_MILLISECONDS)
 
+    def same_grid(self, other: "Target") -> bool:
+        return self.viewport.grid == other.viewport.grid and self.plane.same_as(other.plane)
+
     def same_view(self, other: "Target") -> bool:
-        return self.viewport == other.viewport and self.plane.same_as(other.plane)
-
-
-class Painting(Protocol):
-    """A finished raster. A painter may keep more, to speed up its next one."""
-
-    @property
-    def raster(self) -> Raster: ...
-
-    @property
-    def confidence(self) -> Floats: ...
-
-    @property
-    def confidence_step(self) -> int: ...
+        return self.viewport == other.viewport and self.same_grid(other)
 
 
 @dataclass(frozen=True, eq=False)
-class PlainPainting:
+class Painting:
+    """A finished raster, with a `confidence` for each square of `confidence_step` pixels.
+
+    `memory` is what a painter keeps to speed up its next one: some grids of the target's cells.
+    """
+
+    target: Target
     raster: Raster
     confidence: Floats
-    confidence_step: int = CONFIDENCE_STEP
+    confidence_step: int
+    memory: Floats | None = None
 
 
-def paint_each_pixel(target: Target) -> PlainPainting:
-    model, step = target.model, CONFIDENCE_STEP
+def paint_each_pixel(target: Target) -> Painting:
+    model, step = target.model, target.cell
     raster, cells = Raster.blank(target.viewport), Tiles.covering(target.viewport, step)
     confidence = np.empty(len(cells), np.float32)
     for block in blocks(len(cells), step**2 * max(model.classifier.width, len(model.features))):
@@ -69,4 +71,4 @@ def paint_each_pixel(target: Target) -> PlainPainting:
         confidence[block][parents] = (
             model.shading(per_class).max(0) if model.has_probabilities else 1
         )
-    return PlainPainting(raster, confidence.reshape(target.viewport.cells(step)))
+    return Painting(target, raster, confidence.reshape(target.viewport.cells(step)), step)

@@ -36,10 +36,10 @@ def fill_regions(
     colours = tuple(style.colour for style in model.classes[: model.present[-1] + 1])
     bits = min(_FINE_BITS, 8 - (len(colours) - 1).bit_length())
     hatch_shade = 2**bits - 1
-    codes = regions.labels * np.uint8(2**bits)
+    codes = np.multiply(regions.labels, np.uint8(2**bits), order="C")
     if display.regions and display.shading:
         depth = veil(regions.confidence, len(model.present)) / DEEPEST_VEIL
-        codes |= _shades(depth, regions.confidence_step, bits)[:height, :width]
+        codes |= regions.in_view(_shades(depth, regions.confidence_step, bits))
     if hatch_ratio and display.hatching and model.classifier.strategy:
         _hatch(codes, regions.ambiguity, hatch_shade, hatch_ratio)
     indexed = QImage(codes.data, width, height, width, QImage.Format.Format_Indexed8)

@@ -22,11 +22,15 @@ _NARROWEST_SHARE = 1e-12
 
 @dataclass(frozen=True)
 class Mapping:
-    """`bounds` fill `area`. With `log_y`, their bottom and top are powers of ten."""
+    """`bounds` fill `area`. With `log_y`, their bottom and top are powers of ten.
+
+    `ratio` is the screen's pixels per logical pixel.
+    """
 
     bounds: Bounds
     area: QRectF
     log_y: bool = False
+    ratio: float = 1.0
 
     def x(self, x: ArrayLike) -> Floats:
         share = (np.asarray(x, float) - self.bounds.left) / self.bounds.width
@@ -54,7 +58,11 @@ class Mapping:
 
     def moved(self, source: QPointF, target: QPointF, zoom: float = 1.0) -> Bounds:
         """The bounds that put what is at `source` at `target`, magnified. They stop at the limits
-        of floating point."""
+        of floating point. A pan goes by whole pixels of the screen, so that they can be kept."""
+        if zoom == 1:
+            source, target = (
+                QPointF((at * self.ratio).toPoint()) / self.ratio for at in (source, target)
+            )
         (x, y), area = self.position(source), self.area
         width, height = self.bounds.width / zoom, self.bounds.height / zoom
         left = x - (target.x() - area.left()) / area.width() * width

@@ -1,6 +1,5 @@
 """Turns regions into an image, pixel for pixel. The image is made on the worker."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +13,13 @@ from engine.features.bands import AxisBands
 from engine.regions.compute import Regions
 from engine.regions.viewport import Viewport
 from gui.core import theme
+from gui.plot.boundaries import boundary_ink
 from gui.plot.fill import fill_regions
 from gui.plot.mapping import Mapping
 from gui.plot.markers import Marks, draw_marks, radius_in
 
-_BOUNDARY_OPACITY = 0.8
-# Each neighbour's row, column and weight in the share of a pixel that a boundary covers.
-_AROUND = [(r, c, 1 if r and c else 2) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
+_BOUNDARY_OPACITY = 0.85
+_BOUNDARY_THICKNESS = 1.7
 
 
 def draw_crowd(
@@ -87,7 +86,7 @@ def marks_of(scene: Scene) -> Marks:
 def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -> Picture:
     """`regions` may be coarser than the target, and are then stretched, without their lines."""
     viewport, look = target.viewport, target.look
-    exact = regions is not None and regions.viewport == viewport
+    exact = regions is not None and regions.labels.shape == viewport.cells(1)
     if regions is None or scene.model is None:
         image = QImage(viewport.width, viewport.height, QImage.Format.Format_RGB32)
         image.fill(QColor(look.background))
@@ -108,24 +107,10 @@ def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -
 
 
 def _draw_boundaries(pixels: Ints, labels: Ints, target: RenderTarget) -> None:
-    """Ink the pixels on both sides of each change of class, by how much of their ring differs."""
-    width, flat = labels.shape[1], labels.ravel()
-    edge = np.zeros(len(flat), bool)
-    rings = range(1, 1 + max(1, round(min(3, target.ratio * target.magnification))))
-    for shift in (ring * step for ring in rings for step in (1, width)):
-        differs = flat[shift:] != flat[:-shift]
-        edge[shift:] |= differs
-        edge[:-shift] |= differs
-    inner = edge.reshape(labels.shape)
-    reach = len(rings)
-    inner[:reach] = inner[-reach:] = inner[:, :reach] = inner[:, -reach:] = False
-    at = np.flatnonzero(edge)
-    own, weight = flat.take(at), np.zeros(len(at), np.uint8)
-    for ring, (row, column, share) in itertools.product(rings, _AROUND):
-        weight += (flat.take(at + ring * (row * width + column)) != own) * np.uint8(share)
-    full = 4 + 2 * reach
-    opacity = (np.minimum(weight, full) * (_BOUNDARY_OPACITY * 256 / full)).astype(np.uint32)
-    pixels.ravel()[at] = _inked(pixels.ravel()[at], opacity, target.look)
+    thickness = _BOUNDARY_THICKNESS * target.ratio * target.magnification
+    at, cover = boundary_ink(labels, thickness)
+    opacity = cover * np.uint32(256 * _BOUNDARY_OPACITY) >> 8
+    pixels.ravel()[at] = _inked(pixels.take(at), opacity, target.look)
 
 
 def _draw_band_edges(pixels: Ints, bands: AxisBands, target: RenderTarget) -> None:

@@ -82,7 +82,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._frame, self._small = frame, scaled_font(font, 0.9)
         area = self._plot_area(wanted, ratio)
         bounds = wanted.widened_to(area.width() / area.height()) if chart.equal_axes else wanted
-        self.mapping = Mapping(bounds, area, chart.log_y)
+        self.mapping = Mapping(bounds, area, chart.log_y, ratio)
         below = QRectF(area.left(), area.bottom() + 1, area.width(), size.height() - area.bottom())
         beside = QRectF(0, area.top(), area.left() - 1, area.height())
         # A hidden axis takes no size, so it is shown before it is placed.

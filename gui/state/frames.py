@@ -10,15 +10,18 @@ from engine.charts.scene import View, model_layers, view_around
 from engine.core.errors import InputError
 from engine.core.jobs import Cancelled, progress
 from engine.data.dataset import Dataset
+from engine.features.plane import Plane
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome, trained, untrained
 from engine.regions.compute import Regions, compute_regions, is_slow
 from engine.regions.points import PointClasses
+from engine.regions.viewport import Viewport
 from engine.settings.settings import Settings
 from gui.plot.picture import Picture, RenderTarget, paint_picture
 
 _COARSENESS = 8
 _SLOW_FIT_SECONDS = 0.25
+_SLOW_ZOOM_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class FrameMaker:
         self._opened: Model | None = None
         self._regions: Regions | None = None
         self._classes: PointClasses | None = None
-        self._fit_seconds = 0.0
+        self._fit_seconds = self._paint_seconds = 0.0
 
     def make(self, request: FrameRequest, show: Show) -> None:
         data, settings, target = request.data, request.settings, request.target
@@ -96,11 +99,10 @@ class FrameMaker:
         scene, viewport, regions = _scene(early or outcome, request), target.viewport, None
         if scene.model is not None:
             progress("Drawing the regions")
-            if slow := is_slow(scene.model, scene.plane, viewport, self._regions):
+            if slow := self._wants_coarse_frame(scene.model, scene.plane, viewport):
                 coarse = compute_regions(scene.model, scene.plane, viewport.coarser(_COARSENESS))
                 show(_frame(scene, early, coarse, target))
-            regions = compute_regions(scene.model, scene.plane, viewport, self._regions)
-            self._regions = regions
+            regions = self._painted(scene.model, scene.plane, viewport)
             if slow and is_crowd and outcome.classified is None:
                 show(_frame(scene, None, regions, target))
                 progress("Classifying the points")
@@ -108,6 +110,21 @@ class FrameMaker:
             early = self._classified(outcome)
             scene = scene if request.stand_in else _scene(early, request)
         show(replace(_frame(scene, early, regions, target), final=True))
+
+    def _has_painted(self, model: Model) -> bool:
+        return self._regions is not None and self._regions.painting.target.model is model
+
+    def _wants_coarse_frame(self, model: Model, plane: Plane, viewport: Viewport) -> bool:
+        """In a zoom the last picture is stretched meanwhile, and is the sharper of the two."""
+        if self._has_painted(model) and self._paint_seconds < _SLOW_ZOOM_SECONDS:
+            return False
+        return is_slow(model, plane, viewport, self._regions)
+
+    def _painted(self, model: Model, plane: Plane, viewport: Viewport) -> Regions:
+        started, longest = time.perf_counter(), self._paint_seconds * self._has_painted(model)
+        self._regions = compute_regions(model, plane, viewport, self._regions)
+        self._paint_seconds = max(longest, time.perf_counter() - started)
+        return self._regions
 
     def _classified(self, outcome: Outcome) -> Outcome:
         self._outcome = outcome.with_classes(self._classes)

@@ -5,7 +5,7 @@ import numpy as np
 from engine.core.arrays import blocks
 from engine.families.estimator.fit import decide
 from engine.regions.field import Field
-from engine.regions.painting import CONFIDENCE_STEP, Painting, PlainPainting, Target
+from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
 
@@ -23,14 +23,14 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
         )
         raster.labels[rows, : view.width] = model.present.take(labels).reshape(len(up), -1)
         raster.ambiguity[rows, : view.width] = ambiguity.reshape(len(up), -1)
-    cells = Tiles.covering(view, CONFIDENCE_STEP)
+    cells = Tiles.covering(view, target.cell)
     confidence = np.ones(len(cells), np.float32)
     for block in blocks(len(cells) * model.has_probabilities, numbers):
         rows_at, columns_at = cells[block].middles
         points = target.plane.points(view.x(columns_at), view.y(rows_at))
         decision, per_class = model.classify(model.transform(points))
         confidence[block] = model.shading(per_class)[decision.labels, np.arange(len(rows_at))]
-    return PlainPainting(raster, confidence.reshape(view.cells(CONFIDENCE_STEP)))
+    return Painting(target, raster, confidence.reshape(view.cells(cells.size)), cells.size)
 
 
 def is_slow(target: Target, previous: Painting | None) -> bool:

@@ -1,57 +1,44 @@
 """Regions of k-NN: each tile inherits its parent's candidates and drops those who cannot vote."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, blocks
-from engine.families.knn.changes import changes_between
+from engine.families.knn.changes import Changes, changes_between
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.lists import SMALL_BATCH, Lists, batches, runs
 from engine.families.knn.pruning import prune
 from engine.families.knn.search import Candidates, norm
 from engine.families.knn.space import Space, space_for
 from engine.model.rules import Decision
-from engine.regions.field import Field, feature_field
-from engine.regions.painting import CONFIDENCE_STEP, Painting, Target
+from engine.regions.field import Field
+from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
-# The side of the squares that an edit redraws, in pixels.
-_CELL = 8
 # The most list entries that one round holds at once.
 _BUDGET = 1 << 21
 # Lists shorter than this are never worth planting a tree for.
 _CROWD = 4096
 
 
-@dataclass(frozen=True, eq=False)
-class _Painting:
-    """No training point further than `reach` from a cell's middle has a say anywhere in it."""
-
-    target: Target
-    raster: Raster
-    confidence: Floats
-    confidence_step: int
-    reach: Floats
-
-
 def paint(target: Target, features: Field, previous: Painting | None) -> Painting:
-    classifier, viewport = _classifier(target), target.viewport
-    stale = _stale_cells(target, features, previous)
-    if stale is None:
-        stale = np.ones(viewport.cells(_CELL), bool)
+    """The painting's memory is each cell's reach: no point further from its middle has a say."""
+    classifier, viewport, cell = _classifier(target), target.viewport, target.cell
+    changes = _changes(target, previous)
+    if previous is None or previous.memory is None or changes is None:
+        stale = np.ones(viewport.cells(cell), bool)
         # A vote's shares jump from place to place, so sample them finely where that is cheap.
-        step = 4 if target.pixels * _pixel_cost(classifier) < 2e7 else CONFIDENCE_STEP
+        step = cell // 2 if _pixel_cost(classifier) <= 25 else cell
         confidence: Floats = np.empty(viewport.cells(step), np.float32)
-        reach: Floats = np.empty((classifier.group_count, stale.size))
-        painting = _Painting(target, Raster.blank(viewport), confidence, step, reach)
+        reach = np.empty((classifier.group_count, *stale.shape))
+        painting = Painting(target, Raster.blank(viewport), confidence, step, reach)
     else:
-        assert isinstance(previous, _Painting)
-        corners = np.stack(np.divmod(np.flatnonzero(stale), stale.shape[1])) * _CELL
-        raster = previous.raster.cleared(Tiles(viewport, corners, _CELL))
-        confidence, reach = previous.confidence.copy(), previous.reach.copy()
-        painting = _Painting(target, raster, confidence, previous.confidence_step, reach)
+        stale = _stale_cells(target, features, changes, previous.memory)
+        corners = np.stack(np.divmod(np.flatnonzero(stale), stale.shape[1])) * cell
+        raster = previous.raster.cleared(Tiles(viewport, corners, cell))
+        confidence, step = previous.confidence.copy(), previous.confidence_step
+        painting = Painting(target, raster, confidence, step, previous.memory.copy())
     if stale.any():
         _Painter(painting, classifier, space_for(classifier.index, features), stale).paint()
     return painting
@@ -64,12 +51,12 @@ def is_slow(target: Target, previous: Painting | None) -> bool:
     milliseconds *= 1 if flat else len(classifier.features) / 2
     if not target.is_slow(milliseconds):
         return False
-    features = feature_field(target.model, target.plane, target.viewport)
-    stale = None if features is None else _stale_cells(target, features, previous)
-    if stale is None:
+    if (changes := _changes(target, previous)) is None:
         return True
+    # A point has a say in about k of n parts of the view, and further out at the rim.
+    reached = min(1, 3 * len(changes.groups) * _pixel_cost(classifier) / len(classifier.labels))
     # However little an edit reaches, every point is looked at once.
-    return target.is_slow(milliseconds * float(stale.mean()) + classifier.features.size * 5e-5)
+    return target.is_slow(milliseconds * reached + classifier.features.size * 5e-5)
 
 
 def _classifier(target: Target) -> Neighbours:
@@ -81,30 +68,35 @@ def _pixel_cost(classifier: Neighbours) -> int:
     return (classifier.k + 3) * classifier.group_count
 
 
-def _stale_cells(target: Target, features: Field, previous: Painting | None) -> Bools | None:
-    """The cells that may differ from the previous painting, or None if it is of no use."""
-    if not isinstance(previous, _Painting) or not target.same_view(previous.target):
+def _changes(target: Target, previous: Painting | None) -> Changes | None:
+    """Since the previous painting, or None if that is of no use."""
+    if previous is None or not target.same_view(previous.target):
         return None
-    changes = changes_between(previous.target.model, target.model)
-    if changes is None:
-        return None
-    cells = Tiles.covering(target.viewport, _CELL)
+    return changes_between(previous.target.model, target.model)
+
+
+def _stale_cells(target: Target, features: Field, changes: Changes, reach: Floats) -> Bools:
+    """The cells that may differ from the previous painting."""
+    cells, flat = Tiles.covering(target.viewport, target.cell), reach.reshape(len(reach), -1)
     stale = np.empty(len(cells), bool)
     for block in blocks(len(cells), len(features.level)):
-        stale[block] = changes.reached(features.at(cells[block]), previous.reach[:, block])
-    return stale.reshape(target.viewport.cells(_CELL))
+        stale[block] = changes.reached(features.at(cells[block]), flat[:, block])
+    return stale.reshape(reach.shape[1:])
 
 
 class _Painter:
     def __init__(
-        self, painting: _Painting, classifier: Neighbours, space: Space, stale: Bools
+        self, painting: Painting, classifier: Neighbours, space: Space, stale: Bools
     ) -> None:
         self._painting, self._classifier, self._space = painting, classifier, space
         self._target, self._columns = painting.target, stale.shape[1]
+        assert painting.memory is not None
+        self._cell, self._reach = painting.target.cell, painting.memory.reshape(-1, stale.size)
         self._cold = bool(stale.all())
         rows, columns = np.flatnonzero(stale.any(1)), np.flatnonzero(stale.any(0))
-        self._corner = np.array([[rows[0]], [columns[0]]]) * _CELL
-        self._stale = _pyramid(stale[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+        self._corner = np.array([[rows[0]], [columns[0]]]) * self._cell
+        around = stale[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        self._stale = _pyramid(around, self._cell)
         # With many features, even a single pixel is quicker to bound than to compute.
         self._smallest = 1 if len(classifier.features) > 4 * len(space.coordinates) else 2
 
@@ -115,14 +107,14 @@ class _Painter:
 
     def _cover(self, tiles: Tiles, lists: Lists) -> None:
         """Paint these tiles, given lists that hold all their voters."""
-        rule = self._target.model.rule if tiles.size <= _CELL else None
+        rule = self._target.model.rule if tiles.size <= self._cell else None
         found = prune(self._classifier, self._space, tiles, lists, rule)
         lists, unsettled = found.lists, np.flatnonzero(~found.sure)
-        if tiles.size <= _CELL:
+        if tiles.size <= self._cell:
             present = self._target.model.present
             self._painting.raster.settle(tiles, found.decision, found.sure, present)
-        if tiles.size == _CELL:
-            self._painting.reach[:, tiles.cells(self._columns)] = found.reach
+        if tiles.size == self._cell:
+            self._reach[:, tiles.cells(self._columns)] = found.reach
             self._shade(tiles, lists, found.unanimous)
         lengths = lists.counts.sum(0)[unsettled]
         if (crowded := lengths > self._most_candidates(tiles.size)).any():
@@ -131,7 +123,7 @@ class _Painter:
         size = self._next_size(tiles.size, int(lengths.sum()))
         for run in runs(lengths * (tiles.size // size) ** 2, _BUDGET):
             children, parents = tiles[unsettled[run]].split(size)
-            if size >= _CELL:
+            if size >= self._cell:
                 rows, columns = (children.corners - self._corner) // size
                 wanted = np.flatnonzero(self._stale[size][rows, columns])
                 children, parents = children[wanted], parents[wanted]
@@ -143,31 +135,35 @@ class _Painter:
 
     def _most_candidates(self, size: int) -> float:
         """With more candidates than this in a tile, asking the tree about each pixel is quicker."""
-        if not (self._cold and _CELL < size <= 128 and self._classifier.index.has_trees):
+        if not (self._cold and self._cell < size <= 128 and self._classifier.index.has_trees):
             return np.inf
         return max(_CROWD, size**2 * _pixel_cost(self._classifier) / 4)
 
     def _search(self, tiles: Tiles) -> None:
         painting, index, space = self._painting, self._classifier.index, self._space
-        all_cells, step, model = tiles.split(_CELL)[0], painting.confidence_step, self._target.model
-        for block in blocks(len(all_cells), _CELL**2 * len(painting.reach) * 4):
+        all_cells, step, model = (
+            tiles.split(self._cell)[0],
+            painting.confidence_step,
+            self._target.model,
+        )
+        for block in blocks(len(all_cells), self._cell**2 * len(self._reach) * 4):
             cells = all_cells[block]
             pixels, parents = cells.split(1)
             samples = Tiles(cells.viewport, pixels.corners, step).cells(
                 painting.confidence.shape[1]
             )
-            farthest = np.zeros((len(painting.reach), len(cells)))
+            farthest = np.zeros((len(self._reach), len(cells)))
             for batch, found in index.search(self._target.features(pixels)):
                 painting.confidence.ravel()[samples[batch]] = model.confidence(index.scores(found))
                 painting.raster.paint(pixels[batch], index.decide(found, model.rule), model.present)
                 for row, horizon in zip(farthest, index.horizon(found.distances), strict=True):
                     np.maximum.at(row, parents[batch], horizon)
             radius = norm(space.view.spread(cells), index.metric) + 2 * space.blur
-            painting.reach[:, cells.cells(self._columns)] = farthest + radius
+            self._reach[:, cells.cells(self._columns)] = farthest + radius
 
     def _next_size(self, size: int, entries: int) -> int:
         """Halve the tiles, or go further at once if there is too little work for another round."""
-        smaller, least = max(1, size // 2), _CELL if size > _CELL else 1
+        smaller, least = max(1, size // 2), self._cell if size > self._cell else 1
         while smaller > least and entries * (2 * size // smaller) ** 2 < 2 * SMALL_BATCH:
             smaller //= 2
         return smaller
@@ -201,12 +197,12 @@ class _Painter:
         self._painting.raster.paint(pixels, decision, model.present)
 
 
-def _pyramid(cells: Bools) -> dict[int, Bools]:
+def _pyramid(cells: Bools, size: int) -> dict[int, Bools]:
     """For each size of tile up to one that covers them all, which tiles hold a marked cell."""
     side = 1 << (max(cells.shape) - 1).bit_length()
     marks = np.zeros((side, side), bool)
     marks[: cells.shape[0], : cells.shape[1]] = cells
-    levels = {_CELL: marks}
+    levels = {size: marks}
     while len(marks) > 1:
         marks = marks[::2] | marks[1::2]
         marks = levels[max(levels) * 2] = marks[:, ::2] | marks[:, 1::2]

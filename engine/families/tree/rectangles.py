@@ -13,7 +13,7 @@ from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
 from engine.families.tree.votes import Votes
-from engine.regions.painting import PlainPainting, Target
+from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
 _SHADING_STEP = 4
@@ -31,7 +31,7 @@ class _Corners(NamedTuple):
         return self.places[:, some].ravel(), self.amounts[:, some].ravel()
 
 
-def paint(target: Target, votes: Votes) -> PlainPainting:
+def paint(target: Target, votes: Votes) -> Painting:
     view, (leaves, boxes) = target.viewport, _leaf_boxes(votes.trees, target)
     row_of, column_of = _cells(boxes[:2], view.height), _cells(boxes[2:], view.width)
     corners = [
@@ -53,7 +53,9 @@ def paint(target: Target, votes: Votes) -> PlainPainting:
     confidence = np.concatenate(shading, dtype=np.float32).reshape(len(shaded_rows), -1)
     labels = target.model.present.astype(np.uint8).take(labels)
     raster = Raster(*(each.take(column_of, 1).take(row_of, 0) for each in (labels, ambiguity)))
-    return PlainPainting(raster, confidence.take(column_shade, 1).take(row_shade, 0), _SHADING_STEP)
+    return Painting(
+        target, raster, confidence.take(column_shade, 1).take(row_shade, 0), _SHADING_STEP
+    )
 
 
 def _corners(votes: Votes, leaves: Ints, heights: Ints, sides: Ints, width: int) -> _Corners:

@@ -12,7 +12,7 @@ from engine.core.arrays import Floats, Ints, blocks
 from engine.core.jobs import checkpoint
 from engine.families.tree.votes import Votes
 from engine.regions.field import Field
-from engine.regions.painting import CONFIDENCE_STEP, PlainPainting, Target
+from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
 _LARGEST = 32
@@ -48,16 +48,16 @@ class _Descent:
         )
 
 
-def paint(target: Target, votes: Votes, features: Field) -> PlainPainting:
+def paint(target: Target, votes: Votes, features: Field) -> Painting:
     view, roots = target.viewport, votes.trees.roots
-    shading = np.ones(view.cells(CONFIDENCE_STEP), np.float32)
+    shading = np.ones(view.cells(target.cell), np.float32)
     painter = _Painter(target, votes, features, Raster.blank(view), shading)
     tiles = Tiles.covering(view, _LARGEST)
     for block in blocks(len(tiles), len(roots) + painter.width):
         count = len(some := tiles[block])
         owners, scores = np.tile(np.arange(count), len(roots)), np.zeros((votes.count, count))
         painter.cover(_Descent(some, scores, roots.repeat(count), owners))
-    return PlainPainting(painter.raster, shading)
+    return Painting(target, painter.raster, shading, target.cell)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,18 +73,18 @@ class _Painter:
         return self.votes.count + self.features.width
 
     def cover(self, descent: _Descent) -> None:
-        tiles, present = descent.tiles, self.target.model.present
+        tiles, present, cell = descent.tiles, self.target.model.present, self.target.cell
         if tiles.size == 1:
             scores = self._finished(descent, self.target.features(tiles))
             self.raster.paint(tiles, self.votes.decide(scores), present)
             return
         middle, spread = self.features.bounds(tiles)
         descent = self._advanced(descent, middle - spread, middle + spread)
-        if tiles.size == CONFIDENCE_STEP:
-            rows, columns = tiles.corners // CONFIDENCE_STEP
+        if tiles.size == cell:
+            rows, columns = tiles.corners // cell
             self.shading[rows, columns] = self.votes.confidence(self._finished(descent, middle))
         # Every tile is followed down to the size at which it is shaded.
-        rest = np.arange(len(tiles)) if tiles.size > CONFIDENCE_STEP else self._settle(descent)
+        rest = np.arange(len(tiles)) if tiles.size > cell else self._settle(descent)
         for block in blocks(len(rest), len(descent.nodes) // len(tiles) + self.width):
             self.cover(descent.halved(rest[block]))
 

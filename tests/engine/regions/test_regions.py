@@ -16,6 +16,7 @@ from engine.families.knn.voting import FAR, kth_distances
 from engine.features.plane import Bounds, plane_for
 from engine.model.rules import Ambiguity
 from engine.pipeline.training import train
+from engine.regions import compute, painting
 from engine.regions.compute import compute_regions, is_slow
 from engine.regions.field import feature_field
 from engine.regions.painting import Target
@@ -64,13 +65,17 @@ def around(data, plane, width=101, height=75):
 
 def assert_exact(model, plane, viewport, previous=None):
     regions = compute_regions(model, plane, viewport, previous)
+    assert regions.viewport.bounds == viewport.bounds
+    viewport = regions.viewport
     u, v = np.meshgrid(
         viewport.x(np.arange(viewport.width)), viewport.y(np.arange(viewport.height))
     )
     expected = model.predict(plane.points(u.ravel(), v.ravel()))
     np.testing.assert_array_equal(regions.labels, expected.labels.reshape(u.shape))
     np.testing.assert_array_equal(regions.ambiguity, expected.ambiguity.reshape(u.shape))
-    assert regions.confidence.shape == viewport.cells(regions.confidence_step)
+    assert regions.confidence.shape == regions.painting.target.viewport.cells(
+        regions.confidence_step
+    )
     assert ((regions.confidence > 0) & (regions.confidence <= 1)).all()
     return regions
 
@@ -258,6 +263,47 @@ def test_any_shape_of_canvas_with_an_empty_class(algorithm, size):
     data = data.subset(data.labels != 1)
     model, plane = fitted(data, algorithm=algorithm, degree=2)
     assert_exact(model, plane, around(data, plane, *size))
+
+
+def pan(view, down, across):
+    (left, right, bottom, top), bounds = view.bounds, view.bounds
+    x, y = across * bounds.width / view.width, down * bounds.height / view.height
+    return replace(view, bounds=Bounds(left + x, right + x, bottom - y, top - y))
+
+
+@pytest.mark.parametrize("strategy", ["native", "ovo"])
+@pytest.mark.parametrize("algorithm", ["logistic", "qda", "knn", "svm", "tree"])
+def test_a_pan_paints_only_what_is_new_and_edits_go_on_from_it(algorithm, strategy, monkeypatch):
+    rng, data, asked = np.random.default_rng(3), blobs(3, on_grid=True), []
+    paint = compute._paint
+    monkeypatch.setattr(compute, "_paint", lambda *to: asked.append(to[0].pixels) or paint(*to))
+    model, plane = fitted(data, algorithm=algorithm, strategy=strategy)
+    view = Viewport(Bounds(-5.025, 5.025, -4.025, 4.025), 201, 161)
+    regions = assert_exact(model, plane, view)
+    for step, (down, across) in enumerate([(3, -5), (-2, 1), (40, 37), (-70, 0), (0, 0), (9, 20)]):
+        view, asked[:] = pan(view, down, across), []
+        regions = assert_exact(model, plane, view, regions)
+        area = regions.painting.target
+        assert sum(asked) < (0.6 if down else 1e-9) * area.pixels
+        cold = paint(area)
+        np.testing.assert_allclose(regions.confidence, cold.confidence, atol=1e-3)
+        if step % 2:
+            data = random_edit(rng, data, on_grid=True)
+            model, plane = fitted(data, algorithm=algorithm, strategy=strategy)
+            regions = assert_exact(model, plane, view, regions)
+    for down, across in [(0.5, 0), (1000, -3)]:
+        assert_exact(model, plane, pan(view, down, across), regions)
+
+
+@pytest.mark.parametrize("choices", [{"algorithm": a} for a in ("lda", "knn")], ids=named)
+def test_a_dense_screen_is_shaded_in_larger_squares(choices, monkeypatch):
+    monkeypatch.setattr(painting, "_DENSE_PIXELS", 0)
+    rng, data, regions = np.random.default_rng(4), blobs(4), None
+    for step in range(4):
+        model, plane = fitted(data, **choices)
+        view = pan(replace(ON_GRID, width=162, height=130), 7 * (step // 2), 0)
+        regions, data = assert_exact(model, plane, view, regions), random_edit(rng, data, False)
+    assert regions.painting.target.cell == 16
 
 
 def test_previous_is_only_a_hint_and_is_left_alone():
