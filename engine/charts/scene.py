@@ -10,14 +10,8 @@ from engine.charts.look import FOCUS_VEIL, HATCHES
 from engine.core.arrays import Ints
 from engine.core.polygons import box
 from engine.features.plane import Bounds
-from engine.model.rules import Ambiguity
-from engine.model.strategies import OneVsOne, OneVsRest
 from engine.settings.settings import Settings
 
-_AMBIGUITIES: dict[type, tuple[Ambiguity, ...]] = {
-    OneVsRest: (Ambiguity.UNCLAIMED, Ambiguity.CONTESTED),
-    OneVsOne: (Ambiguity.TIED,),
-}
 _DEVIATIONS_SHOWN = 2.5
 _SLIVER = 20
 
@@ -62,9 +56,8 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
     if model is not None and (model.threshold or scene.threshold_height):
         rule = f"threshold {model.settings.threshold:.12g}"
         keys.append(Key(rule, *(("accent", "dashed") if scene.plane.is_line else ("ink", "line"))))
-    if display.hatching and model is not None:
-        kinds = _AMBIGUITIES.get(type(model.classifier.strategy), ())
-        keys += [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in kinds]
+    if display.hatching and model is not None and (strategy := model.classifier.strategy):
+        keys += [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in strategy.ambiguities]
     if scene.has_marks and model is not None and (own := model.settings.family.find("marks.keys")):
         keys += own(scene)
     return tuple(keys)

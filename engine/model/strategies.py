@@ -38,6 +38,7 @@ class OneVsRest:
 
     classes: int
     last_takes_rest: bool = False
+    ambiguities = Ambiguity.UNCLAIMED, Ambiguity.CONTESTED
 
     @cached_property
     def duels(self) -> list[Duel]:
@@ -76,6 +77,7 @@ class OneVsOne:
     """A model per pair; most votes win, then the highest summed confidence, then class order."""
 
     classes: int
+    ambiguities = (Ambiguity.TIED,)
 
     @cached_property
     def duels(self) -> list[Duel]:

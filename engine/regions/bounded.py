@@ -5,15 +5,23 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.core.arrays import Floats, blocks
+from engine.core.arrays import Bools, Floats, blocks
 from engine.model.classifier import Classifier, Combined
 from engine.model.model import Model
+from engine.model.rules import Decision
 from engine.regions.field import Field
 from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
 # Single precision is plenty for shading, and its exponential is several times as quick.
 _SINGLE_PRECISION_UP_TO = 80
+import os
+
+from engine.model.rules import Highest
+from engine.regions.contests import paint_pairs
+
+_SPLIT_SIZE = int(os.environ.get("P", 0))
+_FEW_NUMBERS = 0
 
 
 class ScoreField(Protocol):
@@ -72,17 +80,25 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
     few = [32, 4] if scores.is_straight else [32, 8, 2]
     sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
+    pair_size = 0
+    if isinstance(scores, Field) and isinstance(model.rule, Highest):
+        # Most tiles of this size have no more than two classes in them.
+        sizes, pair_size = ([32, 4], 32) if count < 10 else ([32, 8, 2], 8)
     # With many features or weights, even a single pixel is quicker to bound than to compute.
     is_heavy = isinstance(scores, Field) and model.classifier.stored_numbers > 250 * count
     if is_heavy or max(len(model.features), len(features.level)) > 8 * count:
         sizes.append(1)
-    return paint_bounded(target, scores, sizes)
+    return paint_bounded(target, scores, sizes, pair_size)
 
 
-def paint_bounded(target: Target, scores: ScoreField, sizes: list[int]) -> Painting:
+def paint_bounded(
+    target: Target, scores: ScoreField, sizes: list[int], pair_size: int = 0
+) -> Painting:
     """Try tiles of each size in turn, and predict the pixels that are left."""
-    painter = _Painter(target, target.model.classifier, scores, Raster.blank(target.viewport))
-    painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:])
+    painter = _Painter(
+        target, target.model.classifier, scores, Raster.blank(target.viewport), pair_size
+    )
+    painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:], is_first=True)
     return Painting(target, painter.raster, painter.confidence(), target.cell)
 
 
@@ -96,9 +112,16 @@ class _Painter:
     classifier: Classifier
     scores: ScoreField
     raster: Raster
+    pair_size: int
 
-    def cover(self, tiles: Tiles, smaller: list[int]) -> None:
-        unsettled = self._settle(tiles)
+    def cover(self, tiles: Tiles, smaller: list[int], is_first: bool = False) -> None:
+        """Every tile gets the class of its middle. Those that may differ from it are gone into."""
+        decision, sure = self._decide(tiles)
+        paint = self.raster.paint_all if is_first else self.raster.paint
+        paint(tiles, decision, self.target.model.present)
+        unsettled = tiles[np.flatnonzero(~sure)]
+        if tiles.size == self.pair_size and isinstance(self.scores, Field):
+            unsettled = paint_pairs(self.target.model, self.scores, unsettled, self.raster)
         size = smaller[0] if smaller else 1
         for block in blocks(len(unsettled), (tiles.size // size) ** 2):
             children = unsettled[block].split(size)[0]
@@ -107,19 +130,17 @@ class _Painter:
             else:
                 self._predict(children)
 
-    def _settle(self, tiles: Tiles) -> Tiles:
-        """Paint the tiles that are of one class throughout, and return the others."""
+    def _decide(self, tiles: Tiles) -> tuple[Decision, Bools]:
+        """The decision in the middle of each tile, and whether it holds throughout."""
         rule, as_scores = self.target.model.rule, self.classifier.as_scores
-        sure = np.empty(len(tiles), bool)
-        for block in blocks(len(tiles), 2 * self.scores.width):
-            some = tiles[block]
-            middle, spread = self.scores.bounds(some)
-            decision = rule.decide(as_scores(middle))
+        (labels, ambiguity), sure = np.empty((2, len(tiles)), np.uint8), np.empty(len(tiles), bool)
+        for block in blocks(len(tiles), 4 * self.scores.width):
+            middle, spread = self.scores.bounds(tiles[block])
+            labels[block], ambiguity[block] = decision = rule.decide(as_scores(middle))
             sure[block] = rule.holds(
                 decision, as_scores(middle - spread), as_scores(middle + spread)
             )
-            self.raster.settle(some, decision, sure[block], self.target.model.present)
-        return tiles[np.flatnonzero(~sure)]
+        return Decision(labels, ambiguity), sure
 
     def _predict(self, pixels: Tiles) -> None:
         model = self.target.model

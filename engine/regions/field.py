@@ -26,12 +26,14 @@ class _Basis(NamedTuple):
     """`fit` turns values at the `nodes` into coefficients, the constant first.
 
     `shift[t, m, c]` is how much coefficient c times term m adds to Taylor coefficient t + 1.
+    `powers` are those of the row and of the column in each term.
     """
 
     terms: Polynomial
     nodes: Floats
     fit: Floats
     shift: Floats
+    powers: Ints
 
 
 @cache
@@ -47,7 +49,7 @@ def _basis(degree: int) -> _Basis:
             if i + j + m + n <= degree:
                 source = powers.index((i + m, j + n))
                 shift[taylor, term, source] = math.comb(i + m, i) * math.comb(j + n, j)
-    return _Basis(terms, nodes, fit, shift[1:])
+    return _Basis(terms, nodes, fit, shift[1:], np.array(powers).T)
 
 
 @cache
@@ -120,6 +122,16 @@ class Field:
         values = self.slopes @ self._terms(tiles.middles)
         values += self.level[:, None]
         return values
+
+    def difference_at_pixels(self, tiles: Tiles, one: Ints, other: Ints) -> tuple[Floats, Floats]:
+        """For each tile, a square of quantity `one` less quantity `other`, and its error."""
+        coefficients = np.column_stack([self.level, self.slopes])
+        table = np.zeros((len(tiles), self.degree + 1, self.degree + 1))
+        table[:, *_basis(self.degree).powers] = coefficients[one] - coefficients[other]
+        pixels = (tiles.corners[:, :, None] + (np.arange(tiles.size) + 0.5)) * self._pixel[:, None]
+        down, across = np.polynomial.polynomial.polyvander(pixels - 1, self.degree)
+        error = self.error + 64 * _ROUNDING * np.abs(coefficients).sum(1)
+        return down @ table @ across.swapaxes(1, 2), error[one] + error[other]
 
     def spread(self, tiles: Tiles) -> Floats:
         """The most that the values at a tile's pixels differ from those in its middle."""

@@ -94,17 +94,39 @@ class Raster:
         shape = [count * LARGEST for count in viewport.cells(LARGEST)]
         return cls(np.zeros(shape, np.uint8), np.zeros(shape, np.uint8))
 
-    def cleared(self, tiles: Tiles) -> "Raster":
-        """A copy in which these tiles are blank again."""
-        copy = Raster(self.labels.copy(), self.ambiguity.copy())
-        _fill(copy.ambiguity, tiles, np.zeros(len(tiles), np.uint8))
-        return copy
+    def copy(self) -> "Raster":
+        return Raster(self.labels.copy(), self.ambiguity.copy())
 
     def paint(self, tiles: Tiles, decision: Decision, present: Ints) -> None:
-        """Fill blank tiles. `present` turns the classifier's classes into the model's."""
-        _fill(self.labels, tiles, present.astype(np.uint8).take(decision.labels))
-        if decision.ambiguity.any():
-            _fill(self.ambiguity, tiles, decision.ambiguity)
+        """Fill tiles that are each uniform so far. `present` gives the model's own classes.
+
+        Only those that differ are written to, so a right guess for a larger tile saves work.
+        """
+        first = tiles.corners[0] * self.labels.shape[1] + tiles.corners[1]
+        labels = present.astype(np.uint8).take(decision.labels)
+        for grid, values in ((self.labels, labels), (self.ambiguity, decision.ambiguity)):
+            if len(new := np.flatnonzero(grid.take(first) != values)):
+                _fill(grid, first.take(new), values.take(new), tiles.size)
+
+    def clear(self, tiles: Tiles) -> None:
+        first = tiles.corners[0] * self.labels.shape[1] + tiles.corners[1]
+        for grid in (self.labels, self.ambiguity):
+            _fill(grid, first, np.zeros(len(tiles), np.uint8), tiles.size)
+
+    def paint_all(self, tiles: Tiles, decision: Decision, present: Ints) -> None:
+        """Of a blank raster, given the tiles that cover its view."""
+        rows, columns = tiles.viewport.cells(size := tiles.size)
+        labels = present.astype(np.uint8).take(decision.labels)
+        for grid, values in ((self.labels, labels), (self.ambiguity, decision.ambiguity)):
+            if values.any():
+                lines = values.reshape(rows, 1, columns).repeat(size, 2)
+                grid.reshape(-1, size, grid.shape[1])[:rows, :, : columns * size] = lines
+
+    def paint_pixels(self, tiles: Tiles, labels: Ints) -> None:
+        """`labels` has a square of the model's own classes for each tile."""
+        size = tiles.size
+        rows, columns = tiles.corners // size
+        self.labels.reshape(len(self.labels) // size, size, -1, size)[rows, :, columns] = labels
 
     def settle(self, tiles: Tiles, decision: Decision, sure: Bools, present: Ints) -> None:
         """Paint the tiles whose decision is `sure` to hold all over."""
@@ -112,15 +134,12 @@ class Raster:
         self.paint(tiles[done], Decision(decision.labels[done], decision.ambiguity[done]), present)
 
 
-def _fill(grid: Ints, tiles: Tiles, values: Ints) -> None:
-    # Up to eight pixels of a row are written as one wide number.
-    size, word = tiles.size, min(tiles.size, 8)
-    words = grid.view(f"u{word}")
-    values = values.astype(words.dtype) * words.dtype.type(int("01" * word, 16))
-    if size == word:
-        first = tiles.corners[0] * words.shape[1] + tiles.corners[1] // size
-        words.ravel()[first + np.arange(size)[:, None] * words.shape[1]] = values
-    else:
-        rows, columns = tiles.corners // size
-        squares = words.reshape(len(grid) // size, size, -1, size // word)
-        squares[rows, :, columns, :] = values[:, None, None]
+def _fill(grid: Ints, first: Ints, values: Ints, size: int) -> None:
+    """`first` is the flat place of each square's first pixel."""
+    if size == 1:
+        grid.ravel()[first] = values
+        return
+    # Each row of a square is written as one item.
+    lines = grid.view(f"V{size}")
+    places = first // size + np.arange(size)[:, None] * lines.shape[1]
+    lines.ravel()[places] = values.astype(np.uint8).repeat(size).view(lines.dtype)

@@ -20,8 +20,9 @@ from engine.charts.look import (
     Look,
     veil,
 )
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.model.model import Model
+from engine.model.rules import Ambiguity
 from engine.regions.compute import Regions
 
 # Shades are interpolated in seven bits, so that two of them add up within a byte.
@@ -40,8 +41,8 @@ def fill_regions(
     if display.regions and display.shading:
         depth = veil(regions.confidence, len(model.present)) / DEEPEST_VEIL
         codes |= regions.in_view(_shades(depth, regions.confidence_step, bits))
-    if hatch_ratio and display.hatching and model.classifier.strategy:
-        _hatch(codes, regions.ambiguity, hatch_shade, hatch_ratio)
+    if hatch_ratio and display.hatching and (strategy := model.classifier.strategy):
+        _hatch(codes, regions.ambiguity, strategy.ambiguities, hatch_shade, hatch_ratio)
     indexed = QImage(codes.data, width, height, width, QImage.Format.Format_Indexed8)
     indexed.setColorTable(_colour_table(colours, hatch_shade, display.regions, look))
     return indexed.convertToFormat(QImage.Format.Format_RGB32)
@@ -83,20 +84,23 @@ def _stretched(cells: Ints, step: int) -> Ints:
     return rows[step // 2 :][: len(cells) * step]
 
 
-def _hatch(codes: Ints, ambiguity: Ints, hatch_shade: int, ratio: float) -> None:
-    highest = ambiguity.max(1)
-    if len(some := np.flatnonzero(highest)) == 0:
-        return
-    rows = slice(some[0], some[-1] + 1)
-    for kind, pattern in HATCHES.items():
-        if kind <= highest.max():
-            lines = (ambiguity[rows] == kind.value) & _lines(pattern, *codes.shape, ratio)[rows]
-            codes[rows] |= lines.view(np.uint8) * np.uint8(hatch_shade)
+def _hatch(
+    codes: Ints, ambiguity: Ints, kinds: tuple[Ambiguity, ...], hatch_shade: int, ratio: float
+) -> None:
+    if len(some := np.flatnonzero(ambiguity.max(1))):
+        rows = slice(some[0], some[-1] + 1)
+        lines = (ambiguity[rows] >= _least_hatched(kinds, *codes.shape, ratio)[rows]).view(np.uint8)
+        codes[rows] |= np.multiply(lines, np.uint8(hatch_shade), out=lines)
 
 
-@lru_cache(maxsize=24)
-def _lines(pattern: str, height: int, width: int, ratio: float) -> Bools:
-    """Diagonal lines, as a view of a single row that slides along by one pixel per row."""
+@lru_cache(maxsize=8)
+def _least_hatched(kinds: tuple[Ambiguity, ...], height: int, width: int, ratio: float) -> Ints:
+    """The first kind with a line through each pixel. A later one has all of its lines, and more."""
     row = np.arange(height + width - 1) % round(HATCH_SPACING * 1.4 * ratio) < max(1, round(ratio))
     rising = np.lib.stride_tricks.sliding_window_view(row, width)
-    return {"/": rising, "\\": rising[::-1]}[pattern] if pattern != "x" else rising | rising[::-1]
+    least = np.full((height, width), 255, np.uint8)
+    for kind in reversed(kinds):
+        for lines, patterns in ((rising, "/x"), (rising[::-1], "\\x")):
+            if HATCHES[kind] in patterns:
+                least[lines] = kind
+    return least

@@ -36,7 +36,8 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     else:
         stale = _stale_cells(target, features, changes, previous.memory)
         corners = np.stack(np.divmod(np.flatnonzero(stale), stale.shape[1])) * cell
-        raster = previous.raster.cleared(Tiles(viewport, corners, cell))
+        raster = previous.raster.copy()
+        raster.clear(Tiles(viewport, corners, cell))
         confidence, step = previous.confidence.copy(), previous.confidence_step
         painting = Painting(target, raster, confidence, step, previous.memory.copy())
     if stale.any():
