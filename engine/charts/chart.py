@@ -23,6 +23,7 @@ class Line:
     width: float = 1.5
     dashed: bool = False
     label: str = ""
+    opacity: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from engine.core.arrays import Floats
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.core.limits import MAX_CLASSES, MAX_ROWS
 from engine.data import shapes
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.recipe import Recipe
-from engine.data.shapes import Drawn, Gaussians
+from engine.data.shapes import Drawn, Gaussians, Shape
 from engine.data.styles import styled
 
 DECIMALS = 6
@@ -21,7 +22,10 @@ Draw = Callable[[Recipe, "np.random.Generator"], Drawn]
 
 @dataclass(frozen=True)
 class Generator:
-    """`truth` gives the distribution that the points come from, if it is Gaussian."""
+    """`truth` gives the distribution that the points come from, if it is Gaussian.
+
+    If not, `odds` gives a row per class that is proportional to its probability at each position.
+    """
 
     title: str
     help: str
@@ -29,6 +33,7 @@ class Generator:
     defaults: Recipe
     draw: Draw
     truth: Callable[[Recipe], Gaussians] | None = None
+    odds: Callable[[Recipe, Floats], Floats] | None = None
 
 
 def generate(recipe: Recipe, rounded: bool = True) -> Dataset:
@@ -69,6 +74,11 @@ def _gaussian(
     return Generator(title, help, counts, defaults, partial(shapes.gaussian_clouds, truth), truth)
 
 
+def _blurred(title: str, help: str, counts: range, defaults: Recipe, shape: Shape) -> Generator:
+    draw, odds = partial(shapes.blurred, shape), partial(shapes.blurred_odds, shape)
+    return Generator(title, help, counts, defaults, draw, odds=odds)
+
+
 _ALL = (
     _gaussian(
         "Blobs",
@@ -91,28 +101,28 @@ _ALL = (
         Recipe("unequal", 200),
         shapes.unequal,
     ),
-    Generator(
+    _blurred(
         "Moons",
         "Interlocking arcs, which take k-NN or a cubic to separate.",
         range(2, 5),
         Recipe("moons", 200),
         shapes.moons,
     ),
-    Generator(
+    _blurred(
         "Circles",
         "Rings around one centre: hopeless for a line, easy at degree 2.",
         range(2, 6),
         Recipe("circles", 200),
         shapes.circles,
     ),
-    Generator(
+    _blurred(
         "Spirals",
         "Arms that wind around each other, which k-NN follows with ease.",
         range(2, 7),
         Recipe("spirals", 300),
         shapes.spirals,
     ),
-    Generator(
+    _blurred(
         "XOR",
         "Opposite corners share a class. The product x·y separates them; no line does.",
         range(2, 3),
@@ -125,6 +135,7 @@ _ALL = (
         range(2, 10),
         Recipe("bands", 200, classes=4),
         shapes.bands,
+        odds=shapes.band_odds,
     ),
     _gaussian(
         "Classes in a row",
@@ -140,7 +151,7 @@ _ALL = (
         Recipe("imbalanced", 200),
         shapes.imbalanced,
     ),
-    Generator(
+    _blurred(
         "An outlier",
         "One point in forty lies far out. It swings LDA's boundary, but not logistic regression's.",
         range(2, 3),

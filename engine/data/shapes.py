@@ -1,11 +1,12 @@
 """The geometry of the generated data sets, each sized for the blank canvas."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, blocks
 from engine.core.jobs import checkpoint
 from engine.data.recipe import Recipe
 
@@ -19,6 +20,12 @@ class Gaussians(NamedTuple):
 
 
 Drawn = tuple[Floats, Ints]
+# Gives each point's centre and the deviation of the round noise around it. It gets the labels,
+# and a function that gives each point a place from 0 to 1 along its class's curve.
+Shape = Callable[[Recipe, Ints, Callable[[], Floats]], tuple[Floats, float]]
+# A class's density is summed over this many centres. Two classes' are a multiple of forty.
+CENTRES = 120
+_BAND_REACH, _BAND_DIRECTION = 4.5, np.array([0.8, 0.6])
 
 
 def _labels(recipe: Recipe, priors: Floats | None = None) -> Ints:
@@ -113,46 +120,77 @@ def _along(labels: Ints, rng: "np.random.Generator") -> Floats:
     return places
 
 
-def moons(recipe: Recipe, rng: "np.random.Generator") -> Drawn:
+def blurred(shape: Shape, recipe: Recipe, rng: "np.random.Generator") -> Drawn:
     labels = _labels(recipe)
+    return rng.normal(*shape(recipe, labels, lambda: _along(labels, rng))), labels
+
+
+def blurred_odds(shape: Shape, recipe: Recipe, positions: Floats) -> Floats:
+    """Each class's density at each column, up to a factor, by the midpoint rule along its curve."""
+    even = replace(recipe, size=CENTRES * recipe.classes)
+    places = (np.arange(even.size) % CENTRES + 0.5) / CENTRES
+    centres, deviation = shape(even, _labels(even), lambda: places)
+    odds = np.empty((recipe.classes, positions.shape[1]))
+    for part in blocks(odds.shape[1], even.size):
+        # −|x − centre|² / 2, less the term in x alone.
+        nearness = centres @ positions[:, part] - (centres**2).sum(1, keepdims=True) / 2
+        heights = np.exp(np.maximum((nearness - nearness.max(0)) / deviation**2, -50))
+        odds[:, part] = heights.reshape(recipe.classes, CENTRES, -1).sum(1)
+    return odds
+
+
+def moons(recipe: Recipe, labels: Ints, along: Callable[[], Floats]) -> tuple[Floats, float]:
     radius = 8.4 / (recipe.classes + 1)
-    points = _polar(radius, np.pi * _along(labels, rng))
+    points = _polar(radius, np.pi * along())
     points[:, 0] += radius * (labels - (recipe.classes - 1) / 2)
     points[:, 1] = (points[:, 1] - radius / 4) * (1 - 2 * (labels % 2))
-    return rng.normal(points, 0.4 * radius * recipe.noise), labels
+    return points, 0.4 * radius * recipe.noise
 
 
-def circles(recipe: Recipe, rng: "np.random.Generator") -> Drawn:
-    labels = _labels(recipe)
+def circles(recipe: Recipe, labels: Ints, along: Callable[[], Floats]) -> tuple[Floats, float]:
     gap = 3.9 / (recipe.classes - 0.3)
-    points = _polar(gap * (labels + 0.7), 2 * np.pi * _along(labels, rng))
-    return rng.normal(points, 0.45 * gap * recipe.noise), labels
+    points = _polar(gap * (labels + 0.7), 2 * np.pi * along())
+    return points, 0.45 * gap * recipe.noise
 
 
-def spirals(recipe: Recipe, rng: "np.random.Generator") -> Drawn:
-    labels = _labels(recipe)
-    out = 0.12 + 0.88 * _along(labels, rng) ** 0.7
+def spirals(recipe: Recipe, labels: Ints, along: Callable[[], Floats]) -> tuple[Floats, float]:
+    out = 0.12 + 0.88 * along() ** 0.7
     points = _polar(4.4 * out, 2 * np.pi * (3 * out + labels) / recipe.classes)
-    return rng.normal(points, 0.5 * recipe.noise), labels
+    return points, 0.5 * recipe.noise
 
 
-def xor(recipe: Recipe, rng: "np.random.Generator") -> Drawn:
-    labels = _labels(recipe)
+def xor(recipe: Recipe, labels: Ints, along: Callable[[], Floats]) -> tuple[Floats, float]:
     side = 1 - 2 * (np.arange(recipe.size) % 2)
     corners = 2.2 * np.stack([side, side * (1 - 2 * labels)], axis=1)
-    return rng.normal(corners, 0.45 + 1.2 * recipe.noise), labels
+    return corners, 0.45 + 1.2 * recipe.noise
 
 
 def bands(recipe: Recipe, rng: "np.random.Generator") -> Drawn:
     # A linear score with logistic noise, cut at thresholds, is just what the ordinal model assumes.
-    points = rng.uniform(-4.5, 4.5, (recipe.size, 2))
-    blur = rng.logistic(0, 2.5 * recipe.noise / recipe.classes, recipe.size)
-    return points[np.argsort(points @ [0.8, 0.6] + blur)], _labels(recipe)
+    points = rng.uniform(-_BAND_REACH, _BAND_REACH, (recipe.size, 2))
+    blur = rng.logistic(0, _band_blur(recipe), recipe.size)
+    return points[np.argsort(points @ _BAND_DIRECTION + blur)], _labels(recipe)
 
 
-def outlier(recipe: Recipe, rng: "np.random.Generator") -> Drawn:
-    labels = _labels(recipe)
+def _band_blur(recipe: Recipe) -> float:
+    return 2.5 * recipe.noise / recipe.classes
+
+
+def band_odds(recipe: Recipe, positions: Floats) -> Floats:
+    """Each class's probability, with the thresholds that a large sample would be cut at."""
+
+    def below(cuts: Floats, scores: Floats) -> Floats:
+        return (1 + np.tanh((cuts[:, None] - scores) / (2 * _band_blur(recipe)))) / 2
+
+    side = _BAND_REACH * (np.arange(1, 82, 2) / 41 - 1)
+    square = np.add.outer(*np.outer(_BAND_DIRECTION, side)).ravel()
+    tried = np.linspace(-2 * _BAND_REACH, 2 * _BAND_REACH, 181)
+    cuts = np.interp(_even(recipe).cumsum()[:-1], below(tried, square).mean(1), tried)
+    return np.diff(below(cuts, _BAND_DIRECTION @ positions), axis=0, prepend=0, append=1)
+
+
+def outlier(recipe: Recipe, labels: Ints, along: Callable[[], Floats]) -> tuple[Floats, float]:
     centres = np.array([[-3.6, -2.4], [-1.9, -2.4]])[labels]
     # Far out on their own class's side: harmless to logistic regression, but not to a mean.
     centres[-max(1, recipe.size // 40) :] = [4.2, 2.6]
-    return rng.normal(centres, 0.25 + 0.5 * recipe.noise), labels
+    return centres, 0.25 + 0.5 * recipe.noise

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from engine.charts.chart import Chart, Key, Layer
 from engine.core.arrays import Floats, Ints
+from engine.data.recipe import Recipe
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Position
 from engine.insight.sheet import Sheet
@@ -153,7 +154,8 @@ class Panel:
     in place of the fitted one. `dragged` says what moving the `handle` does. `figure` makes the
     exported charts, if they are not those on show. `readings` are for lessons. With `hides_marks`,
     the layers take the place of the model's own marks. A panel that `is_unfinished` is shown, and
-    asked for again at once.
+    asked for again at once. One that `is_costly` leaves the canvas at any change, and waits for a
+    drag to rest. Layers are left off an axis of categories, unless the panel `knows_bands`.
     """
 
     controls: Sequence[Control]
@@ -168,13 +170,15 @@ class Panel:
     figure: Callable[[], Sequence[Chart]] | None = None
     readings: Mapping[str, float] = field(default_factory=dict)
     is_unfinished: bool = False
+    is_costly: bool = False
+    knows_bands: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Question:
     """`options` is an instance of the tab's. `position` is what the tab follows, if it is anywhere.
 
-    `bounds` are those of the canvas.
+    `bounds` are those of the canvas. `recipe` drew the points, which may have been edited since.
     """
 
     outcome: Outcome
@@ -182,6 +186,7 @@ class Question:
     bounds: Bounds
     position: Position | None = None
     memory: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    recipe: Recipe | None = None
 
     @property
     def fit(self) -> Fit:

@@ -8,6 +8,7 @@ from engine.core.limits import MOST_MODELS
 from engine.settings.tab import Options, Tab
 
 Count = Annotated[int, Meta(ge=0, le=10**6)]
+FEWEST_REFITS, MOST_REFITS = 2, 100
 _Start = Annotated[float, Meta(ge=-1e4, le=1e4)]
 
 
@@ -56,6 +57,12 @@ class _Compare(Options, frozen=True):
     disagreement: bool = True
 
 
+class _Variance(Options, frozen=True):
+    refits: Annotated[int, Meta(ge=FEWEST_REFITS, le=MOST_REFITS)] = 20
+    bayes: bool = True
+    bootstrap: bool = False
+
+
 # A family that is trained by a solver may list these three among its own.
 TRAINING = Tab("training", "Training", "Play the solver's steps, or race all four.", _Training)
 SURFACE = Tab(
@@ -79,6 +86,13 @@ STRATEGIES = Tab(
 WHY = Tab("why", "Why this class?", "The arithmetic at the probe.")
 SCORES = Tab(
     "scores", "Scores", "The confusion matrix, precision, recall, log-loss and ROC curves.", _Scores
+)
+VARIANCE = Tab(
+    "variance",
+    "Variance",
+    "How the boundary changes from one sample to the next, and the learning curve.",
+    _Variance,
+    "engine.insight.variance:show",
 )
 COMPARE = Tab("compare", "Compare", "Up to four models side by side, live.", _Compare)
 POINTS = Tab("points", "Points", "Exact values and predictions, and new cases to classify.")

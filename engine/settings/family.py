@@ -49,6 +49,8 @@ class Family:
     needs_row_order: Callable[[Values], bool] = lambda _: False
     # Its solver stops short of the optimum, where the rows' order would show, so they are sorted.
     needs_sorted_rows: bool = False
+    # With fewer training points, it cannot do what its settings say.
+    fewest_rows: Callable[[Values], int] = lambda _: 0
     # Its answer follows the seed.
     is_random: bool = False
     # Two lone points give their perpendicular bisector.

@@ -16,6 +16,9 @@ from gui.inspectors.panel_parts import VIEWS, PartView
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, row, tab_after
+from gui.widgets.pace import Paced
+
+_REST_MS = 120
 
 
 class PanelTab(LinkedInspector[tuple[Question, Panel]]):
@@ -36,13 +39,16 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
             moved = overlays.probe_changed if tab.follows == "probe" else overlays.hover_changed
             moved.connect(lambda: self.recompute(flowing=True))
         self.follow_canvas(self.paced(lambda _: self.recompute(flowing=True)))
+        self._resting = Paced(self, self.recompute)
+        self._timers.append(self._resting)
         workspace.document.changed.connect(self._follow_document)
 
     def work(self, outcome: Outcome) -> Callable[[], tuple[Question, Panel]]:
         overlays, family = self.workspace.overlays, outcome.settings.family
         position = {"probe": overlays.probe, "mouse": overlays.hover}.get(self._tab.follows)
         bounds = canvas_bounds(self.workspace)
-        question = Question(outcome, self.options, bounds, position, self._memory)
+        recipe = self.workspace.document.source.recipe
+        question = Question(outcome, self.options, bounds, position, self._memory, recipe)
         name = self._tab.show
 
         def answer() -> tuple[Question, Panel]:
@@ -66,9 +72,13 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         is_answered = question.options == self.options
         for name, item in named.items():
             self.views[name].show(item, is_new or is_answered)
+        document = self.workspace.document
+        if panel.is_costly and not question.outcome.is_of(document.data, document.settings):
+            self.annotate(Annotation(hides_marks=panel.hides_marks))
+            return
         lapses = panel.model is not None or panel.focus is not None
         # What a family draws takes the plane to be flat.
-        is_flat = not question.outcome.plane.has_bands
+        is_flat = panel.knows_bands or not question.outcome.plane.has_bands
         self.annotate(
             Annotation(
                 panel.layers if is_flat else (),
@@ -127,6 +137,16 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
             played = {each.option: "end" for each in panel.controls if isinstance(each, Player)}
             self.options = self.options.changed(played)
             self.annotate()
+        if self.result is not None and self.result[1].is_costly:
+            self._channel.cancel()
+            self.annotate(Annotation(hides_marks=self.result[1].hides_marks))
+            self._outcome_changed()
+
+    def _outcome_changed(self) -> None:
+        if self.result is not None and self.result[1].is_costly:
+            self._resting.start(_REST_MS if self.workspace.document.in_gesture else _REST_MS // 3)
+        else:
+            super()._outcome_changed()
 
     def _refuse(self, error: Exception) -> None:
         self._memory = {}

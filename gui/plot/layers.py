@@ -16,6 +16,8 @@ from gui.plot.markers import Marker, stamp, thinned
 
 # Qt strokes a wide path in time that grows with its square, and separate segments in linear time.
 _LONGEST_PATH = 60
+# Smoothing makes a wide segment three times as costly, and a hairline is cheaper than either.
+_MOST_SMOOTH, _MOST_WIDE = 6_000, 20_000
 
 
 def pen(colour: str, width: float, dashed: bool, look: Look) -> QPen:
@@ -60,15 +62,24 @@ def draw_layers(painter: QPainter, mapping: Mapping, layers: Iterable[Layer], lo
 def _draw_line(painter: QPainter, mapping: Mapping, line: Line, look: Look) -> None:
     x, y = mapping.x(line.x), mapping.y(line.y)
     stroke = pen(line.colour, line.width, line.dashed, look)
+    stroke.setColor(translucent(look.colour(line.colour), line.opacity))
     if line.dashed or len(x) <= _LONGEST_PATH:
         painter.strokePath(pg.arrayToQPath(x, y, "finite"), stroke)
         return
     ends = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
     ends = np.ascontiguousarray(ends[np.isfinite(ends).all(1)], float)
     if len(ends):
-        stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
+        # Caps overlap, which would show as beads on a translucent line.
+        caps = Qt.PenCapStyle
+        stroke.setCapStyle(caps.SquareCap if line.opacity == 1 else caps.FlatCap)
+        painter.save()
+        if len(ends) > _MOST_WIDE:
+            stroke.setWidth(0)
+        elif len(ends) > _MOST_SMOOTH:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(stroke)
         painter.drawLines(*as_c_array(ends, QLineF))
+        painter.restore()
 
 
 def _draw_guide(painter: QPainter, mapping: Mapping, guide: Guide, look: Look) -> None:

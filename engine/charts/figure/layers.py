@@ -17,7 +17,7 @@ def draw_layer(layer: Layer, plot: PlotArea) -> None:
         case Scene():
             draw_scene(layer, plot)
         case Line():
-            pen.line(layer.x, layer.y, layer.colour, layer.width, layer.dashed)
+            pen.line(layer.x, layer.y, layer.colour, layer.width, layer.dashed, alpha=layer.opacity)
         case Dots():
             many = len(layer.x) > MAX_VECTOR_POINTS
             pen.dots(layer.x, layer.y, layer.colour, layer.marker, layer.radius, layer.hollow, many)

@@ -59,5 +59,6 @@ FAMILY = Family(
     uses_only_distances=True,
     memorises=True,
     needs_row_order=lambda _: True,
+    fewest_rows=lambda values: 0 if (k := values[K]) == "cv" else k + 1,
     bisects=True,
 )
