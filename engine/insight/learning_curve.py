@@ -39,8 +39,11 @@ def refitted(data: Dataset, settings: Settings) -> Model | InputError:
         return refusal
 
 
-def learning_curve(question: Question, resampler: Resampler) -> LearningCurve:
-    """As much as is made so far. A size at which any fit is refused is left out."""
+def learning_curve(question: Question, resampler: Resampler, waits: bool) -> LearningCurve:
+    """As much as is made so far, which is nothing while it `waits`.
+
+    A size at which any fit is refused is left out.
+    """
     trials, settings = resampler.trials, question.fit.model.settings
     largest = min((len(known) for known, _ in trials), default=0)
     classes = int(np.count_nonzero(resampler.training.counts))
@@ -58,7 +61,8 @@ def learning_curve(question: Question, resampler: Resampler) -> LearningCurve:
         ]
 
     tasks = [(size, trial) for size in sizes for trial in trials]
-    made = question.gradually("learning curve", tasks, errors, (question.fit, resampler))
+    key = question.fit, resampler
+    made = [] if waits else question.gradually("learning curve", tasks, errors, key)
     done = len(made) // max(len(trials), 1)
     table = np.reshape(made[: done * len(trials)], (done, len(trials), 2))
     kept = np.isfinite(table).all((1, 2))

@@ -30,7 +30,7 @@ from engine.regions.tracing import Grid
 _GRID_SAMPLES = 40_000
 # More than this would take longer to paint than a frame.
 _MOST_CORNERS = 80_000
-_WIDTH, _OPACITY = 1.8, 0.5
+_OPACITY = 0.5
 _FULL_BAR = 0.2
 _MEANINGS = {
     "variance": "Variance: how often a refit differs from the majority.",
@@ -115,8 +115,10 @@ def _refit_layers(lines: Sequence[Floats], apart: bool) -> list[Line]:
         return []
     label = counted(len(shown), "refit")
     opacity = _OPACITY * min(1, 20 / len(shown)) ** 0.5
+    # Intricate lines are thinner, or they would bury the points.
+    width = float(np.interp(np.mean([line.shape[1] for line in shown]), (80, 200), (1.8, 1.0)))
     return [
-        Line(x, y, "accent", _WIDTH, label=label * (index == 0), opacity=opacity)
+        Line(x, y, "accent", width, label=label * (index == 0), opacity=opacity)
         for index, (x, y) in enumerate(shown if apart else [np.hstack(shown)])
     ]
 
@@ -137,7 +139,7 @@ def _summary(
     shown = [name for name in _MEANINGS if name in readings]
     notes = [_MEANINGS[name] for name in shown]
     if size < total:
-        notes.append(f"The model itself has {total:,} points, and so varies less.")
+        notes.append(f"The model itself is trained on {total:,} points.")
     if refusals := [each for each in tried if isinstance(each, InputError)]:
         notes.insert(0, f"{len(refusals)} more failed: {without_flags(str(refusals[0]))}")
     bars = [Bar(n.title(), readings[n], percent(readings[n]), _COLOURS[n]) for n in shown]
@@ -182,7 +184,7 @@ def show(question: Question) -> Panel:
     refits = [refit for refit in tried if isinstance(refit, Refit)]
     if not refits and not is_unfinished:
         raise InputError(f"The model could not be fitted to any of the samples. {tried[0]}")
-    curve = learning_curve(question, resampler)
+    curve = learning_curve(question, resampler, waits=len(tried) < FEWEST_REFITS)
 
     readings = {"refits": len(refits), "fresh": resampler.recipe is not None, "bayes": 0.0}
     readings |= _measures(refits, truth)
@@ -214,7 +216,7 @@ def show(question: Question) -> Panel:
 
     def figure() -> list[Chart]:
         numbers = [f"{n.title()}: {percent(readings[n])}." for n in _MEANINGS if n in readings]
-        refit_lines = tuple(replace(line, width=1.2) for line in _refit_layers(lines, apart=True))
+        refit_lines = tuple(_refit_layers(lines, apart=True))
         # Markers cover the lines, but a crowd would hide them.
         is_crowd = len(fit.data) > MOST_MARKERS
         layers = picture.layers + refit_lines if is_crowd else refit_lines + picture.layers

@@ -16,7 +16,6 @@ from gui.inspectors.panel_parts import VIEWS, PartView
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, row, tab_after
-from gui.widgets.pace import Paced
 
 _REST_MS = 120
 
@@ -39,8 +38,6 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
             moved = overlays.probe_changed if tab.follows == "probe" else overlays.hover_changed
             moved.connect(lambda: self.recompute(flowing=True))
         self.follow_canvas(self.paced(lambda _: self.recompute(flowing=True)))
-        self._resting = Paced(self, self.recompute)
-        self._timers.append(self._resting)
         workspace.document.changed.connect(self._follow_document)
 
     def work(self, outcome: Outcome) -> Callable[[], tuple[Question, Panel]]:
@@ -144,7 +141,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
 
     def _outcome_changed(self) -> None:
         if self.result is not None and self.result[1].is_costly:
-            self._resting.start(_REST_MS if self.workspace.document.in_gesture else _REST_MS // 3)
+            self._pace.start(_REST_MS if self.workspace.document.in_gesture else _REST_MS // 3)
         else:
             super()._outcome_changed()
 
