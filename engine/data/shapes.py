@@ -180,7 +180,8 @@ def band_odds(recipe: Recipe, positions: Floats) -> Floats:
     """Each class's probability, with the thresholds that a large sample would be cut at."""
 
     def below(cuts: Floats, scores: Floats) -> Floats:
-        return (1 + np.tanh((cuts[:, None] - scores) / (2 * _band_blur(recipe)))) / 2
+        rising: Floats = np.tanh((cuts[:, None] - scores) / (2 * _band_blur(recipe)))
+        return (1 + rising) / 2
 
     side = _BAND_REACH * (np.arange(1, 82, 2) / 41 - 1)
     square = np.add.outer(*np.outer(_BAND_DIRECTION, side)).ravel()

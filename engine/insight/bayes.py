@@ -49,7 +49,7 @@ def bayes_rule(recipe: Recipe) -> Rule | None:
     if (truth := gaussians(recipe)) is not None:
         return partial(bayes_labels, truth)
     odds = checked(recipe).odds
-    if odds is None or recipe.noise == 0:
+    if odds is None or recipe.noise < 10**-DECIMALS:
         return None
     return lambda positions: odds(recipe, positions).argmax(0)
 

@@ -303,7 +303,7 @@ def test_bayes_rule_and_when_it_lapses():
     assert bayes_for(recipe, replace(data, labels=2 - data.labels)) is not None
     assert bayes_for(recipe, replace(data, labels=np.roll(data.labels, 1))) is None
     assert bayes_for(recipe, replace(data, points=data.points + 1)) is None
-    assert bayes_for(clean := Recipe("moons", noise=0), generate(clean)) is None
+    assert bayes_for(Recipe("moons", noise=0), generate(Recipe("moons", noise=0))) is None
 
 
 def test_disagreement_is_the_area_between_the_boundaries():

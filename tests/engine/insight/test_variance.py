@@ -105,7 +105,9 @@ def test_the_learning_curve_prepares_inside_each_fit():
     for fold, (known, unseen) in enumerate(splits):
         assert sorted(known + unseen) == list(range(100))
         assert set(folds(data, 0)[unseen]) == {fold}
-    pipeline = make_pipeline(SimpleImputer(), StandardScaler(), KNeighborsClassifier(7))
+    pipeline = make_pipeline(
+        SimpleImputer(strategy="median"), StandardScaler(), KNeighborsClassifier(7)
+    )
     _, training, held_out = model_selection.learning_curve(
         pipeline, points, labels, train_sizes=ours.sizes, cv=splits
     )
