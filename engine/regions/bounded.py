@@ -15,13 +15,9 @@ from engine.regions.tiles import Raster, Tiles
 
 # Single precision is plenty for shading, and its exponential is several times as quick.
 _SINGLE_PRECISION_UP_TO = 80
-import os
 
 from engine.model.rules import Highest
 from engine.regions.contests import paint_pairs
-
-_SPLIT_SIZE = int(os.environ.get("P", 0))
-_FEW_NUMBERS = 0
 
 
 class ScoreField(Protocol):
