@@ -31,7 +31,7 @@ _STILLS = {
         {"race": True, "step": 4},
     ),
     "projection": (Recipe("correlated", 150, 0.4, 3), {"algorithm": "lda"}, "projection", {}),
-    "choose-k": (Recipe("moons", 200, 0.6), {"algorithm": "knn"}, "k", {}),
+    "tune": (Recipe("moons", 200, 0.6), {"algorithm": "knn"}, "tune", {}),
 }
 
 

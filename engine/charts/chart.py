@@ -132,7 +132,7 @@ class Chart:
     With `log_y`, layers and bounds still hold plain values. `keys` are legend entries beyond
     those of labelled layers. With `decades_x`, each x is the base-ten logarithm of the value that
     the axis shows. With `shares_y`, only heights from 0 to 1 are numbered. An axis with `bands`
-    shows their names in place of numbers.
+    shows their names in place of numbers, and `x_ticks` (place, text) do the same across.
     """
 
     layers: tuple[Layer, ...]
@@ -146,6 +146,7 @@ class Chart:
     keys: tuple[Key, ...] = ()
     caption: str = ""
     decades_x: bool = False
+    x_ticks: tuple[tuple[float, str], ...] = ()
     shares_y: bool = False
     bands: AxisBands = (None, None)
 

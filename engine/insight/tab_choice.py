@@ -1,11 +1,11 @@
 """Which inspectors there are for a model."""
 
-from engine.insight.tabs import BINARIES, COMPARE, POINTS, SCORES, STRATEGIES, VARIANCE, WHY
+from engine.insight.tabs import BINARIES, COMPARE, POINTS, SCORES, STRATEGIES, TUNE, VARIANCE, WHY
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
 from engine.settings.tab import Tab
 
-_ALWAYS = WHY, SCORES, VARIANCE, COMPARE, POINTS
+_ALWAYS = WHY, SCORES, TUNE, VARIANCE, COMPARE, POINTS
 
 
 def tabs_for(settings: Settings) -> list[Tab]:

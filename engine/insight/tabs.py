@@ -1,6 +1,7 @@
 """The inspectors that belong to no one family."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
 
@@ -49,6 +50,24 @@ class _Scores(Options, frozen=True):
     cell: tuple[Count, Count] | None = None
 
 
+class _Tune(Options, frozen=True):
+    setting: str | None = None
+    largest: Annotated[float, Meta(ge=0, le=1e30)] | None = None
+    fold: Count | Literal["end"] = "end"
+    all_points: bool = False
+
+    def __post_init__(self) -> None:
+        # The families import this file, and the settings import them.
+        from engine.settings.settings import SETTINGS
+
+        if self.setting is not None and self.setting not in SETTINGS:
+            raise ValueError(f"There is no setting named {self.setting!r}")
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """One setting's largest value means nothing to another."""
+        return super().changed({"largest": None, **changes} if "setting" in changes else changes)
+
+
 class _Compare(Options, frozen=True):
     pins: Annotated[
         tuple[dict[str, bool | int | float | str], ...], Meta(max_length=MOST_MODELS)
@@ -93,6 +112,14 @@ VARIANCE = Tab(
     "How the boundary changes from one sample to the next, and the learning curve.",
     _Variance,
     "engine.insight.variance:show",
+)
+TUNE = Tab(
+    "tune",
+    "Tune",
+    "The training and cross-validated error against a setting, and the folds one by one.",
+    _Tune,
+    "engine.insight.tune:show",
+    follows="mouse",
 )
 COMPARE = Tab("compare", "Compare", "Up to four models side by side, live.", _Compare)
 POINTS = Tab("points", "Points", "Exact values and predictions, and new cases to classify.")

@@ -12,6 +12,7 @@ from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES, MAX_FEATURES
 from engine.files.kinds import opened
 from engine.files.stored import Record, upgraded
+from engine.lessons.renamed import rename_inspectors
 
 VERSION = 2
 MAX_LESSON_BYTES = 256 << 10
@@ -121,6 +122,7 @@ def read_fields(path: Path) -> LessonFields:
             f"It was written for a newer Separatrix (format {version}; this one reads up to "
             f"{VERSION}). Update Separatrix to open it."
         )
+    rename_inspectors(table)
     if version > 1:
         return msgspec.convert(table, LessonFields)
     fields = msgspec.convert(_with_scale_as_choice(table), LessonFields)

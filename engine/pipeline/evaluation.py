@@ -66,7 +66,7 @@ def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation
     per training row, it fills in the probabilities or scores of the points left out.
     """
     data, model, settings = fit.training, fit.model, fit.model.settings
-    check_refits(data, settings.folds, nested=fit.chosen != settings)
+    check_refits(data, settings.folds, nested=fit.has_choice)
     dealt = folds(data, settings.seed, settings.folds)
     if dealt.max() < 0:
         return None

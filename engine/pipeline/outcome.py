@@ -50,6 +50,8 @@ class Outcome:
             return held
         if self.fit is None or not held.is_of(data, settings.at_threshold(self.settings.threshold)):
             return None
+        if self.fit.has_choice and self.fit.model.takes_threshold:
+            return None
         fit = self.fit.at_threshold(settings.threshold)
         return replace(held, settings=settings, model=fit.model, fit=fit, classified=None)
 

@@ -53,6 +53,11 @@ class Fit:
     warm_start: tuple[Floats | None, ...]
     _memory: dict[str, Any] = field(default_factory=dict, init=False)
 
+    @property
+    def has_choice(self) -> bool:
+        """Whether cross-validation chose a setting, by the errors at this fit's threshold."""
+        return self.chosen != self.model.settings
+
     def at_threshold(self, threshold: float) -> "Fit":
         model, chosen = self.model.at_threshold(threshold), self.chosen.at_threshold(threshold)
         moved = replace(self, model=model, chosen=chosen)
@@ -60,8 +65,11 @@ class Fit:
         return moved
 
     def remembered(self, name: str, make: Callable[["Fit"], T]) -> T:
-        """Made from this fit without a threshold, and kept for as long as only that moves."""
-        plain = self.at_threshold(Settings.threshold.default)
+        """Made from this fit without a threshold, and kept for as long as only that moves.
+
+        A fit that `has_choice` keeps its threshold, since it is trained anew for another.
+        """
+        plain = self if self.has_choice else self.at_threshold(Settings.threshold.default)
         if not self.model.takes_threshold:
             return make(plain)
         if name not in self._memory:

@@ -10,6 +10,12 @@ from engine.core.typed_numbers import typed_number
 T = TypeVar("T")
 
 
+def round_numbers(low: float, high: float) -> list[float]:
+    """1, 2 and 5 times the powers of ten."""
+    numbers = (float(f"{digit}e{power}") for power in range(-30, 31) for digit in (1, 2, 5))
+    return [number for number in numbers if low <= number <= high]
+
+
 class Values(Protocol):
     def __getitem__(self, setting: "Setting[T]") -> T: ...
 
@@ -55,6 +61,18 @@ class Setting(Generic[T]):
     @property
     def kind(self) -> type:
         return type(self.default if self.first is None else self.first)
+
+    @property
+    def steps(self) -> Sequence[float]:
+        """What a number's slider, or else its arrows, step through."""
+        low, high = self.bounds
+        if self.stops is not None:
+            return self.stops or (round_numbers(low, high) if low else range(10**6))
+        if high < 1:
+            return [step / 20 for step in range(round(high * 20) + 1)]
+        if self.kind is float:
+            return [0] * (low == 0) + round_numbers(max(low, 1e-4), min(high, 1e3))
+        return range(int(low), int(min(high, 100)) + 1)
 
     def accepts(self, value: object) -> bool:
         if self.kind is bool or isinstance(value, bool):

@@ -29,6 +29,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         self._memory: dict[str, tuple[object, Any]] = {}
         self.views: dict[str, PartView] = {}
         self._shape: object = None
+        self._undo_step: object = None
         self._sheet = QWidget()
         self._frame = column(self._sheet, margins=(6, 5, 6, 4))
         self.body.setLayout(self._frame)
@@ -84,7 +85,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
                 panel.title,
                 panel.focus,
                 panel.handle,
-                follows_mouse=self._tab.follows == "mouse",
+                follows_mouse=self._tab.follows == "mouse" and bool(panel.layers),
                 hides_marks=panel.hides_marks,
             )
         )
@@ -113,14 +114,21 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         tab_after(self.need, self._sheet)
 
     def _view_for(self, item: Any) -> PartView:
-        return VIEWS[type(item)](item, self.workspace, self._reply)
+        view = VIEWS[type(item)](item, self.workspace, self._reply)
+        if isinstance(item, Plot):
+            view.widget.held.connect(self._hold)
+        return view
+
+    def _hold(self, is_held: bool) -> None:
+        """All that is chosen while the mouse is held is one undo step."""
+        self._undo_step = object() if is_held else None
 
     def _reply(self, reply: Reply) -> None:
         if reply.options:
             self.options = self.options.changed(reply.options)
             self.recompute(flowing=True)
         if reply.settings:
-            self.workspace.document.change_settings(reply.settings, ("setting", *reply.settings))
+            self.workspace.document.change_settings(reply.settings, self._undo_step)
         if reply.probe is not None:
             self.workspace.overlays.set_probe(reply.probe)
 

@@ -14,12 +14,13 @@ from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
 from engine.features.column_choice import for_table
 from engine.files.samples import SAMPLES, load_sample
+from engine.settings.setting import round_numbers
 from gui.core.worker import Channel
 from gui.panels.settings_form import connect_sliding, form_layout
 from gui.state.work import Edition, Origin, Provenance
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, row
-from gui.widgets.number import NumberField, round_numbers
+from gui.widgets.number import NumberField
 from gui.widgets.text import label, tip
 
 _SIZES = sorted({*round_numbers(10, 1e5), 150, 300})

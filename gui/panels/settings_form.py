@@ -1,6 +1,6 @@
 """Controls for a group of settings, derived from their declarations."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -22,20 +22,8 @@ from engine.settings.settings import SETTINGS, Settings
 from gui.panels.family_list import FamilyList
 from gui.state.document import Document
 from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described
-from gui.widgets.number import NumberField, round_numbers
+from gui.widgets.number import NumberField
 from gui.widgets.text import tip
-
-
-def _stops(setting: Setting[Any]) -> Sequence[float]:
-    """What the slider, or else the arrows, step through."""
-    low, high = setting.bounds
-    if setting.stops is not None:
-        return setting.stops or (round_numbers(low, high) if low else range(10**6))
-    if high < 1:
-        return [step / 20 for step in range(round(high * 20) + 1)]
-    if setting.kind is float:
-        return [0] * (low == 0) + round_numbers(max(low, 1e-4), min(high, 1e3))
-    return range(int(low), int(min(high, 100)) + 1)
 
 
 def names_in(*groups: str) -> list[str]:
@@ -120,7 +108,7 @@ class SettingsForm(QWidget):
             return combo
         field = NumberField(
             spec.label,
-            _stops(spec),
+            spec.steps,
             spec.parse,
             spec.stops != (),
             spec.word,

@@ -75,7 +75,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         wanted, size, font = bounds_of(chart), self.size(), QFont(self.font())
         names = chart.title, chart.legend, chart.x_label, chart.y_label, chart.caption
         options = chart.equal_axes, chart.log_y, chart.decades_x, chart.show_axes, chart.shares_y
-        frame = (wanted, size, font, look, ratio, names, options, chart.named_bands)
+        frame = (wanted, size, font, look, ratio, names, options, chart.named_bands, chart.x_ticks)
         if frame == self._frame:
             self.refresh()
             return
@@ -88,6 +88,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         # A hidden axis takes no size, so it is shown before it is placed.
         for axis, bands in zip(self._axes, chart.named_bands, strict=True):
             axis.setVisible(chart.show_axes and bands is None)
+        self._axes[0].setTicks([chart.x_ticks] if chart.x_ticks else None)
         self._axes[0].place(below, bounds.left, bounds.right, chart.decades_x, self._small, look)
         self._axes[1].only_shares = chart.shares_y
         self._axes[1].place(beside, bounds.bottom, bounds.top, chart.log_y, self._small, look)

@@ -22,12 +22,6 @@ from gui.widgets.controls import UndoPassedOn, WheelPassedOn
 _ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
-def round_numbers(low: float, high: float) -> list[float]:
-    """1, 2 and 5 times the powers of ten."""
-    numbers = (float(f"{digit}e{power}") for power in range(-9, 10) for digit in (1, 2, 5))
-    return [number for number in numbers if low <= number <= high]
-
-
 class NumberBox(QDoubleSpinBox):
     """A spin box that reads what was typed as a whole. Qt's own drops the keys that it dislikes.
 

@@ -51,6 +51,8 @@ def ticks_across(chart: Chart, view: Bounds, width: float, size: float) -> Ticks
     """As many as have room. matplotlib would choose without measuring the labels."""
     if bands := chart.named_bands[0]:
         return _names_across(bands, view, width, size)
+    if chart.x_ticks:
+        return dict(chart.x_ticks)
     for most in range(10, 0, -1):
         ticks = (_decade_ticks if chart.decades_x else _linear_ticks)(*view[:2], most)
         if (extent("\n".join(ticks.values()), SMALL * size)[0] + 1.6 * size) * len(ticks) <= width:

@@ -2,10 +2,8 @@
 
 from typing import Literal
 
-from engine.insight.tabs import Count
 from engine.settings.family import Family
 from engine.settings.setting import Setting
-from engine.settings.tab import Options, Tab
 
 LARGEST_K = 50
 
@@ -30,11 +28,6 @@ WEIGHTED = Setting(
     "weighted", False, "Weight by distance", "Each neighbour's vote counts as 1 / distance."
 )
 
-
-class _ChooseK(Options, frozen=True):
-    largest: Count = LARGEST_K
-
-
 FAMILY = Family(
     (__name__,),
     "k-NN",
@@ -42,16 +35,6 @@ FAMILY = Family(
     "Neighbours",
     main_settings=(K,),
     more_settings=(METRIC, WEIGHTED),
-    tabs=(
-        Tab(
-            "k",
-            "Choose k",
-            "The error against k, and who votes under the mouse.",
-            _ChooseK,
-            "k_errors.show",
-            follows="mouse",
-        ),
-    ),
     facts={"k": "k"},
     shortcut="Ctrl+4",
     favours_wide_features=lambda _: True,

@@ -14,7 +14,7 @@ from engine.families.knn.fit import Neighbours
 from engine.families.knn.voting import TIE, Ballot, break_tie, leaders
 from engine.features.preparation import prepare
 from engine.features.steps import transform
-from engine.model.rules import first_true
+from engine.model.rules import Cutoff, Highest, first_true
 from engine.settings.settings import Settings
 
 
@@ -24,7 +24,6 @@ class KCurve:
 
     fold_errors: Floats
     errors: Floats
-    tested: int
 
     @property
     def best(self) -> int:
@@ -44,7 +43,7 @@ def k_curve(data: Dataset, settings: Settings, largest: int = LARGEST_K) -> KCur
         with one_round("Choosing k", fold, len(sizes)):
             known, unseen = data.subset(dealt != fold), data.subset(dealt == fold)
             mistakes[fold] = mistakes_by_k(known, unseen, settings, largest)
-    return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum(), int(sizes.sum()))
+    return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum())
 
 
 def choose_settings(data: Dataset, settings: Settings) -> tuple[Settings, list[Notice]]:
@@ -69,15 +68,17 @@ def mistakes_by_k(known: Dataset, asked: Dataset, settings: Settings, largest: i
         settings[WEIGHTED],
     )
     mistakes = np.zeros(largest, np.intp)
+    is_plain = problem.classes != 2 or settings.threshold == Settings.threshold.default
+    cutoff = None if is_plain else Cutoff(Highest(), settings.threshold)
     for batch, found in model.index.search(transform(prepared.steps, asked.points)):
         for part in blocks(len(batch), found.rows.shape[1] * problem.classes):
             ballot = model.index.ballot(found.distances[0][:, part], found.rows[0][:, part])
-            winners = prepared.present.take(_winners_by_k(ballot))
+            winners = prepared.present.take(_winners_by_k(ballot, cutoff))
             mistakes += (winners != asked.labels[batch[part]]).sum(1)
     return mistakes
 
 
-def _winners_by_k(ballot: Ballot) -> Ints:
+def _winners_by_k(ballot: Ballot, cutoff: Cutoff | None) -> Ints:
     """The winner for each k and query, given candidates in order of distance."""
     distances = ballot.distances
     say = ballot.say(np.isfinite(distances))
@@ -90,6 +91,8 @@ def _winners_by_k(ballot: Ballot) -> Ints:
     tied_with_next = distances[1:] <= distances[:-1] * (1 + TIE)
     for rank in np.flatnonzero(tied_with_next.any(1))[::-1]:
         np.copyto(votes[rank], votes[rank + 1], where=tied_with_next[rank])
+    if cutoff is not None:
+        return cutoff.passes(votes[: ballot.k, 1] / votes[: ballot.k].sum(1, dtype=float))
     leading = leaders(votes[: ballot.k].transpose(1, 0, 2))
     winners = first_true(leading)
     ranks, queries = np.nonzero(leading.sum(0, dtype=np.uint8) > 1)

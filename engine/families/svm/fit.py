@@ -56,12 +56,15 @@ def fit(problem: Problem) -> Fitted:
     return Fitted(machine, notices, {"support_vectors": len(support)})
 
 
+def automatic_gamma(features: Floats) -> float:
+    variance = float((summarise(features.T).deviation ** 2).sum()) or 1.0
+    return min(1 / variance, _LARGEST_AUTOMATIC_GAMMA)
+
+
 def _kernel(problem: Problem) -> Kernel:
     settings = problem.settings
     gamma = settings[GAMMA]
-    if gamma == "auto":
-        variance = float((summarise(problem.features.T).deviation ** 2).sum()) or 1.0
-        gamma = min(1 / variance, _LARGEST_AUTOMATIC_GAMMA)
+    gamma = automatic_gamma(problem.features) if gamma == "auto" else gamma
     return Kernel(settings[KERNEL], float(gamma), settings[POWER], float(settings[OFFSET]))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from engine.families.knn.k_errors import k_errors, show
 from scipy.special import expit, softmax
 from scipy.stats import multivariate_normal
 from sklearn import metrics
@@ -21,7 +22,6 @@ from engine.data.generators import gaussians, generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
 from engine.data.styles import styled
-from engine.families.knn.k_errors import k_errors, show
 from engine.families.knn.neighbourhood import ball, neighbourhood
 from engine.features.plane import Bounds
 from engine.insight import binaries as gallery

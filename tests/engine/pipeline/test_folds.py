@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from engine.families.knn.k_errors import k_errors
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -13,7 +14,6 @@ from engine.core.jobs import Job
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
-from engine.families.knn.k_errors import k_errors
 from engine.insight.comparison import by_fold
 from engine.pipeline.evaluation import cross_validate
 from engine.pipeline.training import train

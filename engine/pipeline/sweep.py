@@ -1,0 +1,126 @@
+"""Training and cross-validated error for many values of one setting, a fold at a time.
+
+A family's `tuning.py` may have a `one_pass`, which gives a `Counter` that does many values at once.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.errors import InputError
+from engine.core.wording import without_flags
+from engine.data.dataset import Dataset
+from engine.data.splits import check_refits, folds, held_out
+from engine.pipeline.evaluation import FEW_FOLDS, NO_FOLDS
+from engine.pipeline.training import Fit, train
+from engine.settings.setting import Setting
+
+Value = float | str
+# For each value, the mistakes on the second data set after training on the first.
+Counter = Callable[[Dataset, Dataset, Sequence[Value]], Ints]
+_SAMPLE_ROWS, _SAMPLE_CELLS = 10_000, 200_000
+
+
+class Errors(NamedTuple):
+    """Shares of the points. `crossed` pools the folds, as `cross_validate` does."""
+
+    training: float
+    crossed: float
+    spread: float
+    by_fold: Floats
+
+
+class Task(NamedTuple):
+    """Each of `rounds` is a fold to leave out, or one past the last for all the points."""
+
+    values: Sequence[Value]
+    rounds: range
+
+
+def sample_size(data: Dataset) -> int:
+    return min(len(data), _SAMPLE_ROWS, _SAMPLE_CELLS // len(data.features))
+
+
+class Sweep:
+    """It keeps what it has found, so that a cancel or a new value costs only what is missing.
+
+    It uses about `size` of the training points, which are the `rows` of the fit's data.
+    """
+
+    def __init__(self, fit: Fit, setting: Setting[Value], size: int) -> None:
+        self._setting, self._settings = setting, fit.model.settings.changed({"test_share": 0.0})
+        self._previous, data, seed = fit, fit.training, self._settings.seed
+        kept = ~held_out(data, 1 - size / len(data), seed)
+        self.rows = np.flatnonzero(~fit.is_test)[kept]
+        self.data = data if kept.all() else data.subset(kept)
+        self.dealt = folds(self.data, seed, self._settings.folds)
+        self.sizes = np.bincount(self.dealt[self.dealt >= 0])
+        if len(self.sizes) == 0:
+            raise InputError(NO_FOLDS)
+        one_pass = self._settings.family.find("tuning.one_pass")
+        self._at_once: Counter | None = one_pass and one_pass(setting, self._settings, self.data)
+        self._mistakes: dict[Value, Floats] = {}
+        self._errors: dict[Value, Errors] = {}
+        self.refusals: dict[Value, str] = {}
+
+    @property
+    def has_small_folds(self) -> bool:
+        """Their errors differ mostly by their smallness: one point's is 0% or 100%."""
+        return len(self.sizes) > FEW_FOLDS or self.sizes.max() == 1
+
+    def tasks(self, numbers: Sequence[float], others: Sequence[Value]) -> list[Task]:
+        """The work for these values. The `others` come first, and each by itself."""
+        rounds = range(len(self.sizes) + 1)
+        alone = [v for v in (*others, *numbers) if not (self._at_once and v in numbers)]
+        tasks = [Task([value], rounds[at : at + 1]) for value in alone for at in rounds]
+        if self._at_once:
+            step = FEW_FOLDS + 1
+            tasks += [Task(numbers, rounds[at : at + step]) for at in rounds[::step]]
+        return tasks
+
+    def do(self, task: Task) -> None:
+        for value in task.values:
+            if value not in self._mistakes:
+                self._mistakes[value] = np.full(len(self.sizes) + 1, np.nan)
+        for fold in task.rounds:
+            missing = [value for value in task.values if np.isnan(self._mistakes[value][fold])]
+            if missing and missing[0] not in self.refusals:
+                self._count(missing, fold, len(task.values) > 1)
+
+    def _count(self, values: Sequence[Value], fold: int, at_once: bool) -> None:
+        known = self._without(fold)
+        asked = known if known is self.data else self.data.subset(self.dealt == fold)
+        try:
+            if at_once and self._at_once:
+                counts = self._at_once(known, asked, values).tolist()
+            else:
+                labels = self.fitted(values[0], fold).model.predict(asked.points).labels
+                counts = [np.count_nonzero(labels != asked.labels)]
+        except InputError as error:
+            self.refusals |= dict.fromkeys(values, without_flags(str(error)))
+            return
+        for value, count in zip(values, counts, strict=True):
+            self._mistakes[value][fold] = count
+
+    def _without(self, fold: int) -> Dataset:
+        return self.data.subset(self.dealt != fold) if fold < len(self.sizes) else self.data
+
+    def fitted(self, value: Value, fold: int) -> Fit:
+        settings = self._settings.changed({self._setting.name: value})
+        fit = train(self._without(fold), settings, self._previous)
+        check_refits(self.data, settings.folds, nested=fit.has_choice)
+        self._previous = fit
+        return fit
+
+    def errors(self, value: Value) -> Errors | None:
+        """None until all its rounds are done."""
+        mistakes = self._mistakes.get(value)
+        if value not in self._errors and mistakes is not None and not np.isnan(mistakes).any():
+            tested, by_fold = self.sizes.sum(), mistakes[:-1] / self.sizes
+            crossed = float(mistakes[:-1].sum() / tested)
+            standard_error = np.sqrt(crossed * (1 - crossed) / tested)
+            spread = standard_error if self.has_small_folds else by_fold.std(ddof=1)
+            self._errors[value] = Errors(mistakes[-1] / len(self.data), crossed, spread, by_fold)
+        return self._errors.get(value)
