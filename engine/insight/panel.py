@@ -81,6 +81,7 @@ class Player(NamedTuple):
     option: str
     value: int
     last: int
+    label: str = ""
 
 
 class Remark(NamedTuple):

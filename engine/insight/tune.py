@@ -93,9 +93,10 @@ def _panel(question: Question, sweep: Sweep, setting: Setting[Any]) -> Panel:
 
     curve = curve_chart(axis, found, current, best, sweep.has_small_folds)
     curve = replace(curve, caption=_caption(fit, sweep, axis, found, done))
-    folds = fold_chart(here, count, fold)
+    folds = fold_chart(sweep.by_fold(current), here, fold)
+    titles = {each.name: each.label for each in tunable(fit.model.settings)}
     readings = {
-        "setting": tunable(fit.model.settings).index(setting),
+        "setting": [*titles].index(setting.name),
         "value": axis.number(current),
         "largest": numbers[-1],
         "folds": count,
@@ -109,21 +110,18 @@ def _panel(question: Question, sweep: Sweep, setting: Setting[Any]) -> Panel:
         readings |= {"best_value": axis.number(best), "best_error": found[best].crossed}
     help = "Use the value with the lowest cross-validated error."
     controls = [
-        Choice("setting", "Setting", "The setting to chart.", _titles(fit), setting.name),
+        Choice("setting", "Setting", "The setting to chart.", titles, setting.name),
         Button("Use best", help, use(best), enabled=best not in (None, current)),
         *_range_controls(question, setting, numbers[-1]),
-        Player("fold", fold, count),
+        Player("fold", fold, count, "Folds"),
     ]
     parts = (
         Plot("Error", curve, 5, lambda x, _: use(axis.nearest(x)), "Click to use a value."),
         Plot("Folds", folds, 2, pick_fold, "Click to see a fold on the canvas.", False),
     )
-    figure = [replace(curve, title=f"{fit.model.settings.family.title}: error"), folds]
+    title = f"{fit.model.settings.family.title}: error against {setting.label}"
+    figure = [replace(curve, title=title), replace(folds, caption=f"At {axis.named(current)}.")]
     return Panel(controls, parts, figure=lambda: figure, readings=readings, is_unfinished=done < 1)
-
-
-def _titles(fit: Fit) -> dict[str, str]:
-    return {each.name: each.label for each in tunable(fit.model.settings)}
 
 
 def _best(found: dict[Value, Errors], setting: Setting[Any]) -> Value:
@@ -153,7 +151,7 @@ def _caption(
     current, said = fit.model.settings[axis.setting], []
     if here := found.get(current):
         said.append(
-            f"{axis.named(current)}: {percent(here.training)} training, "
+            f"Error at {axis.named(current)}: {percent(here.training)} training, "
             f"{percent(here.crossed)} ± {percent(here.spread)} cross-validated."
         )
         said += ["Each fold makes its own choice."] * (fit.chosen[axis.setting] != current)
@@ -161,7 +159,7 @@ def _caption(
         said.append(f"From a sample of {len(sweep.data):,} points.")
     if done < 1:
         said.append(f"Working: {int(100 * done)}%.")
-    elif len(found) > 1 and len({errors[:3] for errors in found.values()}) == 1:
+    elif len(found) > 1 and len(set(found.values())) == 1:
         said.append("Every value gives the same errors here.")
     if refused := [value for value in axis.places if value in sweep.refusals]:
         said.append(f"No result for {axis.named(refused[0])}. {sweep.refusals[refused[0]]}")

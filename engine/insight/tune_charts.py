@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
+from engine.core.arrays import Floats
 from engine.core.polygons import box, with_gaps
 from engine.features.plane import Bounds
 from engine.insight.setting_axis import SettingAxis
@@ -28,8 +29,8 @@ def curve_chart(
     best: Value | None,
     has_small_folds: bool,
 ) -> Chart:
-    def columns(values: list[Value]) -> list[np.ndarray]:
-        rows = [found[value][:3] if value in found else [np.nan] * 3 for value in values]
+    def columns(values: list[Value]) -> list[Floats]:
+        rows = [found[value] if value in found else [np.nan] * 3 for value in values]
         training, crossed, spread = 100 * np.reshape(rows, (-1, 3)).T
         low, high = (np.clip(crossed + side * spread, 0, 100) for side in (-1, 1))
         return [np.array([axis.places[value] for value in values]), training, crossed, low, high]
@@ -70,10 +71,10 @@ def curve_chart(
     )
 
 
-def fold_chart(errors: Errors | None, count: int, shown: int) -> Chart:
+def fold_chart(by_fold: Floats, errors: Errors | None, shown: int) -> Chart:
     """A bar for each fold, at 1, 2, 3 and so on. `shown` counts from 0."""
     layers: list[Layer] = []
-    heights = np.zeros(count) if errors is None else 100 * errors.by_fold
+    heights, count = 100 * np.nan_to_num(by_fold), len(by_fold)
     bars = {f: box(f + 0.6, f + 1.4, 0, heights[f]) for f in np.flatnonzero(heights).tolist()}
     if bars:
         outlines = with_gaps([np.column_stack(bar) for bar in bars.values()])

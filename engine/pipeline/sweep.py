@@ -29,7 +29,6 @@ class Errors(NamedTuple):
     training: float
     crossed: float
     spread: float
-    by_fold: Floats
 
 
 class Task(NamedTuple):
@@ -114,13 +113,18 @@ class Sweep:
         self._previous = fit
         return fit
 
+    def by_fold(self, value: Value) -> Floats:
+        """NaN for a fold that is not done yet."""
+        mistakes = self._mistakes.get(value, np.full(len(self.sizes) + 1, np.nan))
+        return mistakes[:-1] / self.sizes
+
     def errors(self, value: Value) -> Errors | None:
         """None until all its rounds are done."""
         mistakes = self._mistakes.get(value)
         if value not in self._errors and mistakes is not None and not np.isnan(mistakes).any():
-            tested, by_fold = self.sizes.sum(), mistakes[:-1] / self.sizes
+            tested, by_fold = self.sizes.sum(), self.by_fold(value)
             crossed = float(mistakes[:-1].sum() / tested)
             standard_error = np.sqrt(crossed * (1 - crossed) / tested)
             spread = standard_error if self.has_small_folds else by_fold.std(ddof=1)
-            self._errors[value] = Errors(mistakes[-1] / len(self.data), crossed, spread, by_fold)
+            self._errors[value] = Errors(mistakes[-1] / len(self.data), crossed, spread)
         return self._errors.get(value)

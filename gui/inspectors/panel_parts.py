@@ -121,6 +121,9 @@ class _Player(PartView):
     def _build(self) -> None:
         self.widget = Transport()
         self.widget.moved.connect(self._moved)
+        if self.item.label:
+            self.widget.layout().insertWidget(0, label(self.item.label))
+            self.widget.slider.setAccessibleName(self.item.label)
 
     def _moved(self) -> None:
         self._set("end" if self.widget.moment == self.item.last else self.widget.moment)

@@ -1,17 +1,16 @@
-"""The numbers of the k, binary-model, strategy, probe, score and comparison tabs."""
+"""The numbers of the binary-model, strategy, probe, score and comparison tabs."""
 
 import itertools
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from engine.families.knn.k_errors import k_errors, show
 from scipy.special import expit, softmax
 from scipy.stats import multivariate_normal
 from sklearn import metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
@@ -28,10 +27,8 @@ from engine.insight import binaries as gallery
 from engine.insight.bayes import bayes_for, bayes_labels
 from engine.insight.comparison import disagreement, distinct, outcomes_for, titles
 from engine.insight.metrics import score_sheet, scorecard
-from engine.insight.panel import Question
 from engine.insight.sheet import as_cell, chance, figure
 from engine.insight.strategy_costs import costs, timed
-from engine.insight.tab_choice import all_tabs
 from engine.insight.tradeoff import Ranking
 from engine.insight.why import explain
 from engine.pipeline.outcome import compute_outcome
@@ -65,34 +62,6 @@ def working(outcome, position=HERE):
 def test_numbers_are_written_honestly():
     assert [figure(v) for v in (-0.0, 1234.5, -2.5e-7, 3e12)] == ["0", "1,234", "−2.5e−7", "3e12"]
     assert [chance(p) for p in (0, 1e-9, 0.25, 1 - 1e-9)] == ["0%", "<0.1%", "25.0%", ">99.9%"]
-
-
-@pytest.mark.parametrize("weighted", [False, True])
-def test_errors_against_k(weighted):
-    fit = fitted(2, algorithm="knn", weighted=weighted, test_share=0.25).fit
-    errors, known, test = k_errors(fit, 9), fit.training, fit.data.subset(fit.is_test)
-    for k in (1, 3, 9):
-        knn = KNeighborsClassifier(k, weights="distance" if weighted else "uniform")
-        split = PredefinedSplit(folds(known, 0))
-        by_fold = 1 - cross_val_score(knn, known.points, known.labels, cv=split)
-        knn.fit(known.points, known.labels)
-        ours = [of[k - 1] for of in (errors.training, errors.test, errors.spread)]
-        theirs = [1 - knn.score(part.points, part.labels) for part in (known, test)]
-        assert ours == pytest.approx([*theirs, by_fold.std(ddof=1)])
-        assert errors.curve.errors[k - 1] == pytest.approx(by_fold.mean())
-
-
-def test_the_errors_by_k_are_kept_while_only_k_changes():
-    data, options, memory = fitted(algorithm="knn").data, all_tabs()["k"].options(), {}
-
-    def errors(**changes):
-        outcome = fitted(data=data, algorithm="knn", **changes)
-        show(Question(outcome, options, outcome.bounds, None, memory))
-        return memory["errors"][1]
-
-    first = errors()
-    assert errors(k=9) is first
-    assert errors(metric="manhattan") is not first
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])

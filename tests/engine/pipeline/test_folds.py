@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from engine.families.knn.k_errors import k_errors
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -14,8 +13,10 @@ from engine.core.jobs import Job
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
+from engine.families.knn.choice import k_curve
 from engine.insight.comparison import by_fold
 from engine.pipeline.evaluation import cross_validate
+from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 
@@ -38,12 +39,31 @@ def test_folds_agree_with_scikit_learn(wanted, count):
 def test_k_is_chosen_by_leaving_one_out():
     data = blobs(40)
     fit = train(data, Settings(algorithm="knn", k="cv", folds="loo", scale="standard"))
-    errors = k_errors(fit)
+    curve = k_curve(data, fit.model.settings)
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(3))
     wrong = cross_val_predict(model, data.points, data.labels, cv=LeaveOneOut()) != data.labels
-    assert errors.curve.errors[2] == pytest.approx(wrong.mean())
-    assert errors.spread[2] == pytest.approx(wrong.std() / np.sqrt(40))
-    assert fit.facts["k"] == errors.curve.best
+    assert curve.errors[2] == pytest.approx(wrong.mean())
+    assert fit.facts["k"] == curve.best
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_k_is_chosen_at_the_threshold_and_anew_when_that_moves(weights):
+    data = generate(Recipe("moons", 70, 0.9))
+    settings = Settings(algorithm="knn", k="cv", weighted=weights == "distance", threshold=0.2)
+    split, errors = PredefinedSplit(folds(data, 0)), []
+    for k in (1, 2, 5, 10, 25):
+        knn = KNeighborsClassifier(k, weights=weights)
+        shares = cross_val_predict(knn, data.points, data.labels, cv=split, method="predict_proba")
+        errors.append(np.mean((shares[:, 1].round(12) > 0.2) != data.labels))
+    curve = k_curve(data, settings)
+    assert curve.errors[[0, 1, 4, 9, 24]] == pytest.approx(errors)
+    plain = compute_outcome(data, settings.at_threshold(None))
+    cross_validate(plain.fit)
+    moved = compute_outcome(data, settings, previous=plain).fit
+    assert moved.facts["k"] == curve.best != plain.fit.facts["k"]
+    left_out = folds(data, 0) == 0
+    want = train(data.subset(~left_out), settings).model.predict(data.points[left_out]).labels
+    assert cross_validate(moved).predicted[left_out].tolist() == want.tolist()
 
 
 def test_too_many_folds_are_refused():

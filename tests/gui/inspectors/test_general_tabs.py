@@ -1,4 +1,4 @@
-"""The k, binary-model, strategy, probe, score and comparison tabs, in the real window."""
+"""The tuning, binary-model, strategy, probe, score and comparison tabs, in the real window."""
 
 from dataclasses import replace
 
@@ -36,24 +36,40 @@ def open_tab(window, settle):
     return open_tab
 
 
-def test_a_click_on_the_curve_uses_that_k(window, open_tab, settle, qtbot):
-    tab, document = open_tab("k", algorithm="knn"), window.workspace.document
-    curve, k = tab.views["Error against k"].widget, tab.views["k in use"].box
-    qtbot.mouseClick(curve.viewport(), LEFT, pos=curve.mapping.pixel(17, 5).toPoint())
-    settle()
-    assert document.settings.value("k") == k.value() == tab.readings()["k"] == 17
-    qtbot.keyClick(k, Qt.Key.Key_Up)
-    assert document.settings.value("k") == 18
-    tab.views["Use best k"].widget.click()
+def test_each_click_on_the_curve_is_one_undo_step(window, open_tab, settle, qtbot):
+    tab, document = open_tab("tune", algorithm="knn"), window.workspace.document
+    curve = tab.views["Error"].widget
+    for k in (17, 30):
+        qtbot.mouseClick(curve.viewport(), LEFT, pos=curve.mapping.pixel(k, 5).toPoint())
+        settle()
+        assert document.settings.value("k") == tab.readings()["value"] == k
+    tab.views["Use best"].widget.click()
     settle()
     assert tab.readings()["cv_error"] == tab.readings()["best_error"]
+    for k in (30, 17, 5):
+        document.history.undo()
+        assert document.settings.value("k") == k
     document.change_settings({"k": "cv"})
     settle()
-    assert tab.readings()["k"] == tab.readings()["best_k"]
+    assert tab.readings()["value"] == tab.readings()["best_value"]
+    assert tab.readings()["curve_error"] == tab.readings()["best_error"]
+
+
+def test_a_fold_shows_on_the_canvas_and_in_its_figure(window, open_tab, settle):
+    tab, workspace = open_tab("tune", algorithm="lda"), window.workspace
+    tab.views["Player"].widget.rewind.click()
+    settle()
+    annotation = workspace.overlays.annotation
+    assert workspace.scheduler.frame.scene.model is annotation.model is not None
+    assert len(annotation.focus) == 18
+    assert window.canvas.figure()()[0].title.startswith("Fold 1 of 5")
+    workspace.document.change_settings({"degree": 2})
+    settle()
+    assert (tab.readings()["fold"], workspace.overlays.annotation.model) == (0, None)
 
 
 def test_hovering_draws_the_voters_only_while_the_tab_is_open(window, open_tab, settle):
-    tab, overlays = open_tab("k", algorithm="knn"), window.workspace.overlays
+    tab, overlays = open_tab("tune", algorithm="knn"), window.workspace.overlays
     overlays.set_hover((0.0, 0.0))
     settle()
     distances = np.sort(np.hypot(*window.workspace.document.data.points.T))
@@ -181,7 +197,7 @@ def test_the_disagreement_waits_for_a_drag_to_rest(window, open_tab, settle, qtb
 
 
 @pytest.mark.parametrize(
-    ("key", "need"), [("k", "two points"), ("binaries", "three"), ("strategies", "three")]
+    ("key", "need"), [("tune", "two points"), ("binaries", "three"), ("strategies", "three")]
 )
 def test_with_two_points_a_tab_says_what_it_needs(open_tab, key, need):
     data = make_dataset([[0, 0], [1, 1]], [0, 1], styled([None] * 2))
@@ -191,8 +207,8 @@ def test_with_two_points_a_tab_says_what_it_needs(open_tab, key, need):
 
 
 def test_every_tab_fits_is_named_and_exports(window, open_tab, settle):
-    open_tab("k", algorithm="knn", strategy="ovr")
-    for key in ("k", "binaries", "strategies", "why", "scores", "compare"):
+    open_tab("tune", algorithm="knn", strategy="ovr")
+    for key in ("tune", "binaries", "strategies", "why", "scores", "compare"):
         tab = window.inspectors.open_tab(key)
         settle()
         assert tab.minimumSizeHint().width() <= 780

@@ -85,8 +85,8 @@ def test_no_spin_box_reads_numbers_in_its_own_way(window, document, settle, ente
         assert isinstance(box, NumberBox) or isinstance(box.parent(), NumberField)
     said = []
     document.message.connect(said.append)
-    k, tab = document.settings.value("k"), window.inspectors.open_tab("k")
+    tab = window.inspectors.open_tab("tune")
     settle()
-    enter(tab.views["k in use"].box, "3,5")
-    assert document.settings.value("k") == k
+    enter(tab.views["Largest"].box, "3,5")
+    assert tab.options.largest is None
     assert "whole number" in said[0]
