@@ -61,7 +61,7 @@ class SettingAxis:
     ) -> "SettingAxis":
         """A word with an `automatic` number lies there while in use. Any other lies at the end."""
         in_use = automatic if isinstance(current, str) else current
-        spanned = sorted({*numbers, *[in_use] * (in_use is not None)})  # type: ignore[type-var]
+        spanned = numbers if in_use is None else sorted({*numbers, in_use})
         gaps = np.diff(spanned)
         is_log = len(gaps) > 0 and bool(gaps.max() >= 10 * gaps.min())
         scale = {n: math.log10(n) if is_log else float(n) for n in spanned if n or not is_log}
@@ -97,7 +97,7 @@ class SettingAxis:
             ]
             multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
             ticks = [(each * step, number(each * step, step)) for each in multiples]
-        apart = [v for v in self.places if v == 0 and self.is_log]
+        apart: list[Value] = [v for v in self.places if v == 0 and self.is_log]
         apart += [v for v in self.places if isinstance(v, str) and self.word_number is None]
         return (*ticks, *((self.places[value], self.text(value)) for value in apart))
 

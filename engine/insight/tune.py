@@ -174,4 +174,5 @@ def _with_fold(panel: Panel, sweep: Sweep, fit: Fit, fold: int) -> Panel:
     title = f"Fold {fold + 1:,} of {len(sweep.sizes):,}: "
     title += f"{wrong:,} wrong of {counted(len(rows), 'held-out point')}"
     readings = {**panel.readings, "fold_error": wrong / len(rows)}
-    return replace(panel, model=fit.model, focus=sweep.rows[rows], title=title, readings=readings)
+    shown = replace(panel, model=fit.model, focus=sweep.rows[rows], hides_marks=True)
+    return replace(shown, title=title, readings=readings)

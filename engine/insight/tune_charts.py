@@ -30,7 +30,7 @@ def curve_chart(
     has_small_folds: bool,
 ) -> Chart:
     def columns(values: list[Value]) -> list[Floats]:
-        rows = [found[value] if value in found else [np.nan] * 3 for value in values]
+        rows = [found.get(value, (np.nan,) * 3) for value in values]
         training, crossed, spread = 100 * np.reshape(rows, (-1, 3)).T
         low, high = (np.clip(crossed + side * spread, 0, 100) for side in (-1, 1))
         return [np.array([axis.places[value] for value in values]), training, crossed, low, high]
@@ -77,8 +77,8 @@ def fold_chart(by_fold: Floats, errors: Errors | None, shown: int) -> Chart:
     heights, count = 100 * np.nan_to_num(by_fold), len(by_fold)
     bars = {f: box(f + 0.6, f + 1.4, 0, heights[f]) for f in np.flatnonzero(heights).tolist()}
     if bars:
-        outlines = with_gaps([np.column_stack(bar) for bar in bars.values()])
-        layers.append(Area(*outlines, "accent", 0.45))
+        x, y = with_gaps([np.column_stack(bar) for bar in bars.values()])
+        layers.append(Area(x, y, "accent", 0.45))
     top = _top(heights.max())
     if shown < count:
         layers.append(Area(*box(shown + 0.5, shown + 1.5, -top, top), "faint", 0.25))

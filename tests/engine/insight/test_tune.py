@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, validation_curve
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -26,6 +28,7 @@ from engine.settings.settings import Settings
 from tests.engine.clouds import cloud
 
 MOONS, THREE = generate(Recipe("moons", 100, 0.8)), cloud(62, 3, apart=0.8)
+CURVED_LDA = make_pipeline(PolynomialFeatures(include_bias=False), LinearDiscriminantAnalysis())
 
 
 def ask(data=MOONS, options=None, memory=None, **settings):
@@ -54,7 +57,7 @@ def fits(monkeypatch):
         ("svm", "cost", [0.1, 1, 10], SVC(gamma=0.5), "C"),
         ("svm", "gamma", [0.02, 0.5, 5], SVC(), "gamma"),
         ("tree", "max_depth", [1, 2], DecisionTreeClassifier(random_state=0), "max_depth"),
-        ("logistic", "l2", [0], LogisticRegression(C=1e12, tol=1e-9), "verbose"),
+        ("lda", "degree", [1, 2, 3], CURVED_LDA, "polynomialfeatures__degree"),
     ],
 )
 def test_the_curves_agree_with_scikit_learn(algorithm, name, values, peer, parameter):
