@@ -8,16 +8,14 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, blocks
 from engine.model.classifier import Classifier, Combined
 from engine.model.model import Model
-from engine.model.rules import Decision
+from engine.model.rules import Decision, Highest
+from engine.regions.contests import paint_pairs
 from engine.regions.field import Field
 from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
 
 # Single precision is plenty for shading, and its exponential is several times as quick.
 _SINGLE_PRECISION_UP_TO = 80
-
-from engine.model.rules import Highest
-from engine.regions.contests import paint_pairs
 
 
 class ScoreField(Protocol):
