@@ -25,9 +25,6 @@ class ScoreField(Protocol):
     def width(self) -> int:
         """About how many numbers it takes to bound one tile."""
 
-    @property
-    def is_straight(self) -> bool: ...
-
     def at(self, tiles: Tiles) -> Floats:
         """About the scores in the middle of each tile."""
 
@@ -40,7 +37,6 @@ class _Margins:
     """Of binary models that are bounded one by one."""
 
     parts: list[ScoreField]
-    is_straight: bool = False
 
     @property
     def width(self) -> int:
@@ -72,7 +68,7 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     model, count = target.model, _score_count(target.model)
     scores = _score_field(model, features)
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
-    few = [32, 4] if scores.is_straight else [32, 8, 2]
+    few = [32, 8, 2] if isinstance(scores, Field) and scores.degree > 1 else [64, 16, 4]
     sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
     pair_size = 0
     if isinstance(scores, Field) and isinstance(model.rule, Highest):

@@ -38,7 +38,7 @@ def fill_regions(
     bits = min(_FINE_BITS, 8 - (len(colours) - 1).bit_length())
     hatch_shade = 2**bits - 1
     codes = np.multiply(regions.labels, np.uint8(2**bits), order="C")
-    if display.regions and display.shading:
+    if display.regions and display.shading and model.has_probabilities:
         depth = veil(regions.confidence, len(model.present)) / DEEPEST_VEIL
         codes |= regions.in_view(_shades(depth, regions.confidence_step, bits))
     if hatch_ratio and display.hatching and (strategy := model.classifier.strategy):

@@ -62,7 +62,6 @@ class _Scores:
 
     network: Network
     first: Field
-    is_straight: bool = False
 
     @property
     def width(self) -> int:

@@ -35,7 +35,6 @@ class GridBounds:
     step: int
     corners: Floats
     error: Floats
-    is_straight: bool = False
 
     @property
     def width(self) -> int:

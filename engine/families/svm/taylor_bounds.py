@@ -33,7 +33,6 @@ def safe_norms(machine: Machine) -> Floats:
 class TaylorBounds:
     machine: Machine
     features: Field
-    is_straight: bool = False
 
     @property
     def width(self) -> int:
