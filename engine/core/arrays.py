@@ -13,6 +13,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 _NUMBERS_PER_BLOCK = 1 << 17
+# A share of a number that can be rounding alone, after many sums.
+ROUNDING = 1e-12
 
 
 def blocks(count: int, width: int = 1) -> Iterator[slice]:
@@ -56,6 +58,11 @@ def sample_rows(count: int, most: int) -> Ints:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def without_residue(values: Floats, beside: Floats | float) -> Floats:
+    """With 0 for what rounding alone leaves over from numbers of the size `beside`."""
+    return np.where(np.abs(values) < ROUNDING * np.abs(beside), 0.0, values)
 
 
 def is_row(rows: Ints, count: int) -> Bools:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.core.arrays import ROUNDING
 from engine.core.errors import InputError
 from engine.core.limits import MAX_MAGNITUDE
 from engine.core.typed_numbers import typed_number
@@ -45,7 +46,8 @@ class Held:
             return cell_text(self.variable, self.cell)
         size = abs(self.usual) / min(self.high - self.low or abs(self.usual) or 1.0, 1000)
         digits = min(12, 4 + int(math.log10(max(size, 1))))
-        return cell_text(self.variable, float(f"{self.usual:.{digits}g}"))
+        usual = 0.0 if abs(self.usual) < ROUNDING * (self.high - self.low) else self.usual
+        return cell_text(self.variable, float(f"{usual:.{digits}g}"))
 
     def stops(self) -> list[float]:
         """Round numbers that span the column, for a slider."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, without_residue
 from engine.core.stopwatch import Stopwatch
 from engine.data.notices import Notice
 from engine.insight.subproblem import Subproblem, true_axes
@@ -54,6 +54,11 @@ class Run:
         return max(0, int(np.searchsorted(self.measures[measure], position, "right")) - 1)
 
 
+def _gradient_sizes(loss: Loss) -> Floats:
+    """Of each entry, beside which rounding is judged. A mean of many terms loses few digits."""
+    return loss.units / 100
+
+
 def record(loss: Loss, settings: Settings, start: Floats, seconds: float = math.inf) -> Run:
     """Run the solver for at most this long. A run that may take for ever is also explained."""
     density = _ALL_KEPT if loss.size <= _LARGE_MODEL else _ALL_KEPT_OF_A_LARGE_MODEL
@@ -75,6 +80,7 @@ def record(loss: Loss, settings: Settings, start: Floats, seconds: float = math.
             if is_last:
                 break
     *measures, losses, norms = np.array(rows).T
+    norms = without_residue(norms, np.minimum(losses, 1) * _gradient_sizes(loss).min())
     notices = explain(loss, settings, step) if math.isinf(seconds) else ()
     named = dict(zip(MEASURES, measures, strict=True))
     return Run(settings, named, np.array(thetas), losses, norms, step.status, notices)
@@ -172,7 +178,10 @@ class Descent:
 
 
 class Derivatives(NamedTuple):
-    """Of the mean penalised loss, as the solver sees it. A large Hessian is left out."""
+    """Of the mean penalised loss, as the solver sees it. A large Hessian is left out.
+
+    What is only rounding is 0.
+    """
 
     theta: Floats
     loss: float
@@ -182,4 +191,8 @@ class Derivatives(NamedTuple):
 
 def derivatives(descent: Descent, theta: Floats) -> Derivatives:
     at = descent.loss.evaluate(theta, descent.loss.size <= LARGEST_SHOWN_HESSIAN)
-    return Derivatives(theta, at.value, at.gradient, at.hessian)
+    gradient = without_residue(at.gradient, min(at.value, 1) * _gradient_sizes(descent.loss))
+    if (hessian := at.hessian) is not None:
+        sizes = np.sqrt(np.abs(hessian.diagonal()))
+        hessian = without_residue(hessian, np.outer(sizes, sizes))
+    return Derivatives(without_residue(theta, 1 / descent.loss.units), at.value, gradient, hessian)

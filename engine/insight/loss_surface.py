@@ -6,6 +6,7 @@ crosses once. Rays follow a narrow valley far better than a grid does.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,14 +15,17 @@ from engine.core.arrays import Floats, sample_rows
 from engine.core.jobs import checkpoint
 from engine.features.plane import Bounds
 from engine.insight.descent import Descent, Start
-from engine.insight.race import Race, solver_key, trail
+from engine.insight.race import SOLVER_STYLES, Race, solver_key, trail
 from engine.optimise.loss import Loss
+from engine.optimise.newton import newton_direction, ridged
 
 _CONTOURS = 8, 18
 _FIRST_RAYS, _ROUNDS, _RAYS_PER_ROUND = 24, 7, 12
 _STRIDE = 1.3
 # In units of the first view's half height: how far the rays go, which is well out of sight.
 _FARTHEST = 60
+# A step this many times as far from the optimum as the start is left out of view.
+_ASTRAY = 2.5
 _NUMBERS_PER_VISIT = 20_000
 _FEWEST_POINTS = 1_000
 
@@ -55,12 +59,67 @@ class LossSurface:
         theta[list(self.pair)] = x, y
         return tuple(theta.tolist())
 
-    def bounds(self, zoom: float = 1.0) -> Bounds:
-        """Around the optimum and zero, where solvers start."""
-        (x, y), reach = self.centre / 2, self.reach / zoom
-        if zoom > 1:
-            x, y = self.centre * (1 - 0.5 / zoom**2)
-        return Bounds(x - reach, x + reach, y - reach, y + reach)
+    def frame(self, race: Race) -> Bounds:
+        """Around the optimum and the paths. Of a path that goes far astray, only the near part."""
+        paths = np.vstack([run.thetas[:, list(self.pair)] for run in race.runs.values()])
+        near = max(_ASTRAY * float(np.abs(paths[0] - self.centre).max()), self.reach / 2)
+        shown = np.vstack([paths[np.abs(paths - self.centre).max(1) <= near], self.centre])
+        low, high = shown.min(0), shown.max(0)
+        margin = 0.15 * max(float((high - low).max()), self.reach / 2)
+        (left, bottom), (right, top) = low - margin, high + margin
+        return Bounds(left, right, bottom, top)
+
+    def zoomed(self, frame: Bounds, zoom: float) -> Bounds:
+        """About the optimum, which comes to the middle as the view closes in."""
+        corners = np.reshape(frame, (2, 2))
+        middle = corners.mean(1, keepdims=True)
+        moved = middle + (self.centre[:, None] - middle) * max(0, 1 - 1 / zoom**2)
+        return Bounds(*(moved + (corners - middle) / zoom).ravel().tolist())
+
+
+class Bowl(NamedTuple):
+    """The quadratic J + g·d + d·H·d/2 that Newton's method fits at θ, over two parameters.
+
+    Like the surface, it is a slice through its own `lowest` point. `at` is θ.
+    """
+
+    at: Floats
+    lowest: Floats
+    hessian: Floats
+
+
+def newtons_bowl(loss: Loss, theta: Floats, pair: tuple[int, int]) -> Bowl | None:
+    """None where the Hessian is too large to form, or the loss too flat to have a bowl."""
+    at, chosen = loss.evaluate(theta, hessian=True), list(pair)
+    if at.hessian is None:
+        return None
+    lowest = theta + newton_direction(loss, theta, at)[0]
+    hessian = ridged(loss, at.hessian)[np.ix_(chosen, chosen)]
+    is_bowl = np.isfinite(lowest).all() and np.linalg.eigvalsh(hessian)[0] > 0
+    return Bowl(theta[chosen], lowest[chosen], hessian) if is_bowl else None
+
+
+def _bowl_layers(bowl: Bowl, surface: LossSurface) -> Iterator[Layer]:
+    """The outer ring passes through θ, until θ is so near the lowest point that it would vanish."""
+    curvatures, axes = np.linalg.eigh(bowl.hessian)
+    step, turns = bowl.at - bowl.lowest, np.linspace(0, 2 * np.pi, 121)
+    size = max(np.sqrt(step @ bowl.hessian @ step), np.sqrt(curvatures[0]) * surface.reach / 5)
+    ring = axes * (size / np.sqrt(curvatures)) @ np.array([np.cos(turns), np.sin(turns)])
+    colour = SOLVER_STYLES["newton"].colour
+    for share in (1, 2 / 3, 1 / 3):
+        x, y = _within_reach(bowl.lowest + share * ring.T, surface).T
+        yield Area(x, y, colour, 0.06)
+        yield Line(x, y, colour, 1.1, label="Newton's bowl" * (share == 1))
+    x, y = _within_reach(bowl.lowest[None], surface).T
+    yield Dots(x, y, colour, "ring", 7, label="its lowest point")
+
+
+def _within_reach(spots: Floats, surface: LossSurface) -> Floats:
+    """Very far spots, as of a diverged path, are brought in along their own directions."""
+    near: Floats = spots / np.maximum(
+        1, np.abs(spots).max(1, keepdims=True) / (1e3 * surface.reach)
+    )
+    return near
 
 
 def _height(loss: Loss, optimum: Floats, pair: tuple[int, int]) -> tuple[Height, int]:
@@ -124,7 +183,7 @@ def loss_surface(descent: Descent, pair: tuple[int, int]) -> LossSurface:
     loss, (optimum, exists) = descent.loss, descent.optimum()
     centre = optimum[list(pair)]
     height, sampled = _height(loss, optimum, pair)
-    reach = max(0.9 * float(np.abs(centre).max()), 2.0)
+    reach = max(0.9 * float(np.abs(centre).max()), 0.2 / float(loss.units[list(pair)].min()))
     rises = _rises(height, reach)
     rays: dict[float, Floats] = {}
     angles: Floats = np.linspace(0, 2 * np.pi, _FIRST_RAYS, endpoint=False)
@@ -147,14 +206,16 @@ def _contours(surface: LossSurface) -> Iterator[Layer]:
         yield Line(x, y, "faint", 0.7)
 
 
-def surface_chart(surface: LossSurface, race: Race, moment: int, zoom: float = 1.0) -> Chart:
+def surface_chart(
+    surface: LossSurface, race: Race, moment: int, bounds: Bounds, bowl: Bowl | None = None
+) -> Chart:
     across, up = surface.pair
     names, layers = race.descent.parameter_names, list(_contours(surface))
+    if bowl is not None:
+        layers += _bowl_layers(bowl, surface)
     # The chosen solver's path goes on top.
     for run in sorted(race.runs.values(), key=lambda run: run is race.own):
-        # The far ends of a diverged path are brought in along their own directions.
-        path = run.thetas[:, [across, up]]
-        path = path / np.maximum(1, np.abs(path).max(1, keepdims=True) / (1e3 * surface.reach))
+        path = _within_reach(run.thetas[:, [across, up]], surface)
         layers += trail(run, path[:, 0], path[:, 1], race.index(run, moment), 1.5)
     start, (x, y) = race.own.thetas[:1], surface.centre[:, None]
     layers += [
@@ -169,7 +230,7 @@ def surface_chart(surface: LossSurface, race: Race, moment: int, zoom: float = 1
         tuple(layers),
         x_label=f"{race.descent.symbol}: {names[across]}",
         y_label=f"{race.descent.symbol}: {names[up]}",
-        bounds=surface.bounds(zoom),
+        bounds=bounds,
         equal_axes=True,
         keys=keys,
         caption=describe(surface),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.charts.digits import tidied
+from engine.core.arrays import ROUNDING
 from engine.data.styles import ClassStyle
 
 NOTHING = "–"
@@ -53,11 +54,20 @@ def chance(share: float) -> str:
     return ("<" if 0 < share < 0.0005 else ">" if 0.9995 < share < 1 else "") + percent(share)
 
 
-def figure(value: float, digits: int = 3) -> str:
-    """A number to so many significant digits, with a true minus sign."""
+def figure(value: float, digits: int = 3, beside: float = 0.0) -> str:
+    """A number to so many significant digits, with a true minus sign.
+
+    It is 0 if it could be rounding alone, left over from numbers of the size `beside`.
+    """
+    value = 0.0 if abs(value) < ROUNDING * abs(beside) else value
     whole = 10 ** (digits - 1) <= abs(value) < 1e7
     text = f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}"
     return tidied(text).replace("inf", "∞")
+
+
+def unitless(value: float, digits: int = 3) -> str:
+    """For a score, a logarithm or a ratio, which is of size 1 whatever the data's units."""
+    return figure(value, digits, beside=1)
 
 
 def duration(seconds: float) -> str:

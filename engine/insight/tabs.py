@@ -32,6 +32,17 @@ class _Surface(_Replay, frozen=True):
     start: tuple[_Start, _Start] | None = None
     pair: tuple[Count, Count] | None = None
     zoom: Annotated[float, Meta(ge=0.25, le=8)] = 1.0
+    bowl: bool = True
+
+
+class _Hand(PartOptions, frozen=True):
+    through: tuple[float, float] | None = None
+    angle: Annotated[float, Meta(ge=-360, le=360)] | None = None
+    steepness: Annotated[float, Meta(gt=0)] | None = None
+    moved: bool = False
+    carry_on: bool = False
+    step: Count | Literal["end"] = "end"
+    play: bool = False
 
 
 class _Equation(_Replay, frozen=True):
@@ -93,6 +104,8 @@ EQUATION = Tab(
     "The equation, the coefficients and their errors, the gradient and the Hessian.",
     _Equation,
 )
+# For a family with a `hand.py`.
+HAND = Tab("hand", "By hand", "Drag your own line, and see how near it comes to the best.", _Hand)
 
 BINARIES = Tab(
     "binaries", "Binary models", "Each of the two-class models that are combined.", _Binaries

@@ -60,7 +60,9 @@ def one_vs_one(probe: Probe) -> Working:
     columns: dict[Cell, Sequence[str]] = {
         Cell("Beats"): [", ".join(names) or NOTHING for names in beaten],
         Cell("Votes"): [f"{count:.0f}" for count in votes],
-        Cell("Confidence", help=confidence): [figure(c) for c in strategy.confidence(scores)[:, 0]],
+        Cell("Confidence", help=confidence): [
+            figure(c, beside=1) for c in strategy.confidence(scores)[:, 0]
+        ],
     }
     text = (
         f"Each of the {len(strategy.duels)} pairs casts one vote. "

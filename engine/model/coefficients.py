@@ -4,11 +4,11 @@ import itertools
 import math
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, without_residue
 from engine.core.errors import InputError
 from engine.core.wording import raised
 from engine.features.steps import Polynomial, Scale
@@ -60,6 +60,23 @@ def in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficients:
     elif expand:
         terms = expand.terms
     return _unscaled(model, scale, terms, weights, bias)
+
+
+def shown_in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficients:
+    """With 0 for each coefficient that adds only rounding to a score, anywhere in the data."""
+    sizes = np.maximum(model.summary.high, -model.summary.low)
+
+    def cleared(found: Coefficients, sizes: Floats) -> Coefficients:
+        with np.errstate(over="ignore", divide="ignore"):
+            usual = 1 / np.array([sizes[list(term)].prod() for term in found.terms])
+        weights = without_residue(found.weights, np.where(np.isinf(usual), 0.0, usual))
+        return replace(found, weights=weights, intercepts=without_residue(found.intercepts, 1))
+
+    own = in_own_units(model, weights, bias)
+    if own.plane is None:
+        return cleared(own, sizes)
+    on_plane = np.abs(own.plane.weights) @ sizes + np.abs(own.plane.intercepts)
+    return replace(cleared(own, on_plane), plane=cleared(own.plane, sizes))
 
 
 def _unwritable(size: str) -> InputError:

@@ -6,10 +6,11 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.canvas.display import CanvasDisplay
-from gui.canvas.gestures import Gesture, MoveThreshold, Pan, RemoveOrPan, TurnHandle
+from gui.canvas.gestures import Gesture, MoveHandle, MoveThreshold, Pan, RemoveOrPan
 from gui.canvas.tools import TOOLS, Tool
 from gui.core import theme
 from gui.plot.layers import pen
+from gui.state.overlays import Handle
 from gui.state.workspace import Workspace
 
 _Button = Qt.MouseButton
@@ -30,6 +31,11 @@ _COMING_BACK = (
     _Reason.PopupFocusReason,
     _Reason.MenuBarFocusReason,
 )
+
+
+def _nearest_on(line: QLineF, at: QPointF) -> QPointF:
+    way = line.p2() - line.p1()
+    return line.pointAt(QPointF.dotProduct(at - line.p1(), way) / (line.length() ** 2 or 1))
 
 
 class Canvas(CanvasDisplay):
@@ -72,10 +78,30 @@ class Canvas(CanvasDisplay):
         if button != _Button.LeftButton:
             return (RemoveOrPan if button == _Button.RightButton else Pan)(self, at)
         gesture = self.tool.start(self, at, shift)
-        handle = self.workspace.overlays.annotation.handle
-        if handle and QLineF(at, self.mapping.pixel(*handle)).length() < _HANDLE_RADIUS:
-            return TurnHandle(self, at, gesture)
+        if found := self._handle_at(at):
+            return MoveHandle(self, at, gesture, *found)
         return MoveThreshold(self, at, gesture) if self._is_on_threshold(at) else gesture
+
+    def _handle_at(self, at: QPointF) -> tuple[Handle, QPointF] | None:
+        """With the spot that is taken. The tool that drags things can also take a track."""
+        handles, pixel = self.workspace.overlays.annotation.handles, self.mapping.pixel
+        spots = [(each, pixel(*each.position)) for each in handles]
+        on_tracks = [
+            (each, _nearest_on(QLineF(*map(pixel, each.track.x, each.track.y)), at))
+            for each in handles
+            if each.track and self.tool is TOOLS["point"]
+        ]
+
+        def nearest(
+            among: list[tuple[Handle, QPointF]], reach: float
+        ) -> tuple[Handle, QPointF] | None:
+            gaps = [QLineF(at, spot).length() for _, spot in among]
+            return among[gaps.index(min(gaps))] if gaps and min(gaps) < reach else None
+
+        on_track = nearest(on_tracks, _LINE_REACH)
+        if on_track and len(self.points.under(self.mapping, at)):
+            on_track = None
+        return nearest(spots, _HANDLE_RADIUS * theme.magnification()) or on_track
 
     def _is_on_threshold(self, at: QPointF) -> bool:
         """On its handle or, with the tool that drags things, anywhere along its line."""
@@ -136,7 +162,7 @@ class Canvas(CanvasDisplay):
         elif gesture is None:
             shape = Qt.CursorShape
             cursor = shape.SizeVerCursor if self._is_on_threshold(to) else shape.CrossCursor
-            self.viewport().setCursor(cursor)
+            self.viewport().setCursor(shape.OpenHandCursor if self._handle_at(to) else cursor)
         self._point_at(to)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

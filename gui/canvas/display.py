@@ -143,7 +143,7 @@ class CanvasDisplay(PlotView):
     def _describe(self) -> None:
         view, frame = self.workspace.document.view, self.workspace.scheduler.frame
         annotation, scene = self.workspace.overlays.annotation, frame.scene
-        title = annotation.title if annotation.data in (None, scene.data) else ""
+        title = annotation.title if annotation.holds_for(scene.data) else ""
         if frame.picture is not None and frame.picture.marks is None:
             scene, title = replace(scene, wrong=None, is_test=None), title or _CROWD_TITLE
         bounds = view.bounds or self.chart.bounds or BLANK_BOUNDS
@@ -201,8 +201,12 @@ class CanvasDisplay(PlotView):
         painter.setBrush(QColor(look.background))
         if (grip := self.threshold_handle) is not None:
             painter.drawEllipse(grip, size, size)
-        if overlays.annotation.handle is not None:
-            painter.drawEllipse(self.mapping.pixel(*overlays.annotation.handle), size, size)
+        for handle in overlays.annotation.handles:
+            at, radius = self.mapping.pixel(*handle.position), size * (1.7 if handle.icon else 1)
+            painter.drawEllipse(at, radius, radius)
+            if handle.icon:
+                corner = QPointF(1.2 * size, 1.2 * size)
+                theme.icon(handle.icon).paint(painter, QRectF(at - corner, at + corner).toRect())
         if overlays.probe is not None:
             at = self.mapping.pixel(*overlays.probe)
             painter.drawEllipse(at, size, size)

@@ -13,6 +13,7 @@ from gui.core import theme
 from gui.core.theme import translucent
 from gui.plot.layers import pen
 from gui.plot.mapping import Mapping
+from gui.state.overlays import Handle
 from gui.state.threshold import ThresholdDrag
 
 _SPRAY_INTERVAL_MS = 16
@@ -182,17 +183,14 @@ class Probe(Gesture):
         self.canvas.workspace.overlays.set_probe(position)
 
 
-class TurnHandle(Gesture):
-    """A click on an inspector's handle, without a drag, is the tool's own click."""
+class Grip(Gesture):
+    """A click on a handle, without a drag, is the tool's own click."""
 
     slip = 4
 
     def __init__(self, canvas: CanvasDisplay, start: QPointF, instead: Gesture) -> None:
         super().__init__(canvas, start)
         self._instead = instead
-
-    def move(self, to: QPointF) -> None:
-        self.canvas.workspace.overlays.handle_moved.emit(*self.mapping.position(to))
 
     def finish(self) -> None:
         if not self.has_moved:
@@ -201,7 +199,21 @@ class TurnHandle(Gesture):
             self._instead.finish()
 
 
-class MoveThreshold(TurnHandle):
+class MoveHandle(Grip):
+    """The spot that was `held` keeps its distance from the mouse, so that nothing jumps."""
+
+    def __init__(
+        self, canvas: CanvasDisplay, start: QPointF, instead: Gesture, handle: Handle, held: QPointF
+    ) -> None:
+        super().__init__(canvas, start, instead)
+        self._handle, self._offset = handle, held - start
+
+    def move(self, to: QPointF) -> None:
+        self.canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+        self._handle.moved(self.mapping.position(self.mapping.kept_inside(to + self._offset)))
+
+
+class MoveThreshold(Grip):
     """With one feature, the line across the curve."""
 
     def begin(self) -> None:

@@ -14,7 +14,6 @@ from engine.insight.coefficient_table import CoefficientTable
 from engine.insight.descent import LARGEST_SHOWN_HESSIAN, Derivatives, derivatives
 from engine.insight.race import Race
 from engine.insight.sheet import figure
-from engine.insight.subproblem import subscripted
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.coefficients import CoefficientPage
@@ -124,7 +123,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         )
         self.matrix = Matrix(
             "Parameters, gradient and Hessian",
-            "As the solver sees them. H₁, H₂ and so on are the Hessian's columns.",
+            "As the solver sees them. The columns after g are the Hessian's.",
         )
         self.note = label(wrap=True, faint=True)
         self._sheets = QStackedWidget()
@@ -234,9 +233,9 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         if hessian is None:
             note += f" The Hessian is shown for up to {LARGEST_SHOWN_HESSIAN} parameters."
         else:
-            note += f" {race.descent.own.DERIVATIVES_NOTE}"
+            note += f" The Hessian H is to the right of g. {race.descent.own.DERIVATIVES_NOTE}"
             columns += list(hessian)
-            headers += [subscripted("H", number) for number in range(1, len(names) + 1)]
+            headers += names
             full += [np.abs(hessian).max()] * len(names)
         self.matrix.show_matrix(np.column_stack(columns), names, headers, np.array(full))
         self.note.setText(note)

@@ -13,7 +13,7 @@ from engine.pipeline.outcome import Outcome
 from engine.settings.tab import Tab
 from gui.inspectors.linked import LinkedInspector, canvas_bounds
 from gui.inspectors.panel_parts import VIEWS, PartView
-from gui.state.overlays import Annotation
+from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, row, tab_after
 
@@ -34,7 +34,6 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         self._frame = column(self._sheet, margins=(6, 5, 6, 4))
         self.body.setLayout(self._frame)
         overlays = workspace.overlays
-        overlays.handle_moved.connect(self._dragged)
         if tab.follows != "nothing":
             moved = overlays.probe_changed if tab.follows == "probe" else overlays.hover_changed
             moved.connect(lambda: self.recompute(flowing=True))
@@ -84,7 +83,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
                 panel.model,
                 panel.title,
                 panel.focus,
-                panel.handle,
+                (Handle(panel.handle, lambda to: self._dragged(*to)),) if panel.handle else (),
                 follows_mouse=self._tab.follows == "mouse" and bool(panel.layers),
                 hides_marks=panel.hides_marks,
             )

@@ -10,6 +10,7 @@ from gui.state.workspace import Workspace
 _WIDGETS = {
     "training": "gui.inspectors.training:TrainingInspector",
     "surface": "gui.inspectors.surface:SurfaceInspector",
+    "hand": "gui.inspectors.hand:HandInspector",
     "equation": "gui.inspectors.equation:EquationInspector",
     "binaries": "gui.inspectors.binaries:Binaries",
     "strategies": "gui.inspectors.strategies:Strategies",

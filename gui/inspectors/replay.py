@@ -34,13 +34,18 @@ class Replay(LinearInspector[Result]):
     def show_moment(self, race: Race, moment: int) -> None:
         raise NotImplementedError
 
+    @property
+    def is_settled(self) -> bool:
+        return super().is_settled and self.details.job is None
+
     def show_race(self, race: Race) -> None:
         self.race = race
         self.show_parts(race.descent.subproblem)
         self.usual_start.setHidden(race.has_usual_start)
         self.transport.set_run(race.last, race.moment_of(self.playhead.iteration))
+        is_settled = self.is_settled
         self._show(race)
-        if self._plays_when_ready and self.is_settled:
+        if self._plays_when_ready and is_settled:
             self._plays_when_ready = False
             self.transport.set_playing(True)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,16 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout
 
 from engine.charts.chart import Chart, Dots
+from engine.features.plane import Bounds
 from engine.insight.descent import Descent
-from engine.insight.loss_surface import LossSurface, describe, loss_surface, surface_chart
+from engine.insight.loss_surface import (
+    Bowl,
+    LossSurface,
+    describe,
+    loss_surface,
+    newtons_bowl,
+    surface_chart,
+)
 from engine.insight.race import Race
 from engine.insight.race_results import verdict
 from engine.insight.sheet import figure
@@ -18,7 +27,7 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, described, icon_button, row
+from gui.widgets.controls import Choice, check_box, column, described, icon_button, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import ElidedLabel, label
 
@@ -30,6 +39,7 @@ _MOST_LISTED = 400
 class Paths(NamedTuple):
     surface: LossSurface
     race: Race
+    frame: Bounds
 
 
 def _pair_in(descent: Descent, wanted: tuple[int, int] | None) -> tuple[int, int]:
@@ -42,11 +52,12 @@ class SurfaceInspector(Replay[Paths]):
         super().__init__(workspace)
         self._pair: tuple[int, int] | None = None
         self._spot: tuple[float, float] | None = None
-        self._zoom = 1.0
+        self._zoom, self._keeps_frame = 1.0, False
+        self._bowl: Bowl | None = None
         self.view = ChartView(workspace.worker, "Contours of the loss, with the solvers' paths")
         self.view.setToolTip("Click to start all four solvers from there.")
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        self.view.picked.connect(lambda x, y: self.configure(start=(x, y)))
+        self.view.picked.connect(self._pick)
         self.axes: list[Choice] = []
         self.starts: list[NumberBox] = []
         grid = QGridLayout()
@@ -65,16 +76,24 @@ class SurfaceInspector(Replay[Paths]):
             self.starts.append(start)
         self.zoom_in = icon_button("magnify-plus-outline", "Zoom in", lambda: self._magnify(2))
         self.zoom_out = icon_button("magnify-minus-outline", "Zoom out", lambda: self._magnify(0.5))
+        self.shows_bowl = check_box(
+            "Newton's bowl",
+            self.recompute,
+            "The quadratic that Newton's method fits at this step. A full step goes to its lowest "
+            "point.",
+            checked=True,
+        )
         self.where = ElidedLabel()
         self.note = label(wrap=True, faint=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        tools = row(self.usual_start, self.parts, (label(), 1), self.zoom_out, self.zoom_in)
-        side = column(self.transport, self.where, grid, tools, (self.note, 1))
+        tools = row(self.shows_bowl, self.usual_start, None, self.zoom_out, self.zoom_in)
+        side = column(self.transport, self.where, grid, self.parts, tools, (self.note, 1))
         self.lay_out(row((self.view, 7), (side, 4)))
 
     def work(self, outcome: Outcome) -> Callable[[], Paths]:
         descent_of, start = self.playhead.descent(outcome), self.playhead.start
         wanted, spot, known = self._pair, self._spot, self.result
+        keeps_frame = self._keeps_frame
 
         def paths() -> Paths:
             descent = descent_of()
@@ -82,12 +101,16 @@ class SurfaceInspector(Replay[Paths]):
             is_known = known and known.race.descent is descent and known.surface.pair == pair
             surface = known.surface if known and is_known else loss_surface(descent, pair)
             first = start if spot is None else surface.start_at(*spot)
-            return Paths(surface, Race(descent, descent.runs(first, race=True)))
+            race = Race(descent, descent.runs(first, race=True))
+            is_kept = is_known and keeps_frame
+            return Paths(surface, race, known.frame if known and is_kept else surface.frame(race))
 
         return paths
 
     def present(self, paths: Paths) -> None:
-        surface, race = paths
+        surface, race, _ = paths
+        self.details.cancel()
+        self._bowl = None
         first = race.own.thetas[0]
         if self._spot is not None and self.is_settled:
             if race.has_usual_start and any(self._spot):
@@ -108,36 +131,58 @@ class SurfaceInspector(Replay[Paths]):
     def show_moment(self, race: Race, moment: int) -> None:
         loss = race.own.losses[race.index(race.own, moment)]
         self.where.setText(f"Loss {figure(loss, 4)}: {race.title(moment)}")
+        if self.result is None:
+            return
+        self._show_bowl(self._bowl)
+        if self.shows_bowl.isChecked():
+            newton, pair = race.runs["newton"], self.result.surface.pair
+            theta = newton.thetas[race.index(newton, moment)]
+            is_known = self._bowl and np.array_equal(self._bowl.at, theta[list(pair)])
+            if self.details.job or not is_known:
+                work = partial(newtons_bowl, race.descent.loss, theta, pair)
+                self.details.request(work, self._show_bowl, interrupt=False)
+
+    def _show_bowl(self, bowl: Bowl | None) -> None:
+        self._bowl = bowl
         if self.result is not None:
             self.view.show_chart(replace(self.charts()[0], caption=""))
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
-        return [surface_chart(*self.result, self.transport.moment, self._zoom)]
+        surface, race, frame = self.result
+        bounds = surface.zoomed(frame, self._zoom)
+        return [surface_chart(surface, race, self.transport.moment, bounds, self._bowl)]
 
     def configure(self, **options: object) -> None:
         """`start`: a spot (across, up) of the surface, or None for the usual start. `pair`: the
-        two entries of θ on the axes, counted from 0. `zoom`: from 0.25 to 8. And `Replay`'s.
+        two entries of θ on the axes, counted from 0. `zoom`: from 0.25 to 8. `bowl`: true or false.
+        And `Replay`'s.
         """
         if isinstance(pair := options.get("pair"), Sequence):
             self._pair = int(pair[0]), int(pair[1])
         if isinstance(zoom := options.get("zoom"), int | float):
             self._zoom = float(np.clip(zoom, *_ZOOMS))
+        self.shows_bowl.setChecked(bool(options.get("bowl", self.shows_bowl.isChecked())))
         if "start" in options:
-            self._spot = None
+            self._spot, self._keeps_frame = None, bool(options.get("keeps_frame"))
             if isinstance(start := options["start"], Sequence) and len(start) == 2:
                 self._mark_start(*map(float, start))
                 del options["start"]
         super().configure(**options)
 
     def readings(self) -> dict[str, float]:
-        """`start_x`, `start_y`, `optimum_x`, `optimum_y`, `lowest_loss`, and `Replay`'s."""
+        """`start_x`, `start_y`, `optimum_x`, `optimum_y`, `lowest_loss`, the lowest point of
+        Newton's bowl as `bowl_x` and `bowl_y`, and `Replay`'s.
+        """
         if self.result is None:
             return {}
-        surface, race = self.result
+        surface, race, _ = self.result
         values = *race.own.thetas[0, list(surface.pair)], *surface.centre, surface.lowest
         names = "start_x", "start_y", "optimum_x", "optimum_y", "lowest_loss"
-        return super().readings() | dict(zip(names, map(float, values), strict=True))
+        found = dict(zip(names, map(float, values), strict=True))
+        if self._bowl is not None:
+            found["bowl_x"], found["bowl_y"] = self._bowl.lowest.tolist()
+        return super().readings() | found
 
     def _mark_start(self, x: float, y: float) -> None:
         """At once, as the runs take a moment."""
@@ -146,6 +191,10 @@ class SurfaceInspector(Replay[Paths]):
             chart = replace(self.charts()[0], caption="")
             mark = Dots(np.array([x]), np.array([y]), "ink", "halo", 8)
             self.view.show_chart(replace(chart, layers=(*chart.layers, mark)))
+
+    def _pick(self, x: float, y: float) -> None:
+        """The view must not move under the mouse."""
+        self.configure(start=(x, y), keeps_frame=True)
 
     def _type_start(self) -> None:
         self.configure(start=[start.value() for start in self.starts])

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy
 
 from engine.charts.chart import Chart
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, without_residue
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
@@ -22,7 +22,7 @@ from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
 from gui.inspectors.probe_form import ProbeForm
 from gui.plot.chart_view import ChartView
-from gui.state.overlays import Annotation
+from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, row
 from gui.widgets.table import TextTable
@@ -56,7 +56,6 @@ class Why(Inspector[Explanation]):
         lay_out(self.body, row((self.form, 4), (answer, 9), (self.plot, 4)))
         overlays = workspace.overlays
         overlays.probe_changed.connect(self._moved)
-        overlays.handle_moved.connect(self._dragged)
         self.unpin.clicked.connect(lambda: overlays.set_probe(None))
 
     def can_show(self, outcome: Outcome) -> bool:
@@ -73,7 +72,11 @@ class Why(Inspector[Explanation]):
         is_pinned, size = self.workspace.overlays.probe is not None, self.fontMetrics().height()
         self.marker.setPixmap(theme.class_icon(probe.classes[probe.winner]).pixmap(size, size))
         self.verdict.setText(probe.verdict)
-        for field, value in zip(self.fields, probe.position, strict=True):
+        view = self.workspace.document.view.bounds
+        position = without_residue(
+            np.array(probe.position), min(view.width, view.height) if view else 0
+        )
+        for field, value in zip(self.fields, position.tolist(), strict=True):
             if not field.isModified():
                 field.setText(f"{value:z.{_digits(value, self.workspace)}g}")
                 field.setCursorPosition(0)
@@ -90,7 +93,7 @@ class Why(Inspector[Explanation]):
         if working.sheet.strong:
             self.table.reveal(working.sheet.strong[0])
         self.plot.show_chart(working.chart)
-        self.annotate(Annotation(working.layers, handle=probe.position))
+        self.annotate(Annotation(working.layers, handles=(Handle(probe.position, self._move_to),)))
 
     def _values(self, probe: Probe) -> Floats:
         typed = self.workspace.overlays.typed
@@ -99,10 +102,6 @@ class Why(Inspector[Explanation]):
     def _moved(self) -> None:
         if self.isVisible():
             self._outcome_changed()
-
-    def _dragged(self, u: float, v: float) -> None:
-        if self.isVisible():
-            self._move_to((u, v))
 
     def _move_to(self, position: Position) -> None:
         overlays, scene = self.workspace.overlays, self.workspace.scheduler.frame.scene

@@ -23,7 +23,7 @@ from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel, bold_font, label, percent, tip
 
 _ROWS = {
-    "step": ("Training, this step", "The training accuracy of the step that the canvas shows."),
+    "step": ("Training, as drawn", "The training accuracy of the model that the canvas shows."),
     "training": ("Training accuracy", "The share of the training points that get their own class."),
     "cv": ("Cross-validated", "The same for points left out of training, one fold at a time."),
     "test": ("Test accuracy", "The same for the hollow points, which the model never saw."),

@@ -130,7 +130,7 @@ class StatusBar(QStatusBar):
         text = counted(count, "point")
         if self._names_model and (right := scheduler.outcome.accuracy()) is not None:
             step = scheduler.frame.stand_in_accuracy()
-            share, when = (right, "") if step is None else (step, " at this step")
+            share, when = (right, "") if step is None else (step, ", as drawn")
             title = scheduler.outcome.settings_in_use.title
             text = f"{title}  ·  {percent(share)} right in training{when}"
         elif fit is not None:

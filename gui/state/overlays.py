@@ -1,10 +1,12 @@
 """What the canvas and the inspectors tell each other. None of it is saved or undone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.charts.chart import Layer
+from engine.charts.chart import Layer, Line
 from engine.core.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding
@@ -12,13 +14,22 @@ from engine.features.plane import Plane, Position
 from engine.model.model import Model
 
 
+class Handle(NamedTuple):
+    """Something to drag on the canvas. It can also be taken anywhere on a straight `track`."""
+
+    position: Position
+    moved: Callable[[Position], None]
+    icon: str = ""
+    track: Line | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Annotation:
     """What the open inspector adds to the canvas, in the plane's coordinates.
 
     `model` is drawn in place of the fitted one, with `title` saying what it is. With `focus`,
-    all but those rows fade. Both lapse as soon as the document's data is no longer `data`.
-    A `handle` can be dragged, which `Overlays` reports as `handle_moved`. What `follows_mouse`
+    all but those rows fade. Both lapse as soon as the document's data is no longer `data`,
+    but for a model that `outlasts_edits` of the points. What `follows_mouse`
     is left out of figures. With `hides_marks`, the layers take the place of the model's own marks.
     """
 
@@ -27,9 +38,16 @@ class Annotation:
     model: Model | None = None
     title: str = ""
     focus: Ints | None = None
-    handle: Position | None = None
+    handles: tuple[Handle, ...] = ()
     follows_mouse: bool = False
     hides_marks: bool = False
+    outlasts_edits: bool = False
+
+    def holds_for(self, data: Dataset) -> bool:
+        if self.data is None or self.data is data:
+            return True
+        is_alike = self.data.features == data.features and self.data.classes == data.classes
+        return self.outlasts_edits and is_alike
 
 
 class Overlays(QObject):
@@ -41,7 +59,6 @@ class Overlays(QObject):
     annotation_changed = Signal()
     hover_changed = Signal()
     probe_changed = Signal()
-    handle_moved = Signal(float, float)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

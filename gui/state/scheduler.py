@@ -68,7 +68,7 @@ class FrameScheduler(QObject):
             document.data,
             document.settings,
             document.source.model,
-            annotation.model if annotation.data is document.data else None,
+            annotation.model if annotation.holds_for(document.data) else None,
             document.view.display,
             self._target if document.view.bounds else None,
             revision(document.settings.code),

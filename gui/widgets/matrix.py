@@ -16,6 +16,7 @@ from gui.widgets.text import tip
 _Role = Qt.ItemDataRole
 _POSITIVE, _NEGATIVE = "#3d8bd1", "#e0713d"
 _DEEPEST_TINT = 0.42
+_TITLE_LETTERS = 14
 
 
 class _Numbers(CellModel):
@@ -98,6 +99,8 @@ class Matrix(CellView):
         self.verticalHeader().setDefaultSectionSize(min(max(line - 3, even), 3 * line))
         corner = numbers.values[:8, :8].ravel().tolist()
         needed = max(metrics.horizontalAdvance(figure(value)) for value in corner) + 12
+        titles = max(metrics.horizontalAdvance(name[:_TITLE_LETTERS]) for name in numbers.columns)
+        needed = max(needed, titles + 12)
         even = self.viewport().width() // len(numbers.columns)
         self.horizontalHeader().setDefaultSectionSize(max(needed, even))
 

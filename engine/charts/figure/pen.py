@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.backend_bases import RendererBase
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import PathPatch
@@ -101,10 +101,12 @@ class Pen:
         hollow: bool = False,
         as_bitmap: bool = False,
     ) -> None:
-        """`marker` may also be a "ring" or a "frame" to go around one, or a "speck" with no rim."""
+        """`marker` may also be a "ring", "halo" or "frame" to go around one, or a bare "speck"."""
         colour = LIGHT.colour(colour)
         if marker == "ring":
             face, edge, width = "none", colour, radius * RING_WIDTH
+        elif marker == "halo":
+            face, edge, width = to_hex((colour, 0.25), keep_alpha=True), colour, radius * RING_WIDTH
         elif marker == "frame":
             face, edge, width = LIGHT.background, colour, radius * RING_WIDTH
         elif marker == "speck":
@@ -143,7 +145,7 @@ class PlotArea:
 
 def _marker(name: str) -> tuple[MarkerStyle, float]:
     """matplotlib shrinks a shape into a unit square, so also say how far this one reached."""
-    if name in ("circle", "ring", "speck"):
+    if name in ("circle", "ring", "halo", "speck"):
         return MarkerStyle("o"), 1.0
     if name == "frame":
         return MarkerStyle("s"), 1.0

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from engine.core.arrays import without_residue
 from engine.families.gaussian.classifier import gaussians_of
 from engine.families.gaussian.units import gaussian_names, has_own_units, means_and_deviations
 from engine.insight.findings import Findings, NumberTable
@@ -30,6 +31,6 @@ def described(model: Model) -> dict[str, Any]:
         "terms": feature_names(model),
         "scaled": not has_own_units(model),
         "priors": gaussians_of(model.classifier).priors.tolist(),
-        "means": means.tolist(),
+        "means": without_residue(means, deviations).tolist(),
         "deviations": deviations.tolist(),
     }

@@ -11,11 +11,11 @@ from engine.families.gaussian.marks import on_plane
 from engine.families.gaussian.units import has_own_units, log_determinants
 from engine.features.plane import LINE_HEIGHT
 from engine.insight.probe import Probe, Working
-from engine.insight.sheet import Cell, figure
+from engine.insight.sheet import Cell, unitless
 
 
 def figures(values: Floats) -> list[str]:
-    return [figure(value) for value in values]
+    return [unitless(value) for value in values]
 
 
 def scaled_remark(probe: Probe) -> str:

@@ -21,8 +21,14 @@ def working(probe: Probe) -> Working:
         Cell("Distance", help="As the model measures it, after any standardising."),
         Cell("Vote", help="1 or, when weighted, the nearest distance divided by this one."),
     )
+    farthest = float(near.distances.max())
     rows: list[Sequence[str | Cell]] = [
-        [class_cell(near.classes[label]), str(rank), figure(distance), figure(weight)]
+        [
+            class_cell(near.classes[label]),
+            str(rank),
+            figure(distance, beside=farthest),
+            figure(weight),
+        ]
         for rank, label, distance, weight in zip(
             range(1, MOST_LISTED + 1), near.labels, near.distances, near.weights, strict=False
         )

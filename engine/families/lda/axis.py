@@ -128,7 +128,9 @@ class TurnedAxis:
         now, top = self.criterion([angle]), float(values.max()) or 1.0
         layers.append(Dots(np.array([angle]), now, "accent", "ring", 8.5))
         bounds = Bounds(-5, 185, -0.08 * top, 1.12 * top)
-        return Chart(tuple(layers), f"J = {figure(now[0])}", "angle in degrees", "J(w)", bounds)
+        return Chart(
+            tuple(layers), f"J = {figure(now[0], beside=1)}", "angle in degrees", "J(w)", bounds
+        )
 
 
 def turned_axis(subproblem: Subproblem) -> TurnedAxis:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.charts.chart import Chart, Dots, Layer, Line, Text
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, without_residue
 from engine.core.jobs import checkpoint
 from engine.families.gaussian.ellipses import ellipse
 from engine.families.lda.projected_histograms import (
@@ -79,7 +79,10 @@ class Projection:
         """S_W and S_B, in the data's own units if the model works on its columns."""
         units = self.subproblem.units
         scale = 1.0 if units is None else np.outer(units, units)
-        return self.fisher.within * scale, self.fisher.between * scale
+        within, between = self.fisher.within, self.fisher.between
+        sizes = np.sqrt(np.abs(within.diagonal() + between.diagonal()))
+        usual = np.outer(sizes, sizes)
+        return without_residue(within, usual) * scale, without_residue(between, usual) * scale
 
     @property
     def heading(self) -> Floats | None:
@@ -113,7 +116,7 @@ class Projection:
         return ""
 
     def histograms(self, legend: bool = False) -> Chart:
-        title = f"J = {figure(self.fisher.eigenvalues[self.index])}"
+        title = f"J = {figure(self.fisher.eigenvalues[self.index], beside=1)}"
         name = f"direction {self.index + 1}, in class deviations"
         return histogram_chart(self.projected, self.subproblem.styles, title, name, legend)
 

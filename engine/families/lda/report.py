@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.families.linear import report as linear
 from engine.insight.findings import Findings, NumberTable
-from engine.model.coefficients import in_own_units
+from engine.model.coefficients import shown_in_own_units
 from engine.pipeline.training import Fit
 
 
@@ -13,7 +13,7 @@ def findings(fit: Fit) -> Findings:
     if fit.model.classifier.strategy is not None:
         return found
     scaled, shares = (np.asarray(fit.facts[name]) for name in ("directions", "explained_ratio"))
-    directions = in_own_units(fit.model, scaled, np.zeros(len(scaled))).weights.tolist()
+    directions = shown_in_own_units(fit.model, scaled, np.zeros(len(scaled))).weights.tolist()
     columns = [(str(number), row) for number, row in enumerate(directions, 1)]
     return Findings(
         {**found.keys, "directions": directions, "explained_ratio": shares.tolist()},

@@ -11,7 +11,7 @@ from engine.families.gaussian import PRIORS
 from engine.families.linear.why import along, axis_around
 from engine.features.plane import Bounds
 from engine.insight.probe import Probe, Working
-from engine.insight.sheet import Cell, figure
+from engine.insight.sheet import Cell, unitless
 
 
 def _projected_means(probe: Probe, directions: Floats) -> Floats:
@@ -25,7 +25,7 @@ def _projected_means(probe: Probe, directions: Floats) -> Floats:
 
 
 def _coordinates(values: Floats) -> str:
-    listed = ", ".join([*map(figure, values[:3]), *["…"] * (len(values) > 3)])
+    listed = ", ".join([*map(unitless, values[:3]), *["…"] * (len(values) > 3)])
     return listed if len(values) == 1 else f"({listed})"
 
 
@@ -38,10 +38,10 @@ def working(probe: Probe) -> Working:
     squares = ((here - means) ** 2).sum(1)
     columns: dict[Cell, Sequence[str]] = {
         Cell("Mean", help="The class's mean, projected."): [_coordinates(mean) for mean in means],
-        Cell("Distance²", help="From z to that mean."): [figure(square) for square in squares],
-        Cell("Prior"): [figure(prior) for prior in priors],
+        Cell("Distance²", help="From z to that mean."): [unitless(square) for square in squares],
+        Cell("Prior"): [unitless(prior) for prior in priors],
         Cell("Score", help="ln(prior) − distance² / 2. The softmax gives the probabilities."): [
-            figure(score) for score in np.log(priors) - squares / 2
+            unitless(score) for score in np.log(priors) - squares / 2
         ],
     }
     text = f"This point projects to z = {_coordinates(here)}"
@@ -60,7 +60,7 @@ def working(probe: Probe) -> Working:
         lead = np.log(priors[0] / priors[1]) + logit(fit.model.settings.threshold)
         cut = round(float(centres.mean() + lead / gap), 12)
         name = "threshold" if fit.model.threshold is None else "boundary"
-        text += f", {'above' if probe.winner else 'not above'} the {name} {figure(cut)}"
+        text += f", {'above' if probe.winner else 'not above'} the {name} {unitless(cut)}"
         layers.append(Guide("x", cut, "ink", name))
     top = 0.44 * float(priors.max())
     bounds = Bounds(float(x[0]), float(x[-1]), -0.05 * top, top)

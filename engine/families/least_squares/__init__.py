@@ -1,6 +1,6 @@
 """Least squares on the classes' indicators."""
 
-from engine.insight.tabs import PartOptions
+from engine.insight.tabs import HAND, PartOptions
 from engine.settings.family import Family
 from engine.settings.tab import Tab
 
@@ -17,6 +17,7 @@ FAMILY = Family(
             PartOptions,
             show="indicators_tab.panel",
         ),
+        HAND,
     ),
     gives_probabilities=False,
     cares_about_scale=False,

@@ -58,7 +58,7 @@ def panel(question: Question) -> Panel:
     table: list[list[str | Cell]] = [
         [
             class_cell(style),
-            figure(fits[label, labels == label].mean(), 2),
+            figure(fits[label, labels == label].mean(), 2, beside=1),
             percent(won[labels == label].mean()),
             "  masked" * bool(masked[label]),
         ]

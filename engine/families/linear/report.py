@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.families.linear.classifier import Linear, linear_of
 from engine.insight.findings import Findings, NumberTable
-from engine.model.coefficients import Coefficients, in_own_units
+from engine.model.coefficients import Coefficients, shown_in_own_units
 from engine.model.model import REST, Model
 from engine.pipeline.training import Fit
 
@@ -30,14 +30,14 @@ def findings(fit: Fit) -> Findings:
 def class_findings(
     model: Model, title: str, names: Sequence[str], weights: Floats, bias: Floats
 ) -> Findings:
-    own = in_own_units(model, weights, bias)
+    own = shown_in_own_units(model, weights, bias)
     return with_terms(model, own, _keys(own), [_table(title, names, own)])
 
 
 def binary_findings(model: Model, title: str) -> Findings:
     linear, names = linear_of(model.classifier), [style.name for style in model.trained_classes]
     assert linear.strategy is not None
-    own = in_own_units(model, linear.weights, linear.bias)
+    own = shown_in_own_units(model, linear.weights, linear.bias)
     duels = [(names[yes], None if no is None else names[no]) for yes, no in linear.strategy.duels]
     rows = zip(duels, own.intercepts.tolist(), own.weights.tolist(), strict=True)
     keys = ("positive", "negative", "intercept", "coef")

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.charts.chart import Chart, Dots, Guide, Layer, Line
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, without_residue
 from engine.core.errors import InputError
 from engine.families.linear.classifier import linear_of
 from engine.features.plane import Bounds
 from engine.insight.probe import Probe
-from engine.insight.sheet import Cell, figure
-from engine.model.coefficients import in_own_units
+from engine.insight.sheet import Cell, figure, unitless
+from engine.model.coefficients import shown_in_own_units
 
 _MOST_TERMS = 5
 SCORE = Cell("Score", help="The intercept, plus each weight times its feature's value here.")
@@ -23,17 +23,18 @@ def _factor(value: float) -> str:
 
 def sums(probe: Probe, weights: Floats, bias: Floats, with_intercept: bool = True) -> list[str]:
     """Each row's score, written out in the data's own units if that makes a short sum."""
-    totals = [figure(total) for total in weights @ probe.features[:, 0] + bias]
+    totals = [unitless(total) for total in weights @ probe.features[:, 0] + bias]
     if weights.shape[1] > _MOST_TERMS:
         return totals
     try:
-        own = in_own_units(probe.fit.model, weights, bias)
+        own = shown_in_own_units(probe.fit.model, weights, bias)
     except InputError:
         return totals
     if own.plane is not None or len(own.terms) > _MOST_TERMS:
         return totals
+    point = without_residue(probe.point[0], probe.fit.model.summary.deviation)
     with np.errstate(over="ignore"):
-        values = [_factor(float(probe.point[0, list(term)].prod())) for term in own.terms]
+        values = [_factor(float(point[list(term)].prod())) for term in own.terms]
     written = []
     for row, intercept, total in zip(own.weights, own.intercepts, totals, strict=True):
         terms = (

@@ -9,7 +9,7 @@ from engine.core.arrays import Floats, Ints, is_row
 from engine.families.linear import wald
 from engine.families.linear.classifier import Linear, linear_of
 from engine.insight.coefficient_table import Equation
-from engine.model.coefficients import in_own_units
+from engine.model.coefficients import shown_in_own_units
 from engine.model.model import Model
 from engine.model.standard_errors import StandardErrors
 
@@ -39,7 +39,7 @@ class _Likelihood:
 def _equations(model: Model, errors: StandardErrors | None) -> list[Equation]:
     linear, (first, *others) = linear_of(model.classifier), model.trained_classes
     weights, bias = linear.weights[1:] - linear.weights[0], linear.bias[1:] - linear.bias[0]
-    own = in_own_units(model, weights, bias)
+    own = shown_in_own_units(model, weights, bias)
     return [
         Equation(
             f"{style.name} vs {first.name}",

@@ -13,7 +13,7 @@ from engine.families.network.classifier import Network, network_of
 from engine.features.plane import Bounds
 from engine.insight.bars import short
 from engine.insight.panel import Panel, Plot, Question, Remark, Reply
-from engine.insight.sheet import figure
+from engine.insight.sheet import unitless
 
 POSITIVE, NEGATIVE = "#12a5b0", "#e0357b"
 _MOST_INPUTS, _MOST_DOTS, _MOST_LINES = 8, 300, 300
@@ -158,6 +158,6 @@ def _enlarged(question: Question, unit: _Unit) -> Chart:
     for label, style in enumerate(subproblem.styles):
         x, y = positions[:, subproblem.problem.labels[rows] == label]
         layers.append(Dots(x, y, style.colour, style.marker, 2.2))
-    low, high = (figure(value, 2) for value in (unit.picture.min(), unit.picture.max()))
+    low, high = (unitless(value, 2) for value in (unit.picture.min(), unit.picture.max()))
     title = f"{short(unit.name, 18)}: {low} to {high}"
     return Chart(tuple(layers), title, bounds=view, show_axes=False)

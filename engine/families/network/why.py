@@ -7,14 +7,14 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.families.network.classifier import network_of
 from engine.insight.probe import Probe, Working
-from engine.insight.sheet import Cell, figure
+from engine.insight.sheet import Cell, unitless
 
 _MOST_TERMS = 3
 
 
 def _product(weight: float, response: float) -> str:
-    factor = figure(response, 2)
-    return f"{figure(weight)}×{f'({factor})' if response < 0 else factor}"
+    factor = unitless(response, 2)
+    return f"{unitless(weight)}×{f'({factor})' if response < 0 else factor}"
 
 
 def working(probe: Probe) -> Working:
@@ -25,7 +25,7 @@ def working(probe: Probe) -> Working:
     # A unit that adds the same to every score decides nothing.
     order = np.argsort(-np.ptp(terms, axis=0), kind="stable")
     columns: dict[Cell, Sequence[str]] = {
-        Cell("Bias"): [figure(value) for value in bias],
+        Cell("Bias"): [unitless(value) for value in bias],
         **{
             Cell(f"Unit {unit + 1}", help="The class's weight on it, times its response here."): [
                 _product(weight, responses[unit]) for weight in weights[:, unit]
@@ -37,7 +37,9 @@ def working(probe: Probe) -> Working:
         "A score is a bias, plus a weight times the response of each unit in the last hidden layer."
     )
     if len(rest := order[_MOST_TERMS:]):
-        columns[Cell(f"{len(rest)} more")] = [figure(total) for total in terms[:, rest].sum(1)]
+        columns[Cell(f"{len(rest)} more")] = [unitless(total) for total in terms[:, rest].sum(1)]
         text += " Those that matter most here come first."
-    columns[Cell("Score", help="The softmax gives the probabilities.")] = list(map(figure, scores))
+    columns[Cell("Score", help="The softmax gives the probabilities.")] = list(
+        map(unitless, scores)
+    )
     return Working(text, probe.sheet(columns), probe.chart)

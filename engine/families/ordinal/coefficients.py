@@ -11,7 +11,7 @@ from engine.families.linear import wald
 from engine.families.linear.classifier import Linear, linear_of
 from engine.families.ordinal.fit import thresholds_of
 from engine.insight.coefficient_table import Equation
-from engine.model.coefficients import in_own_units
+from engine.model.coefficients import shown_in_own_units
 from engine.model.model import Model
 from engine.model.standard_errors import StandardErrors
 
@@ -48,7 +48,7 @@ class _Likelihood:
 
 def _equations(model: Model, errors: StandardErrors | None) -> list[Equation]:
     linear = linear_of(model.classifier)
-    own = in_own_units(model, linear.weights, linear.bias)
+    own = shown_in_own_units(model, linear.weights, linear.bias)
     cuts = [f"{below.name} | {above.name}" for below, above in pairwise(model.trained_classes)]
     thresholds = thresholds_of(linear) - own.intercepts[0]
     rows = [

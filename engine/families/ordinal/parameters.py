@@ -18,7 +18,7 @@ from engine.families.ordinal.fit import thresholds_of
 from engine.features.plane import Bounds
 from engine.files.models.equation import equation_outline
 from engine.insight.descent import Descent
-from engine.insight.sheet import figure
+from engine.insight.sheet import unitless
 from engine.insight.subproblem import Subproblem
 from engine.model.coefficients import in_own_units
 from engine.model.model import Model
@@ -103,7 +103,7 @@ def _ordinal(
     named_at = -np.inf
     for cut in cuts.tolist():
         if cut - named_at > _NUMBER_WIDTH * (x[-1] - x[0]):
-            layers.append(Text(cut, 1.12, figure(cut)))
+            layers.append(Text(cut, 1.12, unitless(cut)))
             named_at = cut
     name = "score w·x" if is_near else "score from the data's mean"
     bounds = Bounds(x[0], x[-1], -0.07, 1.19)

@@ -6,13 +6,13 @@ from engine.families.linear.wald_report import error_keys, with_table
 from engine.families.ordinal.coefficients import table
 from engine.families.ordinal.fit import thresholds_of
 from engine.insight.findings import Findings
-from engine.model.coefficients import in_own_units
+from engine.model.coefficients import shown_in_own_units
 from engine.pipeline.training import Fit
 
 
 def findings(fit: Fit) -> Findings:
     model, linear = fit.model_with_errors, linear_of(fit.model.classifier)
-    own = in_own_units(model, linear.weights, linear.bias)
+    own = shown_in_own_units(model, linear.weights, linear.bias)
     coef, thresholds = own.weights.tolist(), (thresholds_of(linear) - own.intercepts[0]).tolist()
     keys = {"coef": coef, "thresholds": thresholds}
     keys |= error_keys(next(iter(model.errors), None), "thresholds_se")

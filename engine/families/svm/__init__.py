@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from engine.insight.tabs import PartOptions
+from engine.insight.tabs import HAND, PartOptions
 from engine.settings.family import Family
 from engine.settings.setting import Setting
 from engine.settings.tab import Tab
@@ -70,6 +70,7 @@ FAMILY = Family(
             show="inspector.panel",
             follows="probe",
         ),
+        HAND,
     ),
     facts={"support_vectors": "Support vectors"},
     is_multiclass=False,

@@ -28,6 +28,7 @@ def layers(scene: Scene, bounds: Bounds) -> Iterator[Layer]:
         return
     x, y = vector_positions(model, machine, scene.plane)
     shown, radius = bounds.contains(np.stack([x, y])), marker_radius(count)
+    shown &= machine.copies > 0
     on, inside = shown & ~machine.is_inside, shown & machine.is_inside
     yield Dots(x[inside], y[inside], "ink", "speck", 0.4 * radius)
     yield Dots(x[on], y[on], "accent", "ring", 0.85 * ring_radius(radius))

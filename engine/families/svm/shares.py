@@ -12,7 +12,7 @@ from engine.families.svm.machine import Machine, machine_of
 from engine.families.svm.marks import vector_positions
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.probe import Probe
-from engine.insight.sheet import Cell, Sheet, class_cell, figure
+from engine.insight.sheet import Cell, Sheet, class_cell, figure, unitless
 from engine.model.model import Model
 
 MOST_LISTED = 100
@@ -58,25 +58,29 @@ class Shares:
         """The score and the bias, the largest shares, and the sum of any others."""
         machine, styles = self.machine, self.model.trained_classes
         rows: list[Sequence[str | Cell]] = [
-            ["Score", "", "", figure(self.score)],
-            ["Bias", "", "", figure(machine.bias[0])],
+            ["Score", "", "", unitless(self.score)],
+            ["Bias", "", "", unitless(machine.bias[0])],
         ]
+        columns = machine.weights[0], self.kernels, self.shares
+        sizes = [np.abs(each).max() for each in columns]
         for index in self.largest:
-            numbers = machine.weights[0, index], self.kernels[index], self.shares[index]
-            rows.append([class_cell(styles[machine.labels[index]]), *map(_number, numbers)])
+            numbers = (
+                _number(each[index], size) for each, size in zip(columns, sizes, strict=True)
+            )
+            rows.append([class_cell(styles[machine.labels[index]]), *numbers])
         if len(others := np.delete(self.shares, self.largest)):
-            rows.append([f"{len(others):,} more", "", "", _number(others.sum())])
+            rows.append([f"{len(others):,} more", "", "", _number(others.sum(), sizes[2])])
         return Sheet(_HEADERS, rows, strong=(0,))
 
     @property
     def chart(self) -> Chart:
         totals = np.bincount(self.machine.labels, self.shares, 2)
         bars = [
-            Bar(style.name, abs(total), _number(total), style.colour)
+            Bar(style.name, abs(total), _number(total, np.abs(self.shares).max()), style.colour)
             for style, total in zip(self.model.trained_classes, totals, strict=True)
         ]
         bias = float(self.machine.bias[0])
-        return bar_chart("Shares by class", [*bars, Bar("Bias", abs(bias), figure(bias))])
+        return bar_chart("Shares by class", [*bars, Bar("Bias", abs(bias), unitless(bias))])
 
     @property
     def layers(self) -> tuple[Layer, ...]:
@@ -92,6 +96,6 @@ class Shares:
         )
 
 
-def _number(value: float) -> str:
+def _number(value: float, beside: float) -> str:
     """A kernel too small to compute is held at a floor, which is no number to show."""
-    return figure(value if abs(value) > 1e-99 else 0.0)
+    return figure(value if abs(value) > 1e-99 else 0.0, beside=beside)

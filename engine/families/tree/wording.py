@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.core.arrays import Ints
+from engine.core.arrays import ROUNDING, Ints
 from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import Trees
@@ -21,6 +21,7 @@ _UNEQUAL = r"\ne"
 
 def fewest_digits(value: float, within: float, least: int) -> str:
     """Rounded by less than `within`, to no fewer than `least` significant digits."""
+    value = 0.0 if abs(value) < ROUNDING * within else value
     for digits in range(least, 18):
         rounded = float(f"{value:.{digits}g}")
         if abs(rounded - value) < within:

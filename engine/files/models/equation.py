@@ -12,7 +12,7 @@ from engine.core.jobs import checkpoint
 from engine.features.steps import Scale
 from engine.files.models.notation import LATEX, TEXT, Notation
 from engine.model.classifier import Combined
-from engine.model.coefficients import Coefficients, in_own_units
+from engine.model.coefficients import Coefficients, shown_in_own_units
 from engine.model.model import REST, Model
 
 
@@ -114,7 +114,7 @@ class Writer:
 
     def sums(self, sides: list[str], weights: Floats, bias: Floats) -> Iterator[str]:
         """side = bias + weights · the classifier's features, in the data's own units."""
-        found = in_own_units(self._shifted, weights, bias)
+        found = shown_in_own_units(self._shifted, weights, bias)
         if found.plane is None:
             return self._sums(sides, found, self.variables)
         self.definitions.extend(self._sums(["u", "v"], found.plane, self.variables))

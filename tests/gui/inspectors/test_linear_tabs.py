@@ -179,7 +179,8 @@ def test_projection_follows_the_direction_and_the_binary_model(window, open_tab,
 def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qtbot):
     tab, canvas = open_tab("axis", algorithm="lda"), window.canvas
     level = tab.readings()["error"]
-    handle = canvas.mapping.pixel(*window.workspace.overlays.annotation.handle).toPoint()
+    (grip,) = window.workspace.overlays.annotation.handles
+    handle = canvas.mapping.pixel(*grip.position).toPoint()
     above = canvas.mapping.pixel(*TILTED.points.mean(0) + np.array([0, 3])).toPoint()
     qtbot.mousePress(canvas.viewport(), LEFT, pos=handle)
     qtbot.mouseMove(canvas.viewport(), above)
@@ -204,7 +205,7 @@ def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qt
     assert tab.readings()["J_share"] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("key", ["training", "surface", "equation", "projection", "axis"])
+@pytest.mark.parametrize("key", ["training", "surface", "hand", "equation", "projection", "axis"])
 def test_twelve_classes_fit_the_window_with_named_controls(window, open_tab, key):
     algorithm = "lda" if key in ("projection", "axis") else "logistic"
     names = styled(f"a very long class name, number {n}" for n in range(12))

@@ -200,7 +200,7 @@ def test_the_probe_takes_every_value_on_any_plane(user, window, settle, qtbot, a
         assert window.workspace.overlays.probe == tuple(outcome.plane.positions(point)[:, 0])
         assert (size.text(), port.currentText(), age.text()) == ("4.9", "west", "33")
     overlays = window.workspace.overlays
-    overlays.handle_moved.emit(7.0, overlays.probe[1])
+    overlays.annotation.handles[0].moved((7.0, overlays.probe[1]))
     assert overlays.typed.tolist() == [7, 0, 1, 33]
 
 

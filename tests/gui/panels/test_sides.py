@@ -79,7 +79,7 @@ def test_scores_say_whose_they_are_during_playback(window, document, settle, qtb
     assert score.values["step"].text() == percent(1 / 3) != score.values["training"].text()
     assert "final" in score.matrix.heading
     window.present(True)
-    assert f"{percent(1 / 3)} right in training at this step" in window.status.summary.text()
+    assert f"{percent(1 / 3)} right in training, as drawn" in window.status.summary.text()
     window.present(False)
     tab.configure(step="end")
     qtbot.waitUntil(score.values["step"].isHidden)
