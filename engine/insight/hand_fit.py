@@ -120,6 +120,8 @@ class HandFit:
         self.is_standardised = bool(self._spreads.max() > _UNLIKE_SPREADS * self._spreads.min())
         self.unit = self._spreads if self.is_standardised else np.ones(2)
         self.best = self.tally_of(self.objective.best)
+        # The first model may take a pass over the data, which a drag should not wait for.
+        self.objective.model(self.objective.best)
 
     def first_line(self) -> HandLine:
         """Through the middle, and well off the best direction, so that there is work to do."""
@@ -277,25 +279,26 @@ class HandFit:
                 numbered.append(row)
                 yield Text(x[row], y[row], figure(costs[row], 2), anchor=(-0.3, 1.1))
 
-    def line_layers(self, view: LineInView) -> Iterator[Layer]:
+    def line_layers(self, view: LineInView, with_levels: bool) -> Iterator[Layer]:
         """The line, and the dashed ones in the colours of their sides."""
         sides = zip((-1, 1), self.subproblem.styles, self.objective.level_names(), strict=True)
-        for side, style, name in sides:
+        for side, style, name in sides if with_levels else ():
             yield replace(view.contour(side * view.level, style.colour, 1.6, True), label=name)
         yield replace(view.contour(0, "ink", 2.4), label="your line")
 
     def chart(self, tally: Tally) -> Chart:
         """Each point on the curve of the cost. The axes change only by doubling, so points slide."""
         margins = tally.margins
-        reach = 2.0 ** math.ceil(math.log2(max(3 * self.objective.level, np.abs(margins).max())))
-        x = np.union1d(np.linspace(-reach, reach, 41), np.linspace(-4, 4, 17))
+        farthest = np.maximum([-margins.min(), margins.max()], 1.5 * self.objective.level)
+        low, high = 2 ** np.ceil(np.log2(farthest)) * (-1, 1)
+        x = np.union1d(np.linspace(low, high, 41), np.linspace(-4, 4, 17).clip(low, high))
         curve, costs = self.objective.costs(x), self.objective.costs(margins)
         layers: list[Layer] = [Line(x, curve, "ink", 1.4)]
         for sign, style in zip((-1, 1), self.subproblem.styles, strict=True):
             own = self._signs[self._drawn] == sign
             layers.append(Dots(margins[own], costs[own], style.colour, style.marker, 3.4))
         top = float(curve.max())
-        bounds = Bounds(-1.05 * reach, 1.05 * reach, -0.07 * top, 1.05 * top)
+        bounds = Bounds(1.05 * low, 1.05 * high, -0.07 * top, 1.05 * top)
         return Chart(tuple(layers), "", "own class's score", self.objective.cost_name, bounds)
 
 

@@ -15,11 +15,11 @@ from engine.charts.scene import scene_chart
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.features.plane import Position
-from engine.insight.bars import sheet_chart
 from engine.insight.hand_fit import HandFit, Likelihood, Tally
 from engine.insight.hand_line import HandLine, LineInView
 from engine.insight.race import Race
 from engine.insight.race_results import verdict
+from engine.insight.sheet import as_cell
 from engine.insight.subproblem import subproblem_of
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.linked import canvas_bounds
@@ -87,6 +87,7 @@ class HandInspector(Replay[HandFit]):
         first = fit.first_line()
         if not (self._has_line and fit.keeps_line_of(self.fit)):
             self.line = first
+            self._was_moved &= bool(self._asked)
         # An option that is None goes back to its first value.
         usual = tuple(first.through), first.angle(fit.unit), first.steepness(fit.unit)
         asked = {
@@ -182,7 +183,10 @@ class HandInspector(Replay[HandFit]):
     def _annotation(self) -> Annotation:
         fit = self.fit
         view, race, moment = self._in_view(), self.race, self.transport.moment
-        layers: list[Layer] = [*fit.cost_layers(self._shown), *fit.line_layers(view)]
+        layers: list[Layer] = [
+            *fit.line_layers(view, not self.carries_on),
+            *fit.cost_layers(self._shown),
+        ]
         if race is not None and self._step is not None:
             model, title = race.descent.model_at(race.theta(moment)), race.title(moment)
             layers += race.boundaries(moment)
@@ -217,7 +221,7 @@ class HandInspector(Replay[HandFit]):
             for score in (level, -level)
         ]
         turn = handle("rotate-right", partial(view.turned, unit=fit.unit), 0, side)
-        return move, *steepen, *[turn] * (not fit.plane.is_line)
+        return move, *steepen * (not self.carries_on), *[turn] * (not fit.plane.is_line)
 
     def _draw(self) -> None:
         fit = self.fit
@@ -265,8 +269,11 @@ class HandInspector(Replay[HandFit]):
         outcome = outcome if shown.model is None else outcome.showing(shown.model)
         scene = outcome.scene(replace(view.display, marks=False))
         canvas = scene_chart(scene, view.bounds or self._bounds, view.equal_axes, shown.layers)
-        table = sheet_chart("", self.table.sheet, "")
-        return [replace(canvas, title=shown.title), fit.chart(self._shown), table]
+        _, *names = (as_cell(header).text for header in self.table.sheet.headers)
+        rows = ([as_cell(cell).text for cell in cells] for cells in self.table.sheet.rows)
+        numbers = "; ".join(f"{name.lower()} {' / '.join(values)}" for name, *values in rows)
+        caption = f"{' / '.join(names)}: {numbers}."
+        return [replace(canvas, title=shown.title, caption=caption), fit.chart(self._shown)]
 
     def configure(self, **options: object) -> None:
         """`through` (across, up), `angle` and `steepness`: each None for its first value.

@@ -41,7 +41,7 @@ class Replay(LinearInspector[Result]):
     def show_race(self, race: Race) -> None:
         self.race = race
         self.show_parts(race.descent.subproblem)
-        self.usual_start.setHidden(race.has_usual_start)
+        self.usual_start.setHidden(race.has_usual_start or self.usual_start.parent() is None)
         self.transport.set_run(race.last, race.moment_of(self.playhead.iteration))
         is_settled = self.is_settled
         self._show(race)
