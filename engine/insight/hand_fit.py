@@ -287,7 +287,7 @@ class HandFit:
         yield replace(view.contour(0, "ink", 2.4), label="your line")
 
     def chart(self, tally: Tally) -> Chart:
-        """Each point on the curve of the cost. The axes change only by doubling, so points slide."""
+        """Each point on the curve of the cost. The axes only ever double or halve."""
         margins = tally.margins
         farthest = np.maximum([-margins.min(), margins.max()], 1.5 * self.objective.level)
         low, high = 2 ** np.ceil(np.log2(farthest)) * (-1, 1)

@@ -67,7 +67,8 @@ class LineInView:
 
     @property
     def _along(self) -> Floats:
-        return (self.line.slope * self.pixel)[::-1] * (-1, 1) / self._rise * self.pixel
+        step: Floats = (self.line.slope * self.pixel)[::-1] * (-1, 1) / self._rise * self.pixel
+        return step
 
     @property
     def _size(self) -> Floats:
