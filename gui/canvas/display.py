@@ -202,10 +202,10 @@ class CanvasDisplay(PlotView):
         if (grip := self.threshold_handle) is not None:
             painter.drawEllipse(grip, size, size)
         for handle in overlays.annotation.handles:
-            at, radius = self.mapping.pixel(*handle.position), size * (1.7 if handle.icon else 1)
+            at, radius = self.mapping.pixel(*handle.position), size * (1.5 if handle.icon else 1)
             painter.drawEllipse(at, radius, radius)
             if handle.icon:
-                corner = QPointF(1.2 * size, 1.2 * size)
+                corner = QPointF(size, size) * 1.1
                 theme.icon(handle.icon).paint(painter, QRectF(at - corner, at + corner).toRect())
         if overlays.probe is not None:
             at = self.mapping.pixel(*overlays.probe)

@@ -59,7 +59,9 @@ class HandInspector(Replay[HandFit]):
         self._labels = {key: label(name) for key, (name, _) in _FIELDS.items()}
         grid = QGridLayout()
         grid.setSpacing(4)
-        for index, (key, (name, help)) in enumerate(_FIELDS.items()):
+        # With one feature, only the first column is left.
+        for index, key in enumerate(("across", "up", "steepness", "angle")):
+            name, help = _FIELDS[key]
             field = self.fields[key] = NumberField(name, [0], typed_number, slider=False)
             described(field.box, name, help)
             field.chosen.connect(partial(self._typed, key))

@@ -11,7 +11,7 @@ from engine.model.rules import Unit
 
 
 class SquaredError(Objective):
-    name, cost_name = "Squared error", "cost: (1 − own fit)²"
+    name, cost_name = "Squared error", "cost: (1 − fit)²"
 
     def __init__(self, subproblem: Subproblem) -> None:
         super().__init__(subproblem)

@@ -17,7 +17,7 @@ _SHORT_OF_THE_OPTIMUM = {"separable", "diverged", "unconverged"}
 
 
 class LogLikelihood(Likelihood):
-    name, sign, cost_name, level = "Log-likelihood", -1, "cost: −ln P(own class)", logit(0.9)
+    name, sign, cost_name, level = "Log-likelihood", -1, "cost: −ln P", logit(0.9)
 
     def __init__(self, subproblem: Subproblem) -> None:
         super().__init__(subproblem)

@@ -104,7 +104,7 @@ def test_an_svm_of_three_classes_shows_the_best_and_exports(
     fitted = window.workspace.scheduler.outcome.model
     assert drawn(window).model is not fitted
     export_figure(tab.charts(), tmp_path / "hand.svg")
-    assert b"Hinge loss" in (tmp_path / "hand.svg").read_bytes()
+    assert b"Yours / Best: hinge loss" in (tmp_path / "hand.svg").read_bytes()
     qtbot.mouseClick(tab.carry_on, LEFT)
     settle()
     assert drawn(window).model is fitted
