@@ -72,11 +72,12 @@ class LineInView:
 
     @property
     def _size(self) -> Floats:
-        return np.array([self.bounds.width, self.bounds.height]) / self.pixel
+        size: Floats = np.array([self.bounds.width, self.bounds.height]) / self.pixel
+        return size
 
     def _inside(self, position: Floats) -> Floats:
         edge = _EDGE * self.pixel
-        return np.clip(position, self.bounds[::2] + edge, self.bounds[1::2] - edge)
+        return position.clip(self.bounds[::2] + edge, self.bounds[1::2] - edge)
 
     def _onto(self, score: float, position: Floats) -> Floats:
         """The nearest position that has this score."""

@@ -28,7 +28,7 @@ from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, row, text_button
-from gui.widgets.number import NumberField, round_numbers
+from gui.widgets.number import NumberField
 from gui.widgets.table import TextTable
 from gui.widgets.text import label
 
@@ -144,7 +144,7 @@ class HandInspector(Replay[HandFit]):
             self.fields[key].set_stops([(round(value / step) + n) * step for n in range(-11, 12)])
             self.fields[key].set_value(round(float(value), 1 - math.floor(math.log10(step))) + 0.0)
         power = 10.0 ** math.floor(math.log10(steepness))
-        stops = sorted({*round_numbers(0.1, 100), 0.7, 1.5, 3, 7, 15})
+        stops = 0.7, 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7, 10
         self.fields["steepness"].set_stops([float(f"{stop * power:.3g}") for stop in stops])
         self.fields["steepness"].set_value(float(f"{steepness:.3g}"))
         per = "standard deviation" if fit.is_standardised else "unit of the axes"
