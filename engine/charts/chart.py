@@ -1,7 +1,7 @@
 """A chart as plain data: layers, labels and a legend. All text in it is literal, never markup."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -60,13 +60,17 @@ class Guide:
 
 @dataclass(frozen=True)
 class Text:
-    """`anchor` is the spot of the text that sits on (x, y), from (0, 0) top left to (1, 1)."""
+    """`anchor` is the spot of the text that sits on (x, y), from (0, 0) top left to (1, 1).
+
+    In a figure, text with a `room` shrinks to that width along x, and has no backing.
+    """
 
     x: float
     y: float
     text: str
     colour: str = "ink"
     anchor: tuple[float, float] = (0.5, 0.5)
+    room: float | None = None
 
 
 @dataclass(frozen=True)
@@ -125,6 +129,27 @@ class Key:
     hollow: bool = False
 
 
+class Shade(NamedTuple):
+    """A stretch of a colour scale, whose places run from 0 to 1."""
+
+    start: float
+    end: float
+    colour: str
+    opacity: float
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    """A figure's key to its shades: a bar of `stripes`, with `ticks` as places and their numbers.
+
+    Without stripes there is just the label.
+    """
+
+    label: str
+    stripes: tuple[tuple[Shade, ...], ...] = ()
+    ticks: tuple[tuple[float, str], ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """Without `bounds` the view fits the layers; a chart with a scene must give them.
@@ -149,12 +174,18 @@ class Chart:
     x_ticks: tuple[tuple[float, str], ...] = ()
     shares_y: bool = False
     bands: AxisBands = (None, None)
+    colour_scale: ColourScale | None = None
 
     @property
     def named_bands(self) -> AxisBands:
         """The chart's own or its scene's. They are named even where the axes are hidden."""
         scenes = (layer.plane.bands for layer in self.layers if isinstance(layer, Scene))
         return next(scenes, self.bands)
+
+    @property
+    def is_matrix(self) -> bool:
+        """Square cells in named rows and columns. No name may be left out."""
+        return self.equal_axes and all(self.bands)
 
     def coordinates(self) -> tuple[Floats, Floats]:
         """Every x and every y that a view around the layers must hold."""

@@ -46,22 +46,23 @@ def apply_theme() -> None:
     colours, panel, button = (DARK, "#22252b", "#363b44") if dark else (LIGHT, "#f3f4f6", "#fbfbfc")
     palette = QPalette(QColor(button), QColor(panel))
     for roles, colour in (
-        # Fusion outlines a check box in a darker shade of the panel, so the box must be lighter.
+        # Fusion outlines a field in a darker shade of the panel, so the field must be lighter.
         ((_Role.Base, _Role.ToolTipBase), button if dark else colours.background),
         ((_Role.AlternateBase,), panel),
         ((_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText), colours.ink),
-        ((_Role.PlaceholderText,), "#a0a7b2" if dark else "#646b76"),
-        ((_Role.Mid,), "#3d424b" if dark else "#d3d7dd"),
+        ((_Role.PlaceholderText,), "#aeb4be" if dark else "#646b76"),
+        ((_Role.Mid,), "#4d535e" if dark else "#d3d7dd"),
         ((_Role.Highlight, _Role.Accent), "#3d6fd1"),
-        ((_Role.Link,), "#8ab4ff" if dark else "#2457b8"),
+        ((_Role.Link, _Role.LinkVisited), colours.focus),
         ((_Role.HighlightedText,), "#ffffff"),
     ):
         for role in roles:
             palette.setColor(role, QColor(colour))
+    disabled = QColor("#8b929e" if dark else colours.faint)
     for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(colours.faint))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, disabled)
     _ICON_INK.setRgb(QColor(colours.ink).rgb())
-    _ICON_FAINT.setRgb(QColor(colours.faint).rgb())
+    _ICON_FAINT.setRgb(disabled.rgb())
     QApplication.setPalette(palette)
 
 

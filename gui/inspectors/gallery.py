@@ -95,11 +95,11 @@ class _Painter(QStyledItemDelegate):
         painter.drawText(parts.numbers, shortened(binary.balance, font, room))
         first = QRect(parts.bar)
         first.setWidth(max(1, round(first.width() * binary.counts[0] / sum(binary.counts))))
-        painter.fillRect(parts.bar, QColor(binary.classes[1].colour))
-        painter.fillRect(first, QColor(binary.classes[0].colour))
+        painter.fillRect(parts.bar, QColor(look.colour(binary.classes[1].colour)))
+        painter.fillRect(first, QColor(look.colour(binary.classes[0].colour)))
         if is_chosen or option.state & QStyle.StateFlag.State_HasFocus:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(look.accent), 2) if is_chosen else QPen(QColor(look.faint)))
+            painter.setPen(QPen(QColor(look.accent), 2) if is_chosen else QPen(QColor(look.focus)))
             painter.drawRoundedRect(QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
         painter.restore()
 
@@ -207,6 +207,8 @@ class Gallery(QListView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click on the chosen card lets go of it."""
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
         if self.selectionModel().isSelected(self.indexAt(event.position().toPoint())):
             self.clearSelection()
         else:

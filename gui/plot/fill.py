@@ -16,8 +16,8 @@ from engine.charts.look import (
     HATCH_OPACITY,
     HATCH_SPACING,
     HATCHES,
-    REGION_OPACITY,
     Look,
+    rgb,
     veil,
 )
 from engine.core.arrays import Floats, Ints
@@ -51,17 +51,14 @@ def fill_regions(
 @lru_cache(maxsize=16)
 def _colour_table(colours: tuple[str, ...], shades: int, filled: bool, look: Look) -> list[int]:
     """For each class, its shades from certain to doubtful, and then the colour of its hatching."""
-    background, ink, *classes = (
-        np.array(list(bytes.fromhex(QColor(colour).name()[1:])))
-        for colour in (look.background, look.ink, *colours)
-    )
-    opacities = REGION_OPACITY * filled * (1 - np.linspace(0, DEEPEST_VEIL, shades))
-    table = []
-    for colour in classes:
-        tints = background + (colour - background) * opacities[:, None]
+    ink, table = rgb(look.ink), []
+    for colour in colours:
+        tints = look.tints(colour, np.linspace(0, 1, shades))
+        if not filled:
+            tints[:] = rgb(look.background)
         hatching = tints[-1] + (ink - tints[-1]) * HATCH_OPACITY * (1 - DEEPEST_VEIL / 2)
         table += np.rint([*tints, hatching]).astype(int).tolist()
-    return [QColor(*rgb).rgb() for rgb in table]
+    return [QColor(*entry).rgb() for entry in table]
 
 
 def _shades(depth: Floats, step: int, bits: int) -> Ints:

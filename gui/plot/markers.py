@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from engine.charts.look import (
+    HOLLOW_CONTRAST,
     MOST_MARKERS,
     RING_WIDTH,
     Look,
@@ -75,6 +76,11 @@ def draw_marker(
         painter.drawRect(QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius))
         return
     radius, rim = marker_outline(radius, hollow)
+    if hollow and look.is_dark:
+        # A dark edge keeps the thin rim apart from a region of its own colour.
+        paint, rim = QColor(look.colour(colour, HOLLOW_CONTRAST)), 1.3 * rim
+        painter.setPen(QPen(background, 1.55 * rim, j=Qt.PenJoinStyle.RoundJoin))
+        painter.drawPolygon(marker_polygon(shape, centre, radius))
     pen = QPen(paint if hollow else QColor(look.rim), rim)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     painter.setPen(pen)
@@ -84,7 +90,7 @@ def draw_marker(
 
 @lru_cache(maxsize=512)
 def _sprite(marker: Marker, radius: float, look: Look) -> QPixmap:
-    reach = math.ceil(radius * (1.1 if marker.shape in ("ring", "halo", "circle") else 1.65) + 1)
+    reach = math.ceil(radius * (1.25 if marker.shape in ("ring", "halo", "circle") else 1.65) + 1)
     pixmap = QPixmap(2 * reach, 2 * reach)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

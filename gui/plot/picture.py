@@ -23,7 +23,7 @@ _BOUNDARY_THICKNESS = 1.7
 
 
 def draw_crowd(
-    pixels: Ints, viewport: Viewport, marks: Marks, tickets: Ints, ratio: float
+    pixels: Ints, viewport: Viewport, marks: Marks, tickets: Ints, ratio: float, look: Look
 ) -> Marks | None:
     """Very many points, as dots. If few enough are in view to have markers, return those."""
     bounds, (u, v) = viewport.bounds, marks.positions
@@ -38,7 +38,7 @@ def draw_crowd(
     down, across = np.indices((diameter, diameter))
     within = np.hypot(down - (diameter - 1) / 2, across - (diameter - 1) / 2) <= diameter / 2
     dot = (down * width + across)[within]
-    colours = np.array([QColor(style.colour).rgb() for style in marks.classes], np.uint32)
+    colours = np.array([QColor(look.colour(c.colour)).rgb() for c in marks.classes], np.uint32)
     for block in blocks(len(rows), len(dot)):
         some = rows[block]
         left = (u[some] - bounds.left) * (width / bounds.width) - (diameter - 1) / 2
@@ -100,7 +100,7 @@ def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -
     _draw_band_edges(pixels, scene.plane.bands, target)
     marks: Marks | None = marks_of(scene)
     if marks is not None and len(scene.data) > MOST_MARKERS:
-        marks = draw_crowd(pixels, viewport, marks, scene.data.tickets, target.ratio)
+        marks = draw_crowd(pixels, viewport, marks, scene.data.tickets, target.ratio, look)
     if regions is not None and exact and scene.display.boundaries:
         _draw_boundaries(pixels, regions.labels, target)
     return Picture(target, image, marks)

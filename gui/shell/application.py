@@ -9,6 +9,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.settings.settings import Settings
+from gui.core.style import ClearStyle
 from gui.core.theme import apply_theme
 from gui.core.worker import Worker
 from resources import FOLDER
@@ -19,7 +20,7 @@ _LARGE_IMPORT = 200
 def configure(app: QApplication) -> None:
     app.setApplicationName("Separatrix")
     app.setOrganizationName("Separatrix")
-    app.setStyle("Fusion")
+    app.setStyle(ClearStyle())
     app.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     apply_theme()
     app.styleHints().colorSchemeChanged.connect(lambda _: apply_theme())
