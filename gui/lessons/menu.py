@@ -39,7 +39,7 @@ class LessonsMenu(QMenu):
         if path := path_to_open(self._window, "Open a Lesson", f"Lessons (*{LESSON_SUFFIX})"):
             self.open_lesson(path)
 
-    def open_lesson(self, path: Path, _checked: bool = False) -> None:
+    def open_lesson(self, path: Path, step: int = 0) -> None:
         is_ours = path in self.titles
 
         def read() -> "Lesson":
@@ -49,6 +49,8 @@ class LessonsMenu(QMenu):
 
         def start(lesson: "Lesson") -> None:
             self.player.start(lesson)
+            if step:
+                self.player.go_to(step)
             if not is_ours:
                 remember(path)
 

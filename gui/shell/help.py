@@ -1,4 +1,4 @@
-"""The shortcut sheet and the About box."""
+"""The manual, the shortcut sheet and the About box."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
@@ -30,6 +30,16 @@ _IN_A_LESSON = (
     ("Show me", "Alt+S"),
     ("Reset the step", "Alt+R"),
 )
+
+
+def show_manual(window: Workbench, page: str = "") -> None:
+    """Without a page, it opens where the reader left it."""
+    from gui.manual.window import ManualWindow
+
+    if (manual := window.findChild(ManualWindow)) is None:
+        manual = ManualWindow(window)
+        manual.lesson_asked.connect(window.lessons_menu.open_lesson)
+    manual.open_at(page)
 
 
 def show_shortcuts(window: Workbench) -> None:

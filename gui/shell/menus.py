@@ -10,7 +10,7 @@ from gui.canvas.tools import TOOLS
 from gui.core import theme
 from gui.shell.actions import REDO_KEYS, Entry, Items
 from gui.shell.editing import Editing
-from gui.shell.help import show_about, show_shortcuts
+from gui.shell.help import show_about, show_manual, show_shortcuts
 from gui.shell.workbench import Workbench
 from gui.state.document import NO_ROWS
 
@@ -219,6 +219,8 @@ def menus_of(window: Workbench) -> Items:
         (
             "&Help",
             (
+                Entry("manual", "&Manual", partial(show_manual, window), ["Shift+F1"]),
+                Entry("glossary", "&Glossary", partial(show_manual, window, "glossary.md")),
                 Entry("shortcuts", "&Keys and Mouse", partial(show_shortcuts, window), ["F1"]),
                 Entry("about", "&About Separatrix", partial(show_about, window)),
             ),
