@@ -19,6 +19,7 @@ class FigureOptions:
     """The size is in inches. `text_size` is in points; markers and lines grow with it.
 
     A view with equal axes keeps its shape. `trim` cuts off the room that it leaves empty.
+    `shading_key` adds a key to the shading, and says what any hatching means.
     """
 
     width: float = 8.0
@@ -27,6 +28,8 @@ class FigureOptions:
     text_size: float = 11.0
     transparent: bool = False
     trim: bool = False
+    title: str = ""
+    shading_key: bool = True
 
     def __post_init__(self) -> None:
         for name, value, (low, high), unit in (

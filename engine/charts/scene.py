@@ -56,11 +56,16 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
     if model is not None and (model.threshold or scene.threshold_height):
         rule = f"threshold {model.settings.threshold:.12g}"
         keys.append(Key(rule, *(("accent", "dashed") if scene.plane.is_line else ("ink", "line"))))
-    if display.hatching and model is not None and (strategy := model.classifier.strategy):
-        keys += [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in strategy.ambiguities]
+    keys += hatch_keys(scene)
     if scene.has_marks and model is not None and (own := model.settings.family.find("marks.keys")):
         keys += own(scene)
     return tuple(keys)
+
+
+def hatch_keys(scene: Scene) -> list[Key]:
+    strategy = scene.model.classifier.strategy if scene.model and scene.display.hatching else None
+    kinds = strategy.ambiguities if strategy else ()
+    return [Key(kind.name.lower(), "ink", HATCHES[kind]) for kind in kinds]
 
 
 def model_layers(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:

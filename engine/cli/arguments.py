@@ -46,6 +46,8 @@ class Request:
     cv: bool = False
     json: bool = False
     plots: Sequence[Path] = ()
+    title: str = ""
+    shading_key: bool = True
     models: Sequence[Path] = ()
     output: Path | None = None
     keep_columns: bool = False
@@ -147,6 +149,9 @@ def _fit_parser() -> _Parser:
     ):
         text = f"Write the {what}. May be repeated."
         add(f"--{option}", dest=f"{option}s", action="append", metavar="PATH", type=Path, help=text)
+    add("--title", metavar="TEXT", help="The figure's title.")
+    text = "Whether the figure has a key to its shading and hatching. Default: it has."
+    add("--shading-key", action=argparse.BooleanOptionalAction, help=text)
     _add_table_options(parser, with_roles=True)
     _add_settings(parser)
     return parser

@@ -72,7 +72,7 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
     for path in request.models:
         export_model(fit.model_with_errors, path)
     if request.plots:
-        from engine.charts.export import export_figure
+        from engine.charts.export import FigureOptions, export_figure
         from engine.pipeline.outcome import chart_of_fit
 
         # A saved view is a place on the saved plane, and means nothing on another.
@@ -81,8 +81,11 @@ def _export(request: Request, fit: Fit, source: Input) -> None:
             for name in ("plane", "x_feature", "y_feature", "scale")
         )
         chart = chart_of_fit(fit, source.view if same_plane else None)
+        options = FigureOptions(title=request.title, shading_key=request.shading_key)
         for path in request.plots:
-            export_figure([chart], path)
+            export_figure([chart], path, options)
+    elif request.title or not request.shading_key:
+        complain("Without --plot there is no figure, so its title and key have no effect.")
 
 
 def _mention_idle_options(request: Request, model: Model) -> None:

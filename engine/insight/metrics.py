@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.charts.chart import Area, Chart, Layer, Line, Text
+from engine.charts.chart import Chart, Layer, Line, Text
+from engine.charts.confusion import matrix_chart
 from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
-from engine.core.polygons import box
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds
 from engine.insight.bars import short
@@ -180,26 +180,7 @@ def roc_chart(card: Scorecard, chosen: int | None = None, legend: bool = False) 
 
 
 def confusion_chart(card: Scorecard) -> Chart:
-    count = len(card.classes)
-    layers: list[Layer] = []
-    for (row, column), cell in np.ndenumerate(card.matrix):
-        share = cell / max(1, card.matrix[row].sum())
-        colour = card.classes[row].colour if row == column else "accent"
-        corners = box(column - 0.47, column + 0.47, -row - 0.47, -row + 0.47)
-        layers.append(Area(*corners, colour if cell else "faint", 0.08 + 0.7 * share))
-        if cell:
-            layers.append(Text(column, -row, f"{cell:,}"))
-    for index, style in enumerate(card.classes):
-        layers.append(Text(-0.55, -index, short(style.name), anchor=(1, 0.5)))
-        layers.append(Text(index, 0.55, short(style.name), anchor=(0.5, 1)))
     is_plain = card.threshold in (None, Settings.threshold.default)
     at_threshold = "" if is_plain else f", threshold {card.threshold:.12g}"
-    bounds = Bounds(-0.5 - 0.3 * count, count - 0.5, 0.5 - count, 0.5 + 0.12 * count)
-    return Chart(
-        tuple(layers),
-        f"Confusion: {BASES[card.basis].lower()}" + at_threshold,
-        bounds=bounds,
-        equal_axes=True,
-        show_axes=False,
-        caption="Rows are true classes, and columns predicted ones.",
-    )
+    title = f"Confusion: {BASES[card.basis].lower()}{at_threshold}"
+    return matrix_chart(card.matrix, card.classes, title)

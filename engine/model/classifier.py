@@ -21,6 +21,11 @@ class Classifier(ABC):
     unit: Unit = Unit.SCORE
     rule: Rule = Highest()
 
+    @property
+    def probability_name(self) -> str:
+        """What a class's probability is, for a reader."""
+        return "probability"
+
     @abstractmethod
     def score(self, features: Floats) -> Floats:
         """A row per class or, if the `rule` is a strategy, a margin per binary model."""

@@ -1,20 +1,29 @@
-"""Choosing a figure's size and format, beside a preview."""
+"""Choosing a figure's charts, title, size and format, beside a preview."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import QSettings, QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
+from PySide6.QtCore import QSettings, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QWidget,
+)
 
 from engine.charts.export import FORMATS, PRESETS, ChartsOf, FigureOptions
 from engine.charts.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT_SIZE_RANGE
 from engine.core.errors import InputError
 from gui.core.worker import Worker
 from gui.dialogs.figure_preview import FigurePreview
-from gui.widgets.controls import column, dialog_buttons, row
+from gui.widgets.controls import Choice, column, dialog_buttons, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
 
@@ -22,6 +31,8 @@ _CUSTOM = "Custom"
 # How many of each make an inch. For pixels, that is the resolution.
 UNITS: dict[str, float | None] = {"in": 1.0, "cm": 2.54, "px": None}
 _KEY = "figure/choices"
+_SIZE = ("width", "height", "dpi", "text_size")
+_LONGEST_TITLE = 300
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,9 @@ class FigureChoices:
     unit: str = "in"
 
     def remember(self) -> None:
-        QSettings().setValue(_KEY, msgspec.json.encode(self).decode())
+        """All but the title, which belongs to one figure."""
+        kept = replace(self, options=replace(self.options, title=""))
+        QSettings().setValue(_KEY, msgspec.json.encode(kept).decode())
 
 
 def remembered_choices() -> FigureChoices:
@@ -46,22 +59,52 @@ def remembered_choices() -> FigureChoices:
 
 
 class FigureDialog(QDialog):
-    """Once accepted, `choices` say how to export, and are remembered for the next time."""
+    """Once accepted, `choices` say how to export `chosen_charts`, and are remembered.
 
-    def __init__(self, charts_of: ChartsOf, worker: Worker, parent: QWidget | None = None) -> None:
+    With the `names` of several charts, one can be chosen. `alone` is the one chosen at first.
+    """
+
+    copy_asked = Signal()
+
+    def __init__(
+        self,
+        charts_of: ChartsOf,
+        worker: Worker,
+        parent: QWidget | None = None,
+        names: Sequence[str] = (),
+        alone: int | None = None,
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export Figure")
-        self.choices = remembered_choices()
-        self.preview = FigurePreview(charts_of, worker)
+        self.choices, self._charts_of = remembered_choices(), charts_of
+        self.preview = FigurePreview(worker)
         self.preview.refused.connect(self._refuse)
         self.finished.connect(self.preview.stop)
         self._refusal = ""
         self._make_controls()
-        self._lay_out()
+        self._lay_out(has_several=len(names) > 1)
+        offered = {-1: f"All {len(names)} charts", **dict(enumerate(names))}
+        self.chart.offer(offered if len(names) > 1 else {}, -1 if alone is None else alone)
         self._fill_controls()
-        self.preview.show_with(self.choices.options)
+        self._show_preview()
+
+    @property
+    def chosen_charts(self) -> ChartsOf:
+        charts_of, index = self._charts_of, self.chart.currentIndex() - 1
+        return charts_of if index < 0 else lambda: [charts_of()[index]]
+
+    def _show_preview(self) -> None:
+        self._refuse("")
+        self.preview.show_with(self.chosen_charts, self.choices.options)
 
     def _make_controls(self) -> None:
+        self.chart = Choice("Chart", "Export all the charts of this tab, or one alone.", 24)
+        self.chart.currentIndexChanged.connect(lambda _: self._show_preview())
+        self.title = QLineEdit(placeholderText="None", maxLength=_LONGEST_TITLE)
+        self.title.textChanged.connect(partial(self._choose_option, "title"))
+        self.shading_key = QCheckBox("&Key to the shading")
+        self.shading_key.setToolTip("Say what the shades and any hatching mean.")
+        self.shading_key.toggled.connect(partial(self._choose_option, "shading_key"))
         self.format, self.preset, self.unit = QComboBox(), QComboBox(), QComboBox()
         self.format.addItems(list(FORMATS.values()))
         self.preset.addItems(list(PRESETS))
@@ -94,8 +137,11 @@ class FigureDialog(QDialog):
         self.note = label(wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, has_several: bool) -> None:
         form = QFormLayout()
+        form.addRow("Ch&art", self.chart)
+        form.setRowVisible(self.chart, has_several)
+        form.addRow("T&itle", self.title)
         form.addRow("&Format", self.format)
         form.addRow("&Size", self.preset)
         form.addRow("&Width", self.sides["width"])
@@ -104,8 +150,13 @@ class FigureDialog(QDialog):
         form.addRow("&Resolution", self.dpi)
         form.addRow("&Text size", self.text_size)
         buttons, self.export_button = dialog_buttons(self, "&Export…")
-        side = column(form, self.transparent, self.trim, (self.note, 1), buttons, spacing=14)
+        self.copy_button = buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy_button.setToolTip("Put the figure on the clipboard, as a bitmap.")
+        self.copy_button.clicked.connect(self._copy)
+        switches = column(self.shading_key, self.transparent, self.trim, spacing=8)
+        side = column(form, switches, (self.note, 1), buttons, spacing=14)
         self.setLayout(row((self.preview, 1), side, margins=11, spacing=14))
+        self.export_button.setDefault(True)
         self.resize(940, 520)
 
     @property
@@ -121,20 +172,21 @@ class FigureDialog(QDialog):
 
     def _preset(self, name: str) -> FigureOptions:
         """A preset sets the size, and leaves the rest as it is."""
-        options = self.choices.options
-        return replace(PRESETS[name], transparent=options.transparent, trim=options.trim)
+        size = {field: getattr(PRESETS[name], field) for field in _SIZE}
+        return replace(self.choices.options, **size)
 
     def _choose(self, **changes: Any) -> None:
         before, self.choices = self.choices.options, replace(self.choices, **changes)
         if replace(self.choices.options, dpi=before.dpi) != before:
-            self.preview.show_with(self.choices.options)
+            self._show_preview()
         self._fill_controls()
 
     def _fill_controls(self) -> None:
         choices, options = self.choices, self.choices.options
         controls = (self.format, self.preset, self.unit, self.dpi, self.text_size)
         with ExitStack() as silence:
-            for control in (*controls, *self.sides.values(), self.transparent, self.trim):
+            switches = self.shading_key, self.transparent, self.trim
+            for control in (*controls, *self.sides.values(), *switches):
                 silence.enter_context(QSignalBlocker(control))
             self.format.setCurrentText(FORMATS[choices.suffix])
             name = next((name for name in PRESETS if self._preset(name) == options), _CUSTOM)
@@ -152,6 +204,7 @@ class FigureDialog(QDialog):
             self.text_size.setValue(options.text_size)
             self.transparent.setChecked(options.transparent)
             self.trim.setChecked(options.trim)
+            self.shading_key.setChecked(options.shading_key)
         self._explain()
 
     def _refuse(self, reason: str) -> None:
@@ -174,14 +227,25 @@ class FigureDialog(QDialog):
                 f"Above {MAX_VECTOR_POINTS:,} points in view, the points alone are a bitmap."
             )
         self.note.setText(problem or note)
-        self.export_button.setEnabled(not problem)
+        for button in (self.export_button, self.copy_button):
+            button.setEnabled(not problem)
 
-    def accept(self) -> None:
+    def _commit(self) -> bool:
+        """Remember the choices, if they can be used."""
         if self.export_button.isEnabled():
             # On macOS a click on the button leaves the focus, and what was typed, in the box.
             for box in self._boxes:
                 if box.lineEdit().isModified():
                     box.interpretText()
-        if self.export_button.isEnabled():
+        if is_valid := self.export_button.isEnabled():
             self.choices.remember()
+        return is_valid
+
+    def _copy(self) -> None:
+        if self._commit():
+            self.copy_asked.emit()
+            self.reject()
+
+    def accept(self) -> None:
+        if self._commit():
             super().accept()

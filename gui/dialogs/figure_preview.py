@@ -19,20 +19,21 @@ class FigurePreview(QWidget):
 
     refused = Signal(str)
 
-    def __init__(self, charts_of: ChartsOf, worker: Worker) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.image = QImage()
         self.is_current = False
-        self._charts_of, self._options, self._words = charts_of, FigureOptions(), "Drawing…"
+        self._charts_of: ChartsOf = tuple
+        self._options, self._words = FigureOptions(), "Drawing…"
         self._channel = Channel(worker, self)
         self._pause = Paced(self, self._request, _PAUSE_MS)
         self.setMinimumSize(480, 360)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAccessibleName("Preview of the figure")
 
-    def show_with(self, options: FigureOptions) -> None:
+    def show_with(self, charts_of: ChartsOf, options: FigureOptions) -> None:
         self.stop()
-        self._options, self.is_current = options, False
+        self._charts_of, self._options, self.is_current = charts_of, options, False
         self._pause.start()
         self.update()
 

@@ -37,20 +37,30 @@ class FigureExporter(FileExporter):
         super().__init__(document, worker, parent)
         self._copying = NewestChore(worker)
 
-    def export(self, charts_of: ChartsOf) -> None:
+    def export_charts(self, charts: Sequence[Chart], alone: int | None = None) -> None:
+        """A tab's charts, of which the user may choose one. `alone` is chosen at first."""
+        names = [f"{n}. {chart.title or chart.y_label}" for n, chart in enumerate(charts, 1)]
+        self.export(lambda: charts, names, alone)
+
+    def export(
+        self, charts_of: ChartsOf, names: Sequence[str] = (), alone: int | None = None
+    ) -> None:
         """Ask for the size and format, then for a file, and write it."""
         # The previews and the file share one fit.
         charts_of = cache(charts_of)
         title, state = "Export Figure", self._state()
-        dialog = FigureDialog(charts_of, self._worker, self._window)
+        dialog = FigureDialog(charts_of, self._worker, self._window, names, alone)
 
         def ask_for_file() -> None:
             options, suffix = dialog.choices.options, dialog.choices.suffix
-            formats = {suffix: FORMATS[suffix]}
+            formats, chosen = {suffix: FORMATS[suffix]}, dialog.chosen_charts
             if path := path_to_write(self._window, title, "figure", formats, check_figure_path):
-                self._save(title, path, state, lambda: export_figure(charts_of(), path, options))
+                self._save(title, path, state, lambda: export_figure(chosen(), path, options))
 
         dialog.accepted.connect(ask_for_file)
+        dialog.copy_asked.connect(
+            lambda: self.copy(dialog.chosen_charts, dialog.choices.options.title)
+        )
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
@@ -63,11 +73,11 @@ class FigureExporter(FileExporter):
         if path := path_to_write(self._window, title, "animation", formats, check_animation_path):
             self._save(title, path, state, lambda: export_animation(frames_of(), path, options))
 
-    def copy(self, charts_of: ChartsOf) -> None:
+    def copy(self, charts_of: ChartsOf, title: str = "") -> None:
         """Put the figure on the clipboard, in the size and style last exported."""
         options = remembered_choices().options
         dpi = min(options.dpi, _LONGEST_COPIED_SIDE / max(options.width, options.height))
-        options = replace(options, dpi=dpi, trim=True)
+        options = replace(options, dpi=dpi, trim=True, title=title)
 
         def draw() -> QImage:
             return QImage.fromData(render_png(charts_of(), options))

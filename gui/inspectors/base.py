@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedLayout, QWidget
 
@@ -68,6 +68,10 @@ class Inspector(QWidget, Generic[Result]):
     def charts(self) -> Sequence[Chart]:
         """The panels of the exported figure. Called only when there is a result."""
         raise NotImplementedError
+
+    def chart_at(self, at: QPoint) -> Chart | None:
+        """For a chart that is not in a `ChartView`: the one at this place on the screen."""
+        return None
 
     def configure(self, **options: object) -> None:
         """Set the controls as a lesson asks. Options that it does not know are ignored."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QPoint, QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
 from engine.charts.chart import Chart
@@ -168,6 +168,13 @@ class Binaries(LinkedInspector[_Result]):
         first = listed.index(self.gallery.in_sight()[0]) if len(listed) > _MOST_PANELS else 0
         shown = listed[first : first + _MOST_PANELS]
         return [binary_chart(fit, plane, binary, bounds, equal) for binary in shown]
+
+    def chart_at(self, at: QPoint) -> Chart | None:
+        card = self.gallery.indexAt(self.gallery.viewport().mapFromGlobal(at))
+        if self.result is None or not card.isValid():
+            return None
+        (fit, plane, bounds, _), equal = self.result, self.workspace.document.view.equal_axes
+        return binary_chart(fit, plane, self.gallery.binaries[card.row()], bounds, equal)
 
     def configure(self, **options: object) -> None:
         for name, box in (("boundaries", self.boundaries), ("worst_first", self.worst_first)):

@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Property, QByteArray, QEvent, QObject, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
 
 from engine.core.caching import cached_property
+from engine.core.errors import InputError
 from engine.settings.settings import Settings
 from gui.canvas.canvas import Canvas
 from gui.core import theme
@@ -14,7 +15,6 @@ from gui.dialogs.crash import CrashReporter
 from gui.files.clipboard import copy_points, paste_points
 from gui.files.controller import FileController
 from gui.inspectors.area import InspectorArea
-from gui.inspectors.base import Inspector
 from gui.lessons.menu import LessonsMenu
 from gui.panels.sides import DataSide, ModelSide
 from gui.panels.status import StatusBar
@@ -160,15 +160,19 @@ class Workbench(QMainWindow):
         self.figures.copy(self.canvas.figure())
 
     def _export_inspector(self) -> None:
-        inspector = self.inspectors.inspector
-        if not isinstance(inspector, Inspector) or inspector.result is None:
-            self.toast.say("This tab has no figure to export yet.")
-        elif not inspector.is_settled:
-            self.toast.say("This tab is still working. Export it when it has finished.")
-        elif charts := inspector.charts():
-            self.figures.export(lambda: charts)
-        else:
-            self.toast.say("This page has no figure.")
+        from gui.inspectors.chart_menu import finished_charts
+
+        try:
+            self.figures.export_charts(finished_charts(self.inspectors.inspector))
+        except InputError as error:
+            self.toast.say(str(error))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        clicked = self.childAt(event.pos())
+        if clicked is not None and not self.canvas.isAncestorOf(clicked):
+            from gui.inspectors.chart_menu import offer_chart
+
+            offer_chart(self.inspectors.inspector, clicked, event.globalPos(), self.figures)
 
     def present(self, on: bool) -> None:
         """Large text and markers, and nothing but the canvas and an open inspector."""

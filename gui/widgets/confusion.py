@@ -5,12 +5,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from engine.charts.confusion import COLOUR, opacity, row_shares
 from engine.core.arrays import Ints
 from engine.data.styles import ClassStyle
 from gui.core import theme
 from gui.core.theme import translucent
 from gui.plot.markers import Marker, draw_marker
-from gui.widgets.text import tip
+from gui.widgets.text import percent, tip
 
 _STEPS = {
     Qt.Key.Key_Left.value: (0, -1),
@@ -98,7 +99,7 @@ class ConfusionView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_classes(painter)
             if self.hasFocus() and self.chosen is None:
-                painter.setPen(QPen(self.palette().highlight(), 1.5))
+                painter.setPen(QPen(QColor(look.focus), 1.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(whole)
             painter.setPen(self.palette().placeholderText().color())
@@ -127,14 +128,12 @@ class ConfusionView(QWidget):
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
     def _draw_cells(self, painter: QPainter) -> None:
-        look, metrics, totals = theme.look(), self.fontMetrics(), self.matrix.sum(1)
+        look, metrics, shares = theme.look(), self.fontMetrics(), row_shares(self.matrix)
         for row, true in enumerate(self._shown):
             for column, predicted in enumerate(self._shown):
                 cell, count = self._cell(row, column), int(self.matrix[true, predicted])
-                if count:
-                    colour = "#3d6fd1" if row == column else "#e0443a"
-                    shade = translucent(colour, 0.14 + 0.36 * count / totals[true])
-                    painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), shade)
+                shade = translucent(COLOUR, opacity(shares[true, predicted]))
+                painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), shade)
                 # In a large matrix, the zeros would drown the counts.
                 text = f"{count:,}" if count or len(self._shown) <= 6 else ""
                 fits = metrics.horizontalAdvance(text) < cell.width()
@@ -148,13 +147,17 @@ class ConfusionView(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (cell := self._cell_at(QPointF(event.pos()))):
             true, predicted = (self.classes[index].name for index in cell)
+            share = row_shares(self.matrix)[cell]
             text = f"{self.matrix[cell]:,} of class {true} predicted as {predicted}"
+            text += f"\nThe shade is their share of that class: {percent(share)}"
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if cell := self._cell_at(event.position()):
+        if event.button() == Qt.MouseButton.LeftButton and (
+            cell := self._cell_at(event.position())
+        ):
             self.cell_chosen.emit(*cell)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

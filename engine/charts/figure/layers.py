@@ -42,10 +42,14 @@ def _draw_text(text: Text, plot: PlotArea) -> None:
     if not (-1 <= x <= plot.width + 1 and -1 <= y <= plot.height + 1):
         return
     words = "\n".join(map(writable, text.text.splitlines()))
-    width, height = np.add(extent(words, size), (size / 2, 0))
+    if text.room is not None:
+        room = text.room * plot.width / plot.bounds.width
+        size *= min(1.3, room / max(extent(words, size)))
+    width, height = np.add(extent(words, size), (size / 2 * (text.room is None), 0))
     left = max(0, min(x - text.anchor[0] * width, plot.width - width))
     top = min(plot.height, max(y + text.anchor[1] * height, height))
-    pen.fill(polygon([rectangle(left, top - height, width, height)]), "background", 0.7)
+    if text.room is None:
+        pen.fill(polygon([rectangle(left, top - height, width, height)]), "background", 0.7)
     label = matplotlib.text.Text(left + width / 2, top - height / 2, words, size=size)
     label.set(color=LIGHT.colour(text.colour), ha="center", va="center")
     pen.put(label)

@@ -24,6 +24,7 @@ from engine.charts.figure.scales import view_of
 from engine.charts.figure.scenery import is_crowd
 from engine.charts.figure.text import fonts_for, writable
 from engine.charts.options import POINTS_PER_INCH, FigureOptions
+from engine.charts.shading import with_shading_keys
 from engine.core.jobs import checkpoint
 
 # The room around each panel, in units of the text size.
@@ -32,7 +33,9 @@ _PAD = 0.55
 _VECTOR_PIXELS = 2_000_000
 # Text shrinks until a panel is at least this many letters wide and high.
 _SMALLEST_PANEL = (22, 20)
-_WORDS = ("x_label", "y_label", "caption")
+# Or until a matrix has a line for each row, and this many for the words around it.
+_AROUND_MATRIX = 17
+_WORDS = ("x_label", "y_label", "caption", "colour_scale")
 _DRAWING_SHARE = 0.8
 # Without dates, the same figure is the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -65,14 +68,21 @@ def render(
         width, height = options.width, options.height
         detail = math.sqrt(_VECTOR_PIXELS / (width * height)) / POINTS_PER_INCH
     charts = [_as_drawn(chart) for chart in charts]
+    if options.shading_key:
+        charts = with_shading_keys(charts)
+    else:
+        charts = [replace(chart, colour_scale=None) for chart in charts]
+    title = options.title.strip()
     columns, rows = _grid_shape(charts, width, height)
-    largest = min(width / columns / _SMALLEST_PANEL[0], height / rows / _SMALLEST_PANEL[1])
+    names = max(len(c.bands[1].names) if c.is_matrix and c.bands[1] else 0 for c in charts)
+    across, down = (max(least, names + _AROUND_MATRIX) for least in _SMALLEST_PANEL)
+    largest = min(width / columns / across, height / rows / down)
     size = min(options.text_size, largest * POINTS_PER_INCH)
-    with _settings(charts, size):
+    with _settings([*charts, Chart((), title)], size):
         # Until it is saved a pixel is a point, so the layout is the same at any resolution.
         figure = Figure((width, height), POINTS_PER_INCH)
         FigureCanvasAgg(figure)
-        panels, kept = _lay_out(figure, charts, columns, size), None
+        panels, kept = _lay_out(figure, charts, columns, size, title), None
         if options.trim and len(charts) == 1 and charts[0].equal_axes:
             kept = figure.get_tightbbox().padded(_PAD * size / POINTS_PER_INCH)
             kept = Bbox.intersection(kept, figure.bbox_inches)
@@ -120,6 +130,7 @@ def _settings(charts: Sequence[Chart], size: float) -> Iterator[None]:
 def _texts(chart: Chart) -> Iterator[str]:
     yield from (chart.title, chart.x_label, chart.y_label, chart.caption)
     yield from (name for bands in chart.named_bands if bands for name in bands.names)
+    yield chart.colour_scale.label if chart.colour_scale else ""
     yield from (key.label for key in chart.legend)
     yield from (layer.text for layer in chart.layers if isinstance(layer, Text))
 
@@ -132,7 +143,9 @@ def _grid_shape(charts: Sequence[Chart], width: float, height: float) -> tuple[i
     return max(shapes, key=lambda s: (min(width / s[0] / aspect, height / s[1]), -s[0] * s[1]))
 
 
-def _lay_out(figure: Figure, charts: Sequence[Chart], columns: int, size: float) -> list[Panel]:
+def _lay_out(
+    figure: Figure, charts: Sequence[Chart], columns: int, size: float, title: str
+) -> list[Panel]:
     """Layers come afterwards, as they are traced for the size that their axes end up with."""
     pad = _PAD * size
     layout = ConstrainedLayoutEngine(w_pad=pad / figure.dpi, h_pad=pad / figure.dpi)
@@ -144,12 +157,14 @@ def _lay_out(figure: Figure, charts: Sequence[Chart], columns: int, size: float)
         # Outside legends and figure labels overlap each other. Around blank axes they stack.
         shared = _in_common(charts)
         frame = figure.add_subplot(frame_on=False)
-        Panel(frame, shared, shared.keys, np.subtract(room.size, 2 * pad), size)
+        Panel(frame, shared, shared.keys, np.subtract(room.size, 2 * pad), size, title)
         layout.execute(figure)
         frame.set_in_layout(False)
         layout.set(rect=frame.get_position().bounds)
-        room = frame.bbox
-    unsaid: dict[str, Any] = {name: "" for name in _WORDS if getattr(shared, name)}
+        room, title = frame.bbox, ""
+    unsaid: dict[str, Any] = {
+        name: getattr(Chart, name) for name in _WORDS if getattr(shared, name)
+    }
     grid = figure.add_gridspec(math.ceil(len(charts) / columns), columns)
     cell = np.divide(room.size, (grid.ncols, grid.nrows)) - 2 * pad
     # Plots of one kind line up. Others get a grid each, so as not to share their margins.
@@ -159,7 +174,7 @@ def _lay_out(figure: Figure, charts: Sequence[Chart], columns: int, size: float)
         checkpoint()
         axes = figure.add_subplot(grid[index] if are_alike else grid[index].subgridspec(1, 1)[0])
         keys = () if shared.keys else chart.legend
-        panels.append(Panel(axes, replace(chart, **unsaid), keys, cell, size))
+        panels.append(Panel(axes, replace(chart, **unsaid), keys, cell, size, title))
     layout.execute(figure)
     for panel in panels:
         panel.fix_shape()

@@ -39,7 +39,9 @@ def _span(values: Floats) -> tuple[float, float]:
 
 def ticks_up(chart: Chart, view: Bounds, height: float, size: float) -> Ticks:
     if bands := chart.named_bands[1]:
-        ticks = bands.ticks(view.bottom, view.top, height / (1.1 * size))
+        ticks = bands.ticks(
+            view.bottom, view.top, math.inf if chart.is_matrix else height / (1.1 * size)
+        )
         return _fitted(ticks, size, _NAME_BESIDE * size, 1)
     most = min(10, max(2, int(height / (2.2 * size))))
     is_share = chart.shares_y and view.bottom < 0 and view.top > 1

@@ -32,6 +32,10 @@ class Neighbours(Classifier):
     rule: Rule = Highest()
     unit = Unit.SHARE
 
+    @property
+    def probability_name(self) -> str:
+        return "vote share"
+
     def vote(self, query: Floats) -> tuple[Floats, int]:
         """Each class's share of the vote at one point, and the winner."""
         # 1. The k nearest points vote, and so do any that tie with the k-th.

@@ -34,6 +34,10 @@ class Trees(Classifier):
 
     unit = Unit.SHARE
 
+    @property
+    def probability_name(self) -> str:
+        return "leaf share" if len(self.roots) == 1 else "mean leaf share"
+
     def score(self, features: Floats) -> Floats:
         shares: Floats = self.shares(self.leaves(features)).sum(1) / len(self.roots)
         return shares

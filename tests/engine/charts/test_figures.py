@@ -81,7 +81,9 @@ def test_importing_the_export_loads_no_drawing_library():
 def test_svg_is_vector_with_names_as_typed(tmp_path):
     root = svg_of([picture(strategy="ovr", test_share=0.3)], tmp_path)
     assert root.findall(".//{*}image") == []
-    assert {*NAMES, "time <s>", "$m$", "test point", "unclaimed"} <= set(texts(root))
+    assert {*NAMES, "time <s>", "$m$", "test point", "unclaimed: no model says yes"} <= set(
+        texts(root)
+    )
 
 
 def test_pdf_is_vector_with_truetype_fonts_and_the_same_each_time(tmp_path):
@@ -134,7 +136,11 @@ def test_each_spot_has_the_colour_that_the_screen_gives_it(kind, tmp_path):
     scene = chart.layers[0]
     bare = replace(scene, data=scene.data.subset(np.arange(0)), is_test=None, wrong=None)
     path = tmp_path / f"figure.{kind}"
-    export_figure([replace(chart, layers=(bare,), show_axes=False)], path, FigureOptions(4, 3, 96))
+    export_figure(
+        [replace(chart, layers=(bare,), show_axes=False)],
+        path,
+        FigureOptions(4, 3, 96, shading_key=False),
+    )
     command = [viewer, *["-png", "-r", "96"] * (kind == "pdf"), path]
     image = pixels(subprocess.check_output(command) if viewer else path.read_bytes())[..., :3]
     rows, columns = np.nonzero(image.min(2) < 0.97)
@@ -155,7 +161,7 @@ def test_png_has_the_size_asked_for(size):
 
 
 def test_transparent_regions_are_tints_with_no_white_in_them():
-    image = pixels(render_png([picture()], replace(SMALL, transparent=True)))
+    image = pixels(render_png([picture()], replace(SMALL, transparent=True, shading_key=False)))
     assert image[0, 0, 3] == 0
     tinted = image[(image[..., 3] > 0.15) & (image[..., 3] < 0.42)]
     assert len(tinted) > image[..., 3].size / 4

@@ -209,6 +209,14 @@ def test_every_setting_has_an_option(run):
     assert run("--version")[1] == f"separatrix {__version__}\n"
 
 
+def test_a_figure_takes_a_title_and_may_leave_out_its_key(run):
+    run("fit", "data.csv", "--plot", "f.svg", "--title", "-1 < $k$", "--no-shading-key")
+    svg = Path("f.svg").read_text("utf-8")
+    assert ">-1 &lt; $k$<" in svg
+    assert "probability" not in svg
+    assert "Without --plot" in run("fit", "data.csv", "--title", "Unused")[2]
+
+
 def test_the_window_gets_only_what_was_given(run, monkeypatch):
     calls = []
     window = types.SimpleNamespace(launch=lambda *given: calls.append(given) or 7)

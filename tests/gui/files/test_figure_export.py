@@ -20,7 +20,7 @@ from engine.features.plane import Bounds
 from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureChoices, FigureDialog, remembered_choices
 
-SMALL = FigureOptions(4, 3, 60)
+SMALL = FigureOptions(4, 3, 60, shading_key=False)
 PATIENCE = 20_000
 
 
@@ -69,7 +69,7 @@ def test_an_export_right_after_a_change_shows_the_new_model(window, settle, fini
     dialog.export_button.click()
     finish()
     words = set(ElementTree.parse(folder / "chosen.svg").getroot().itertext())
-    assert {"x<y & z", "$a_$", "_a", "contested"} <= words
+    assert {"x<y & z", "$a_$", "_a", "contested: several say yes"} <= words
     assert "old" not in words
     assert remembered_choices() == FigureChoices(suffix=".svg")
 
