@@ -85,6 +85,12 @@ class Display:
     legend: bool = True
     marks: bool = True
 
+    @property
+    def shows_model(self) -> bool:
+        return any(
+            (self.regions, self.boundaries, self.shading, self.hatching, self.rings, self.marks)
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:

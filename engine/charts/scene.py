@@ -70,7 +70,7 @@ def hatch_keys(scene: Scene) -> list[Key]:
 
 def model_layers(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:
     """The family's own marks and, with one feature, each class's probability or score along it."""
-    if (model := scene.model) is None:
+    if (model := scene.model) is None or not scene.display.shows_model:
         return ()
     marks = scene.has_marks and model.settings.family.find("marks.layers")
     layers: list[Layer] = list(marks(scene, bounds)) if marks else []

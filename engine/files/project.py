@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta
 
 from engine.charts.scene import View
@@ -19,9 +20,11 @@ from engine.files.stored import (
     Format,
     Head,
     RawBlock,
+    Record,
     Rows,
     StoredSettings,
     joined,
+    plain_number,
     require,
     stored_settings,
     upgraded,
@@ -62,6 +65,20 @@ class _ProjectFile(Head, frozen=True):
 
 
 def save_project(project: Project, path: Path) -> None:
+    _FORMAT.write(path, *_stored(project))
+
+
+def project_to_json(project: Project) -> bytes:
+    """For a small project that is part of another file."""
+    head, blocks = _stored(project)
+    return msgspec.json.encode((head, list(blocks)), enc_hook=plain_number)
+
+
+def project_from_json(content: bytes) -> Project:
+    return _project(*msgspec.json.decode(content, type=tuple[_ProjectFile, list[msgspec.Raw]]))
+
+
+def _stored(project: Project) -> tuple[_ProjectFile, Iterable[Record]]:
     data = project.data
     table = whole_table(data) if needs_table(data) else None
     head = _FORMAT.head(data.encoding.names, data.label_name, data.classes, project.settings)
@@ -78,23 +95,24 @@ def save_project(project: Project, path: Path) -> None:
         fills=data.fills,
     )
     if table is None:
-        rows = Rows(data.points, data.labels, data.tickets)
-        _FORMAT.write(path, fields, _FORMAT.point_blocks(rows))
-    else:
-        parts = _FORMAT.slices(len(table), len(table.names))
-        _FORMAT.write(path, fields, cell_blocks(table, parts))
+        return fields, _FORMAT.point_blocks(Rows(data.points, data.labels, data.tickets))
+    return fields, cell_blocks(table, _FORMAT.slices(len(table), len(table.names)))
 
 
 def load_project(path: Path) -> Project:
     with _FORMAT.reading(path, _ProjectFile) as (file, blocks):
-        data = replace(_data(file, blocks), order_known=file.order_known)
-        count = len(data if data.table is None else data.table)
-        require(count == file.count, f"it has {count:,} of its {file.count:,} points")
-        require(_is_sound(file.view), "the view's bounds are not a rectangle")
-        if file.recipe is not None:
-            checked(file.recipe)
-        pins = tuple(Settings().changed(upgraded(pin, file.version)) for pin in file.pins)
-        return Project(data, file.chosen_settings(), file.view, file.recipe, pins)
+        return _project(file, blocks)
+
+
+def _project(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Project:
+    data = replace(_data(file, blocks), order_known=file.order_known)
+    count = len(data if data.table is None else data.table)
+    require(count == file.count, f"it has {count:,} of its {file.count:,} points")
+    require(_is_sound(file.view), "the view's bounds are not a rectangle")
+    if file.recipe is not None:
+        checked(file.recipe)
+    pins = tuple(Settings().changed(upgraded(pin, file.version)) for pin in file.pins)
+    return Project(data, file.chosen_settings(), file.view, file.recipe, pins)
 
 
 def _data(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Dataset:

@@ -128,7 +128,7 @@ class Format:
 
     def write(self, path: Path, head: Head, parts: Iterable[Record] | None) -> None:
         try:
-            text = msgspec.json.format(msgspec.json.encode(head, enc_hook=_plain_number))
+            text = msgspec.json.format(msgspec.json.encode(head, enc_hook=plain_number))
         except UnicodeEncodeError as error:
             raise InputError(f"The name {error.object!r} is not valid text. Change it.") from None
         text = _NUMBER_LIST.sub(lambda found: b"[%s]" % b" ".join(found[0][1:-1].split()), text)
@@ -252,5 +252,5 @@ def _as_rows(block: Block) -> Rows:
     return Rows(points, np.array(block.labels, np.int8), tickets)
 
 
-def _plain_number(value: "np.generic[Any]") -> Any:
+def plain_number(value: "np.generic[Any]") -> Any:
     return value.item()

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -123,12 +124,13 @@ class Descent:
         fits = start is not None and len(start) == self.loss.size
         return start if fits and self.loss.allows(np.array(start)) else None
 
-    def runs(self, start: Start, race: bool) -> dict[str, Run]:
-        """The chosen solver's run and, in a race, the others' from the same start."""
+    def runs(self, start: Start, race: bool, among: Container[str] | None = None) -> dict[str, Run]:
+        """The chosen solver's run and, in a race, the others' from the same start, if `among`."""
         start = self.accepted(start)
         runs = dict(self._runs.get(start, {}))
         theta = self.loss.start() if start is None else np.array(start)
-        wanted = list(SOLVER_TITLES) if race else [self.settings[SOLVER]]
+        rivals = (among or SOLVER_TITLES) if race else ()
+        wanted = [each for each in SOLVER_TITLES if each in rivals or each == self.settings[SOLVER]]
         for solver in wanted:
             if solver not in runs:
                 seconds = math.inf if solver == self.settings[SOLVER] else RIVAL_SECONDS

@@ -4,6 +4,7 @@ A `Tab` names a function in `show`. That takes a `Question` and gives a `Panel`.
 worker, anew whenever the model, an option or the position changes.
 """
 
+import pkgutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from engine.insight.subproblem import Subproblem, part_names, subproblem_of
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
+from engine.settings.tab import Tab
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -225,3 +227,10 @@ class Question:
         titles = dict(enumerate(part_names(self.fit.model)))
         help = "Which of the strategy's binary models to look into."
         return Choice("part", "Binary model", help, titles, self.subproblem.part)
+
+
+def panel_for(tab: Tab, question: Question) -> Panel:
+    name, family = tab.show, question.outcome.settings.family
+    show = pkgutil.resolve_name(name) if ":" in name else family.require(name, "show this")
+    panel: Panel = show(question)
+    return panel

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from msgspec import Meta
 
 from engine.core.limits import MOST_MODELS
+from engine.optimise.settings import SOLVER
 from engine.settings.tab import Options, Tab
 
 Count = Annotated[int, Meta(ge=0, le=10**6)]
@@ -93,31 +94,72 @@ class _Variance(Options, frozen=True):
     bootstrap: bool = False
 
 
+_OF_A_RUN = (
+    *("step", "steps", "loss", "first_loss", "gradient_norm", "weight_size", "converged"),
+    *("diverged", "at_end", "playing", "own_start", "part"),
+    *(f"{solver}_{name}" for solver in SOLVER.choices for name in ("steps", "passes", "diverged")),
+)
+_COSTS = "models", "rows", "stored", "fit_seconds", "predict_seconds"
+_DOUBTS = "unclaimed", "contested", "tied", "ambiguous"
+_VARIANTS = "", "_native", "_ovr", "_ovr_short", "_ovo"
+_RATES = "precision", "recall", "f1", "auc"
+
 # A family that is trained by a solver may list these three among its own.
-TRAINING = Tab("training", "Training", "Play the solver's steps, or race all four.", _Training)
+TRAINING = Tab(
+    "training",
+    "Training",
+    "Play the solver's steps, or race all four.",
+    _Training,
+    readings=(*_OF_A_RUN, "race", "against"),
+)
 SURFACE = Tab(
-    "surface", "Loss surface", "The loss over two weights, with each solver's path.", _Surface
+    "surface",
+    "Loss surface",
+    "The loss over two weights, with each solver's path.",
+    _Surface,
+    readings=(*_OF_A_RUN, "start_x", "start_y", "optimum_x", "optimum_y", "lowest_loss"),
 )
 EQUATION = Tab(
     "equation",
     "Model",
     "The equation, the coefficients and their errors, the gradient and the Hessian.",
     _Equation,
+    readings=(*_OF_A_RUN, "derivatives", "coefficients", "of_class"),
 )
 # For a family with a `hand.py`.
 HAND = Tab("hand", "By hand", "Drag your own line, and see how near it comes to the best.", _Hand)
 
 BINARIES = Tab(
-    "binaries", "Binary models", "Each of the two-class models that are combined.", _Binaries
+    "binaries",
+    "Binary models",
+    "Each of the two-class models that are combined.",
+    _Binaries,
+    readings=(
+        *("models", "rows", "worst", "worst_accuracy"),
+        *("selected", "accuracy", "selected_rows", "balance"),
+    ),
 )
 STRATEGIES = Tab(
     "strategies",
     "Strategies",
     "What each multi-class strategy costs, and where it has no clear answer.",
+    readings=tuple(name + variant for name in _COSTS + _DOUBTS for variant in _VARIANTS),
 )
-WHY = Tab("why", "Why this class?", "The arithmetic at the probe.")
+WHY = Tab(
+    "why",
+    "Why this class?",
+    "The arithmetic at the probe.",
+    readings=("pinned", "x", "y", "class", "probability", "ambiguity"),
+)
 SCORES = Tab(
-    "scores", "Scores", "The confusion matrix, precision, recall, log-loss and ROC curves.", _Scores
+    "scores",
+    "Scores",
+    "The confusion matrix, precision, recall, log-loss and ROC curves.",
+    _Scores,
+    readings=(
+        *("basis", "points", "accuracy", "baseline", "log_loss", "highlighted"),
+        *(name + end for name in _RATES for end in ("", "_N")),
+    ),
 )
 VARIANCE = Tab(
     "variance",
@@ -125,6 +167,10 @@ VARIANCE = Tab(
     "How the boundary changes from one sample to the next, and the learning curve.",
     _Variance,
     "engine.insight.variance:show",
+    readings=(
+        *("refits", "fresh", "bayes", "variance", "bias", "bayes_error"),
+        *("training_error", "held_out_error"),
+    ),
 )
 TUNE = Tab(
     "tune",
@@ -133,6 +179,19 @@ TUNE = Tab(
     _Tune,
     "engine.insight.tune:show",
     follows="mouse",
+    readings=(
+        *("setting", "value", "training_error", "cv_error", "spread", "curve_error", "best_value"),
+        *("best_error", "largest", "folds", "fold", "fold_error", "voters", "radius"),
+    ),
 )
-COMPARE = Tab("compare", "Compare", "Up to four models side by side, live.", _Compare)
+COMPARE = Tab(
+    "compare",
+    "Compare",
+    "Up to four models side by side, live.",
+    _Compare,
+    readings=(
+        *("pinned", "models", "disagreement", "bayes", "bayes_accuracy"),
+        *("train_N", "test_N", "cv_N"),
+    ),
+)
 POINTS = Tab("points", "Points", "Exact values and predictions, and new cases to classify.")

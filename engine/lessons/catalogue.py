@@ -2,14 +2,35 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from resources import FOLDER
 
 LESSON_SUFFIX = ".toml"
-_TITLE = re.compile(r'^title = "(.*)"$', re.MULTILINE)
+_HEADING = re.compile(r'^(title|part) = "(.*)"$', re.MULTILINE)
 
 
-def built_in_lessons() -> dict[Path, str]:
-    """Their titles, in order. Parsing the whole files would take many times as long."""
+class Listing(NamedTuple):
+    """`part` is the part of the course."""
+
+    title: str
+    part: str = ""
+
+
+def built_in_lessons() -> dict[Path, Listing]:
+    """In order. Parsing the whole files would take many times as long."""
     paths = sorted((FOLDER / "lessons").glob(f"*{LESSON_SUFFIX}"))
-    return {path: _TITLE.findall(path.read_text("utf-8"))[0] for path in paths}
+    tops = {path: path.read_text("utf-8").partition("\n[")[0] for path in paths}
+    return {path: Listing(**dict(_HEADING.findall(top))) for path, top in tops.items()}
+
+
+def taught_terms() -> dict[str, tuple[Path, int]]:
+    """For each term, the first lesson that teaches it, and the step, counted from 0."""
+    from engine.lessons.schema import read_table
+
+    places: dict[str, tuple[Path, int]] = {}
+    for path in built_in_lessons():
+        for index, step in enumerate(read_table(path)["steps"]):
+            for term in step.get("teaches", ()):
+                places.setdefault(term, (path, index))
+    return places

@@ -6,15 +6,16 @@ Both are matched against a fixed pattern. Nothing in a file is ever evaluated.
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from engine.core.errors import InputError
 from engine.insight.sheet import NOTHING, figure, percent
-from engine.lessons.measures import Value, checked_measure
+from engine.lessons.text import Text
+from engine.lessons.work import Value, Values
 
-Values = Mapping[str, Value]
 _SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -23,24 +24,29 @@ _SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     ">": operator.gt,
 }
+_ROUNDS_TO = "~"
 _NAME = r"[A-Za-z_][\w.]*"
 _CONDITION = re.compile(
-    rf"\s*(?P<name>{_NAME})\s*(?P<sign>{'|'.join(_SIGNS)})\s*(?:"
-    r"(?P<number>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)|(?P<truth>true|false)"
-    rf"|(?P<quote>['\"])(?P<word>.*)(?P=quote)|(?P<other>{_NAME}))\s*"
+    rf"\s*(?P<name>{_NAME})\s*(?P<sign>{'|'.join(_SIGNS)}|{_ROUNDS_TO})\s*(?:"
+    r"(?P<number>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?)(?P<percent>%?)"
+    rf"|(?P<truth>true|false)|(?P<quote>['\"])(?P<word>.*)(?P=quote)|(?P<other>{_NAME}))\s*"
 )
 _BLANK = re.compile(rf"\{{({_NAME})(%?)\}}")
 
 
 @dataclass(frozen=True)
 class Condition:
-    """The measure `name` against a `constant`, or against the measure `other`."""
+    """The measure `name` against a `constant`, or against the measure `other`.
+
+    With the sign ~, it may be off by `slack`: half of the constant's last digit.
+    """
 
     text: str
     name: str
     sign: str
     constant: Value = None
     other: str | None = None
+    slack: float = 0.0
 
     @property
     def names(self) -> set[str]:
@@ -52,21 +58,57 @@ class Condition:
         has_word = isinstance(left, str) or isinstance(right, str)
         if left is None or right is None or (has_word and self.sign not in ("==", "!=")):
             return False
+        if self.sign == _ROUNDS_TO:
+            return is_within(float(left), float(right), self.slack)
         return bool(_SIGNS[self.sign](left, right))
+
+
+def is_within(value: float, goal: float, tolerance: float) -> bool:
+    """The limits count, whatever their binary fractions."""
+    return math.isfinite(goal) and abs(value - goal) <= tolerance + 1e-9 * abs(goal)
+
+
+def unmet(conditions: Iterable[Condition], values: Values) -> str:
+    """The first that fails and its value, for the lesson's writer. Empty if they all hold."""
+    for each in conditions:
+        if not each.holds(values):
+            found = {name: values[name] for name in sorted(each.names)}
+            parts = [
+                f"{name} has no value here"
+                if value is None
+                else f"{name} is {figure(value, 5) if isinstance(value, float) else shown(value)}"
+                for name, value in found.items()
+            ]
+            return f"“{each.text}”: {' and '.join(parts)}"
+    return ""
+
+
+@dataclass(frozen=True)
+class Hint:
+    when: tuple[Condition, ...]
+    text: Text
+
+
+def first_hint(hints: Iterable[Hint], values: Values) -> Text:
+    return next((filled_text(h.text, values) for h in hints if not unmet(h.when, values)), Text())
 
 
 def parse_condition(text: str) -> Condition:
     found = _CONDITION.fullmatch(text)
     if found is None:
         raise InputError(
-            f"“{text}” is not a condition. Write a measure, one of {' '.join(_SIGNS)}, and then a "
-            "number, true, false, a 'word' or another measure."
+            f"“{text}” is not a condition. Write a measure, one of {' '.join(_SIGNS)} ~, and then "
+            "a number, true, false, a 'word' or another measure."
         )
-    name, sign = checked_measure(found["name"]), found["sign"]
-    if found["other"]:
-        return Condition(text, name, sign, other=checked_measure(found["other"]))
+    name, sign = found["name"], found["sign"]
     if found["number"]:
-        return Condition(text, name, sign, float(found["number"]))
+        number = Decimal(found["number"]).scaleb(-2 if found["percent"] else 0)
+        slack = Decimal(5).scaleb(int(number.as_tuple().exponent) - 1)
+        return Condition(text, name, sign, float(number), slack=float(slack))
+    if sign == _ROUNDS_TO:
+        raise InputError(f"In “{text}”, ~ needs a number after it.")
+    if found["other"]:
+        return Condition(text, name, sign, other=found["other"])
     if sign not in ("==", "!="):
         raise InputError(f"In “{text}”, only == and != can compare with a word.")
     return Condition(
@@ -75,12 +117,16 @@ def parse_condition(text: str) -> Condition:
 
 
 def names_in(sentence: str) -> set[str]:
-    return {checked_measure(name) for name, _ in _BLANK.findall(sentence)}
+    return {name for name, _ in _BLANK.findall(sentence)}
 
 
 def filled(sentence: str, values: Values) -> str:
     """With each {measure} or {measure%} replaced by its value."""
     return _BLANK.sub(lambda blank: shown(values.get(blank[1]), bool(blank[2])), sentence)
+
+
+def filled_text(text: Text, values: Values) -> Text:
+    return text.reworded(lambda words: filled(words, values))
 
 
 def shown(value: Value, as_share: bool = False) -> str:

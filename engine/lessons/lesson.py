@@ -1,223 +1,154 @@
 """A lesson that is ready to play: every name in it is checked, and its data are made."""
 
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
-
-from engine.charts.chart import Display
-from engine.charts.scene import View, view_around
-from engine.core.errors import InputError
-from engine.core.jobs import checkpoint
-from engine.data.edits import Edit
-from engine.features.plane import Bounds
-from engine.files.stored import require
-from engine.insight.tab_choice import all_tabs, tabs_for
-from engine.lessons.expressions import Condition, names_in, parse_condition
-from engine.lessons.material import Material, class_index, make_material, solution_edits
-from engine.lessons.measures import known
-from engine.lessons.schema import Position, SetupFields, SolutionFields, StepFields, read_fields
-from engine.pipeline.outcome import untrained
-from engine.settings.settings import SETTINGS, Settings
-from engine.settings.tab import Options
+from engine.charts.scene import View
+from engine.core.wording import quoted
+from engine.insight.tab_choice import all_tabs
+from engine.lessons.expressions import Condition, Hint, filled_text, first_hint, unmet
+from engine.lessons.material import Material
+from engine.lessons.measures import READING, Baseline, Situation
+from engine.lessons.questions import Question
+from engine.lessons.text import Text, as_typed
+from engine.lessons.work import Answer, StepResult, StepState, Values
+from engine.settings.scope import Scope
 
 CLASS_LIST = "classes"
-MAX_FORMULAS = 200
-_FORMULA = re.compile(r"\$\$(.*?)\$\$", re.DOTALL)
 
 
-class Venue(NamedTuple):
-    """What the window offers."""
+class WrongAction(NamedTuple):
+    """It must not complete the task. `hint` asks for some hint, or for one with these words."""
 
-    tools: Collection[str]
-    check_formula: Callable[[str], object]
-
-
-class Passage(NamedTuple):
-    """A paragraph of plain text, or a line of LaTeX."""
-
-    text: str
-    is_formula: bool
+    state: StepState
+    hint: bool | str
 
 
-@dataclass(frozen=True, eq=False)
-class Setup:
-    """`views` has one for each data set that the step can show. No `inspector` means folded."""
+class Standing(NamedTuple):
+    """Whether a task's conditions hold just now. `text` is what came of it, or else a hint."""
 
-    material: Material
-    settings: Settings
-    views: Mapping[Material, View]
-    tool: str
-    active_class: int
-    probe: Position | None
-    inspector: str
-    options: Mapping[str, Any]
+    holds: bool = False
+    text: Text = Text()
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    """What "Show Me" does, starting from the step's setup."""
+class Task:
+    """It is done when all of `until` hold. `measures` are all that it refers to."""
 
-    material: Material
-    settings: Mapping[str, object]
-    edits: tuple[Edit, ...]
-    probe: Position | None
-    options: Mapping[str, Any]
+    text: Text
+    controls: tuple[str, ...]
+    choices: tuple[str, ...]
+    watch: str
+    until: tuple[Condition, ...]
+    hints: tuple[Hint, ...]
+    done: Text
+    measures: frozenset[str]
+    solution: StepState | None
+    wrong: tuple[WrongAction, ...]
+
+    @property
+    def settings(self) -> list[str]:
+        return [name for name in self.controls if name != CLASS_LIST]
+
+    def standing(self, now: Situation, values: Values) -> Standing:
+        if not unmet(self.until, values):
+            return Standing(True, filled_text(self.done, values))
+        return Standing(False, as_typed(self._obstacle(now)) or first_hint(self.hints, values))
+
+    def _obstacle(self, now: Situation) -> str:
+        """What would leave the student with no way to go on."""
+        given, settings = now.baseline.experiment, now.outcome.settings
+        needed = list(filter(given.settings.applies, self.settings))
+        if needed and not any(map(settings.applies, needed)):
+            return "These settings do not use this task's control. Press Reset to get it back."
+        reads = any(name.startswith(READING) for each in self.until for name in each.names)
+        if reads and now.inspector != given.inspector:
+            title = quoted(all_tabs()[given.inspector].title)
+            return f"This task needs the tab {title}. Open it, or press Reset."
+        return ""
 
 
 @dataclass(frozen=True, eq=False)
 class LessonStep:
-    """The task is done when all of `until` hold. `measures` are all that the step refers to."""
+    """`key` stays the same for as long as the step asks the same thing.
 
+    `views` has one for each data set that the step can show. `claims` are by when they hold:
+    "start", "experiment" or "solution".
+    """
+
+    key: str
     title: str
-    passages: tuple[Passage, ...]
-    task: str
-    controls: tuple[str, ...]
-    choices: tuple[Material, ...]
-    watch: str
-    until: tuple[Condition, ...]
-    done: str
-    measures: frozenset[str]
-    setup: Setup
-    solution: Solution | None
+    text: Text
+    teaches: tuple[str, ...]
+    baseline: Baseline
+    views: Mapping[str, View]
+    scope: Scope
+    question: Question | None
+    task: Task | None
+    claims: Mapping[str, tuple[Condition, ...]]
+
+    def has_open_task(self, result: StepResult) -> bool:
+        waits = self.question is not None and self.question.comes_first and not result.is_answered
+        return self.task is not None and not waits
+
+    def is_complete(self, result: StepResult) -> bool:
+        return result.is_complete(self.question is not None, self.task is not None)
+
+    def state_after(self, answer: Answer) -> StepState:
+        state = self.baseline.experiment
+        return replace(state, probe=answer) if isinstance(answer, tuple) else state
+
+    def first_state(self, result: StepResult) -> StepState:
+        """The window before the student changes anything, with the question as far as it is."""
+        if self.question is None:
+            return self.baseline.setup
+        return self.state_after(result.tries[-1].answer) if result.tries else self.question.asking
+
+    def scope_for(self, result: StepResult) -> Scope:
+        if self.question is not None and not result.tries:
+            return replace(self.scope, withheld=self.question.withheld)
+        return self.scope
+
+    def summary(self, result: StepResult) -> str:
+        """How the student did, in a few words."""
+        parts = []
+        if self.question is not None:
+            parts.append(_question_summary(result))
+        if self.task is not None:
+            how = "Task done with Show Me." if result.was_helped else "Task done."
+            parts.append(how if result.was_done else "Task not done yet.")
+        return " ".join(parts) or ("Read." if result.was_seen else "Not read yet.")
+
+
+def _question_summary(result: StepResult) -> str:
+    if not result.is_answered:
+        return "No right answer yet." if result.tries else "Not answered yet."
+    place, last = len(result.tries), result.tries[-1]
+    if last.was_shown:
+        return "The answer was shown."
+    if last.is_right is None:
+        return "Answer written."
+    return "Right at the first try." if place == 1 else f"Right at try {place}."
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """`recap` is a list of its key points, if it ends with one. Any edit changes the `digest`."""
+
     path: Path
+    digest: str
     title: str
+    materials: Mapping[str, Material]
     steps: tuple[LessonStep, ...]
+    recap: Text
 
-
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    checkpoint()
-    try:
-        yield
-    except (InputError, msgspec.ValidationError) as error:
-        cause = str(error).replace("`$.", "`").removesuffix(".")[:700]
-        raise InputError(f"{place} {cause}{'' if cause.endswith('?') else '.'}") from None
-
-
-def load_lesson(path: Path, venue: Venue) -> Lesson:
-    with _within(f"{path.name} cannot be played."):
-        file, materials, steps = read_fields(path), {}, []
-        for name, data in file.data.items():
-            with _within(f"Data “{name}”:"):
-                materials[name] = make_material(name, data, file.version)
-        for number, table in enumerate(file.steps, 1):
-            with _within(f"Step {number}:"):
-                fields = msgspec.convert(table, StepFields)
-                steps.append(_step(fields, _merged(file.setup, fields.setup), materials, venue))
-        formulas = [
-            (number, passage.text)
-            for number, step in enumerate(steps, 1)
-            for passage in step.passages
-            if passage.is_formula
-        ]
-        require(len(formulas) <= MAX_FORMULAS, f"It has more than {MAX_FORMULAS} formulas")
-        for number, latex in formulas:
-            with _within(f"Step {number}:"):
-                venue.check_formula(latex)
-    return Lesson(path, file.title, tuple(steps))
-
-
-def _merged(shared: SetupFields, own: SetupFields) -> SetupFields:
-    given = {k: value for k, value in msgspec.structs.asdict(own).items() if value is not None}
-    given["settings"] = shared.settings | own.settings
-    if own.inspector not in (None, shared.inspector):
-        given["options"] = own.options
-    return msgspec.structs.replace(shared, **given)
-
-
-def _passages(text: str) -> Iterator[Passage]:
-    for index, part in enumerate(_FORMULA.split(text)):
-        require("$$" not in part, "A formula begins with $$ and does not end")
-        for piece in [part] if index % 2 else re.split(r"\n\s*\n", part):
-            if piece.strip():
-                yield Passage(" ".join(piece.split()), bool(index % 2))
-
-
-def _step(
-    fields: StepFields, setup: SetupFields, materials: Mapping[str, Material], venue: Venue
-) -> LessonStep:
-    def material(name: str) -> Material:
-        return materials[known(name, materials, "data set")]
-
-    needs_task = fields.until or fields.done or fields.solution or fields.watch
-    needs_task = needs_task or fields.controls or fields.choices
-    require(fields.task or not needs_task, "Without a `task`, a step takes only text and a setup")
-    require(fields.until or not fields.task, "A `task` needs `until`, to tell when it is done")
-    first = material(setup.data or next(iter(materials)))
-    choices = tuple(map(material, fields.choices))
-    require(not choices or first in choices, f"`choices` must include “{first.name}”")
-    last = material(fields.solution.data) if fields.solution and fields.solution.data else first
-    ready = _setup(setup, first, {first, last, *choices}, venue)
-    until = tuple(map(parse_condition, fields.until))
-    measures = (names_in(fields.watch) | names_in(fields.done)).union(*(c.names for c in until))
-    return LessonStep(
-        fields.title,
-        tuple(_passages(fields.text)),
-        " ".join(fields.task.split()),
-        tuple(known(name, [*SETTINGS, CLASS_LIST], "control") for name in fields.controls),
-        choices,
-        fields.watch.strip(),
-        until,
-        " ".join(fields.done.split()),
-        frozenset(measures),
-        ready,
-        None if fields.solution is None else _solution(fields.solution, last, ready),
-    )
-
-
-def _setup(fields: SetupFields, first: Material, shown: set[Material], venue: Venue) -> Setup:
-    settings = (Settings().for_new_table() if first.credit else Settings()).changed(fields.settings)
-    if inspector := fields.inspector or "":
-        tab = all_tabs()[known(inspector, all_tabs(), "inspector")]
-        require(
-            tab in tabs_for(settings), f"The inspector “{inspector}” is not for {settings.title}"
-        )
-    with _within("In `options`:"):
-        options = all_options(inspector, fields.options or {})
-    return Setup(
-        first,
-        settings,
-        {material: _view(fields, material, settings) for material in shown},
-        known(fields.tool or "point", venue.tools, "tool"),
-        class_index(first.data, fields.active_class) if fields.active_class else 0,
-        fields.probe,
-        inspector,
-        options,
-    )
-
-
-def all_options(inspector: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The given options, checked, with the defaults of the others."""
-    kind = all_tabs()[inspector].options if inspector else Options
-    options = msgspec.structs.asdict(msgspec.convert(given, kind))
-    for pin in options.get("pins", ()):
-        Settings(**pin)
-    return options
-
-
-def _view(fields: SetupFields, material: Material, settings: Settings) -> View:
-    hidden = {known(name, asdict(Display()), "layer"): False for name in fields.hide or ()}
-    view = view_around(untrained(material.data, settings).scene(), settings)
-    bounds = Bounds(*fields.view) if isinstance(fields.view, tuple) else view.bounds
-    is_sound = bounds and bounds.width > 0 and bounds.height > 0
-    require(is_sound, "`view` must be [left, right, bottom, top]")
-    equal_axes = view.equal_axes if fields.equal_axes is None else fields.equal_axes
-    return View(bounds, equal_axes, Display(**hidden))
-
-
-def _solution(fields: SolutionFields, material: Material, setup: Setup) -> Solution:
-    with _within("In `solution`:"):
-        setup.settings.changed(fields.settings)
-        options = all_options(setup.inspector, fields.options)
-        edits = tuple(solution_edits(material.data, fields))
-    given = {name: options[name] for name in fields.options}
-    return Solution(material, fields.settings, edits, fields.probe, given)
+    def score(self, results: Sequence[StepResult]) -> str:
+        """How the student did in all, in a sentence or two."""
+        pairs = list(zip(self.steps, results, strict=True))
+        firsts = [r.tries[:1] for step, r in pairs if step.question and step.question.is_marked]
+        right = sum(bool(first and first[0].is_right) for first in firsts)
+        tasks = [result.was_done for step, result in pairs if step.task]
+        parts = [f"Right at the first try: {right} of {len(firsts)}."] * bool(firsts)
+        return " ".join(parts + [f"Tasks done: {sum(tasks)} of {len(tasks)}."] * bool(tasks))

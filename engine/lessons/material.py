@@ -1,4 +1,4 @@
-"""A lesson's data sets, and the edits that its solutions make to them."""
+"""A lesson's data sets, and the edits that its solutions and experiments make to them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from engine.data.styles import styled
 from engine.files.samples import SAMPLES, load_sample
 from engine.files.stored import matrix, require
 from engine.lessons.measures import known
-from engine.lessons.schema import MAX_POINTS, DataFields, Point, SolutionFields
+from engine.lessons.schema import MAX_POINTS, ActionFields, DataFields, Point
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,23 +99,23 @@ def class_index(data: Dataset, name: str) -> int:
     return data.class_names.index(known(name, data.class_names, "class"))
 
 
-def solution_edits(data: Dataset, solution: SolutionFields) -> Iterator[Edit]:
+def action_edits(data: Dataset, action: ActionFields) -> Iterator[Edit]:
     """In order. `move` and `remove` each take the point of `data` that is nearest."""
 
     def rows_of(points: Sequence[Point]) -> Floats:
-        return matrix([list(point) for point in points], len(data.features), "a solution's points")
+        return matrix([list(point) for point in points], len(data.features), "the points")
 
     def nearest(points: Sequence[Point]) -> Ints:
         require(len(data), "There is no point to move or remove")
         return np.array([((data.points - to) ** 2).sum(1).argmin() for to in rows_of(points)])
 
-    if moves := solution.move:
+    if moves := action.move:
         yield Move(nearest([move.near for move in moves]), rows_of([move.to for move in moves]))
-    if solution.remove:
-        yield Remove(np.unique(nearest(solution.remove)))
-    for name, points in solution.add.items():
+    if action.remove:
+        yield Remove(np.unique(nearest(action.remove)))
+    for name, points in action.add.items():
         yield Append(rows_of(points), class_index(data, name))
-    if solution.order:
-        order = [class_index(data, name) for name in solution.order]
+    if action.order:
+        order = [class_index(data, name) for name in action.order]
         require(sorted(order) == [*range(len(data.classes))], "`order` must name each class once")
         yield reorder_classes(data, order)

@@ -1,43 +1,95 @@
 """The named values that a lesson can watch and quote. One that does not exist just now is None."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
 
 import numpy as np
 
-from engine.core.arrays import Ints
+from engine.core.arrays import Bools, Floats, Ints
 from engine.core.caching import cached_property
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset, row_hashes
+from engine.features.plane import Bounds, Position
+from engine.files.stored import require
 from engine.insight.probe import Probe
+from engine.insight.tab_choice import all_tabs
+from engine.lessons import areas
+from engine.lessons.work import StepState, Value
 from engine.pipeline.evaluation import cross_validation_or_reason, training_log_likelihood
-from engine.pipeline.outcome import Outcome
+from engine.pipeline.outcome import Outcome, compute_outcome
 from engine.pipeline.training import Fit
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS
 
-Value = float | str | bool | None
-_READING = "inspector."
+READING = "inspector."
+# In a question that asks for a number: the number that was typed.
+ANSWER = "answer"
+_SINCE_START = "start", "change"
 _NOTICES = ("separable", "diverged", "unconverged", "singular", "k-reduced", "uneven-scales")
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """What a step's changes are measured from: its `setup`, and the state after any `experiment`.
+
+    `data_sets` are the lesson's, by name. `free` are the settings that the task is about.
+    """
+
+    setup: StepState
+    experiment: StepState
+    data_sets: Mapping[str, Dataset]
+    free: frozenset[str] = frozenset()
+
+    @cached_property
+    def start(self) -> "Situation":
+        return self.situation(self.setup)
+
+    def situation(self, state: StepState) -> "Situation":
+        """Without a window, and so without readings."""
+        outcome = compute_outcome(state.data, state.settings)
+        return Situation(outcome, self, state.data_name, state.probe, state.inspector)
 
 
 @dataclass(frozen=True)
 class Situation:
-    """The window at one moment. `start` is the lesson's data set, `data_name`, before any edit."""
+    """The window at one moment."""
 
     outcome: Outcome
-    start: Dataset
+    baseline: Baseline
     data_name: str
-    pin: tuple[float, float] | None
+    pin: Position | None
     inspector: str
-    readings: Mapping[str, float]
+    readings: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def probe(self) -> Probe | None:
         fit = self.outcome.fit
         return Probe(fit, self.outcome.plane, self.pin) if fit and self.pin else None
+
+    @cached_property
+    def unedited(self) -> Dataset:
+        """The data set on show, as the student got it."""
+        given = self.baseline.experiment
+        others = {} if self.data_name == given.data_name else self.baseline.data_sets
+        return others.get(self.data_name, given.data)
+
+    @property
+    def bounds(self) -> Bounds:
+        """The step's own view, so that no measure depends on the zoom or the window's size."""
+        setup = self.baseline.setup
+        is_same_plane = self.data_name == setup.data_name and len(setup.data.features) <= 2
+        return (setup.view.bounds if is_same_plane else None) or self.outcome.bounds
+
+    @cached_property
+    def shares(self) -> Floats:
+        return areas.shares(self.outcome, self.bounds)
+
+    @cached_property
+    def pieces(self) -> list[areas.Pieces]:
+        return areas.pieces(self.outcome, self.bounds)
 
 
 def _fingerprints(data: Dataset) -> Ints:
@@ -46,9 +98,29 @@ def _fingerprints(data: Dataset) -> Ints:
     return row_hashes(np.column_stack([data.points, colours[data.labels]]))
 
 
-def _changed(now: Situation) -> int:
-    """Points that are not in the lesson's data set with this class: added, moved or relabelled."""
-    return int((~np.isin(_fingerprints(now.outcome.data), _fingerprints(now.start))).sum())
+def _not_in(data: Dataset, other: Dataset) -> int:
+    return int((~np.isin(_fingerprints(data), _fingerprints(other))).sum())
+
+
+def _points_kept(now: Situation) -> bool:
+    return np.array_equal(*(np.sort(_fingerprints(d)) for d in (now.outcome.data, now.unedited)))
+
+
+def _settings_kept(now: Situation) -> bool:
+    settings, given = now.outcome.settings, now.baseline.experiment.settings
+    fixed = filter(settings.applies, SETTINGS.keys() - now.baseline.free)
+    return all(settings.value(name) == given.value(name) for name in fixed)
+
+
+def _share_right(outcome: Outcome, rows: Bools) -> Value:
+    """Among the test points if there are any, as in the score panel."""
+    rows = rows & (outcome.is_test == outcome.is_test.any())
+    return 1 - outcome.wrong[rows].mean() if outcome.wrong is not None and rows.any() else None
+
+
+def _probability(now: Situation, index: int) -> Value:
+    has_one = now.probe is not None and now.probe.probability is not None
+    return now.probe.prediction.per_class[0, index] if now.probe and has_one else None
 
 
 def _cv_accuracy(fit: Fit) -> Value:
@@ -83,7 +155,11 @@ _OF_THE_WINDOW: dict[str, Callable[[Situation], Value]] = {
     "data": lambda now: now.data_name,
     "inspector": lambda now: now.inspector,
     "points": lambda now: len(now.outcome.data),
-    "changed_points": _changed,
+    "changed_points": lambda now: _not_in(now.outcome.data, now.unedited),
+    "removed_points": lambda now: _not_in(now.unedited, now.outcome.data),
+    "kept.points": _points_kept,
+    "kept.settings": _settings_kept,
+    "kept.probe": lambda now: now.pin == now.baseline.experiment.probe,
     "classes": lambda now: int(np.count_nonzero(now.outcome.data.counts)),
     "class_order": lambda now: ", ".join(now.outcome.data.class_names),
     "accuracy": lambda now: now.outcome.accuracy(),
@@ -109,6 +185,16 @@ _OF_THE_PROBE: dict[str, Callable[[Probe], Value]] = {
     "probe.lead": lambda probe: np.diff(np.sort(probe.per_class))[-1],
     "probe.ambiguity": lambda probe: probe.ambiguity.name.lower(),
 }
+_OF_A_CLASS: dict[str, Callable[[Situation, int], Value]] = {
+    "count": lambda now, index: now.outcome.data.counts[index],
+    "recall": lambda now, index: _share_right(now.outcome, now.outcome.data.labels == index),
+    "precision": lambda now, index: _share_right(now.outcome, now.outcome.predicted == index),
+    "share": lambda now, index: now.shares[index],
+    "regions": lambda now, index: now.pieces[index].regions,
+    "islands": lambda now, index: now.pieces[index].islands,
+    "probability": _probability,
+}
+CLASS_MEASURES = tuple(_OF_A_CLASS)
 MEASURES = (*_OF_THE_WINDOW, *_OF_THE_FIT, *_OF_THE_PROBE)
 
 
@@ -122,16 +208,55 @@ def known(name: str, among: Iterable[str], thing: str) -> str:
     raise InputError(f"There is no {thing} named “{name}”. {advice}")
 
 
-def checked_measure(name: str) -> str:
-    """An inspector's readings depend on what it shows, so any may be asked for."""
-    return name if name.startswith(_READING) else known(name, MEASURES, "measure")
+def _as_word(class_name: str) -> str:
+    return re.sub(r"\W", "_", class_name)
 
 
-def measure(name: str, now: Situation) -> Value:
+def check_measure(name: str, classes: Collection[str], inspector: str) -> None:
+    """`classes` are those of the step's data sets, and `inspector` is the step's own."""
+    prefix, _, rest = name.partition(".")
+    if prefix in _SINCE_START and rest:
+        require(not rest.startswith(READING), f"`{prefix}.` cannot go before a reading: “{name}”")
+        check_measure(rest, classes, inspector)
+    elif name.startswith(READING):
+        require(inspector, f"“{name}” needs an `inspector` in the step's setup")
+        readings = all_tabs()[inspector].readings
+        require(readings, f"The inspector “{inspector}” has no readings, so no “{name}”")
+        if re.sub(r"_\d+$", "_N", rest) not in readings or rest.endswith("_N"):
+            examples = (each.replace("_N", "_0") for each in readings)
+            known(rest, examples, f"reading of “{inspector}”")
+    elif prefix in _OF_A_CLASS:
+        known(name, (f"{prefix}.{_as_word(each)}" for each in classes), "measure")
+    else:
+        known(name, MEASURES, "measure")
+
+
+def _measure(name: str, now: Situation) -> Value:
+    prefix, _, rest = name.partition(".")
     if name in _OF_THE_WINDOW:
         return _OF_THE_WINDOW[name](now)
     if name in _OF_THE_FIT:
         return None if now.outcome.fit is None else _OF_THE_FIT[name](now.outcome.fit)
     if name in _OF_THE_PROBE:
         return None if now.probe is None else _OF_THE_PROBE[name](now.probe)
-    return now.readings.get(name.removeprefix(_READING))
+    if prefix in _OF_A_CLASS:
+        words = list(map(_as_word, now.outcome.data.class_names))
+        exists = rest in words and (now.outcome.fit is not None or prefix == "count")
+        return _OF_A_CLASS[prefix](now, words.index(rest)) if exists else None
+    if prefix == "start":
+        return measure(rest, now.baseline.start)
+    if prefix == "change":
+        before, after = measure(rest, now.baseline.start), measure(rest, now)
+        return after - before if isinstance(before, float) and isinstance(after, float) else None
+    return now.readings.get(rest)
+
+
+def measure(name: str, now: Situation) -> Value:
+    value = _measure(name, now)
+    if value is None or isinstance(value, str | bool):
+        return value
+    return None if np.isnan(value) else float(value)
+
+
+def measured(names: Iterable[str], now: Situation) -> dict[str, Value]:
+    return {name: measure(name, now) for name in names}

@@ -1,4 +1,4 @@
-"""A lesson file's fields, as they are written. docs/lessons.md describes them."""
+"""A lesson file's fields, as they are written. docs/writing-lessons.md describes them."""
 
 import re
 import tomllib
@@ -29,7 +29,8 @@ Position = tuple[Number, Number]
 Changes = dict[str, bool | int | float | str]
 ByClass = Annotated[dict[Name, list[Point]], Meta(max_length=MAX_CLASSES)]
 Few = Meta(max_length=20)
-Count = Annotated[int, Meta(ge=0, le=10**6)]
+Names = Annotated[tuple[str, ...], Meta(max_length=60)]
+Conditions = Annotated[tuple[Annotated[str, Meta(max_length=200)], ...], Few]
 
 
 class DataFields(Record, frozen=True):
@@ -66,7 +67,9 @@ class SetupFields(Record, frozen=True):
     options: dict[str, Any] | None = None
 
 
-class SolutionFields(Record, frozen=True):
+class ActionFields(Record, frozen=True):
+    """A solution, an experiment or a wrong action."""
+
     data: str | None = None
     settings: Changes = msgspec.field(default_factory=dict)
     move: Annotated[tuple[MoveFields, ...], Few] = ()
@@ -77,17 +80,91 @@ class SolutionFields(Record, frozen=True):
     options: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
+class WrongFields(ActionFields, frozen=True):
+    hint: bool | Sentences = False
+
+
+class HintFields(Record, frozen=True):
+    when: Annotated[Conditions, Meta(min_length=1)]
+    text: Sentences
+
+
+class ChoiceFields(Record, frozen=True):
+    text: Sentences
+    why: Sentences = ""
+    when: Conditions = ()
+    right: bool = False
+
+
+class _QuestionFields(Record, frozen=True, kw_only=True, tag_field="kind"):
+    text: Sentences
+    hide: Names = ()
+    experiment: ActionFields | None = None
+    explanation: Sentences = ""
+
+
+class ChoiceQuestionFields(_QuestionFields, frozen=True, tag="choice"):
+    choices: Annotated[tuple[ChoiceFields, ...], Meta(min_length=2, max_length=8)]
+
+
+class NumberQuestionFields(_QuestionFields, frozen=True, tag="number"):
+    answer: Number | str
+    tolerance: Annotated[float, Meta(ge=0, le=1e12)] = 0.0
+    percent: bool = False
+    hints: Annotated[tuple[HintFields, ...], Few] = ()
+
+
+class PlaceQuestionFields(_QuestionFields, frozen=True, tag="place"):
+    when: Annotated[Conditions, Meta(min_length=1)]
+    answer: Position
+    wrong: Annotated[tuple[Position, ...], Few] = ()
+    hints: Annotated[tuple[HintFields, ...], Few] = ()
+
+
+class WrittenQuestionFields(_QuestionFields, frozen=True, tag="written"):
+    pass
+
+
+QuestionFields = (
+    ChoiceQuestionFields | NumberQuestionFields | PlaceQuestionFields | WrittenQuestionFields
+)
+
+
+class ClaimFields(Record, frozen=True):
+    start: Conditions = ()
+    experiment: Conditions = ()
+    solution: Conditions = ()
+
+
+class ShowsFields(Record, frozen=True):
+    controls: Names = ()
+    tabs: Names = ()
+    solvers: Names = ()
+    algorithms: Names = ()
+
+
 class StepFields(Record, frozen=True):
     title: Name
     text: Annotated[str, Meta(max_length=4_000)]
+    teaches: Annotated[tuple[Name, ...], Few] = ()
+    question: QuestionFields | None = None
     task: Sentences = ""
     controls: Annotated[tuple[str, ...], Few] = ()
     choices: Annotated[tuple[str, ...], Few] = ()
     watch: Sentences = ""
-    until: Annotated[tuple[Annotated[str, Meta(max_length=200)], ...], Few] = ()
+    until: Conditions = ()
+    keep: tuple[Literal["points", "settings", "probe"], ...] = ()
+    hints: Annotated[tuple[HintFields, ...], Few] = ()
     done: Sentences = ""
     setup: SetupFields = SetupFields()
-    solution: SolutionFields | None = None
+    shows: ShowsFields | None = None
+    solution: ActionFields | None = None
+    wrong: Annotated[tuple[WrongFields, ...], Few] = ()
+    claims: ClaimFields = ClaimFields()
+
+
+class RecapFields(Record, frozen=True):
+    points: Annotated[tuple[Sentences, ...], Meta(min_length=1, max_length=12)]
 
 
 class LessonFields(Record, frozen=True):
@@ -98,13 +175,16 @@ class LessonFields(Record, frozen=True):
     # Each is checked by itself, so that a refusal can name the step.
     steps: Annotated[list[dict[str, Any]], Meta(min_length=1, max_length=MAX_STEPS)]
     setup: SetupFields = msgspec.field(default_factory=SetupFields)
+    part: Name | None = None
+    shows: ShowsFields | None = None
+    recap: RecapFields | None = None
 
 
 class _Stamp(Struct):
     version: Annotated[int, Meta(ge=1)]
 
 
-def read_fields(path: Path) -> LessonFields:
+def read_table(path: Path) -> dict[str, Any]:
     with opened(path) as file:
         content = file.read(MAX_LESSON_BYTES + 1)
     if len(content) > MAX_LESSON_BYTES:
@@ -117,6 +197,10 @@ def read_fields(path: Path) -> LessonFields:
         raise InputError(f"It is not valid TOML: {error}.") from None
     if table.get("format") != "separatrix-lesson":
         raise InputError('It is not a lesson: it lacks the line format = "separatrix-lesson".')
+    return table
+
+
+def lesson_fields(table: dict[str, Any]) -> LessonFields:
     if (version := msgspec.convert(table, _Stamp).version) > VERSION:
         raise InputError(
             f"It was written for a newer Separatrix (format {version}; this one reads up to "

@@ -19,7 +19,8 @@ class Tab:
     """`show` names the function that fills it, as `engine.insight.panel` describes.
 
     That is "file.function" in the family's folder, or "package.file:function" for a general tab.
-    It is asked again whenever what the tab `follows` moves on the canvas.
+    It is asked again whenever what the tab `follows` moves on the canvas. `readings` names all
+    that a lesson can read from it, with `_N` at the end for a number counted from 0.
     """
 
     key: str
@@ -28,3 +29,4 @@ class Tab:
     options: type[Options] = Options
     show: str = ""
     follows: Literal["nothing", "probe", "mouse"] = "nothing"
+    readings: tuple[str, ...] = ()

@@ -94,6 +94,7 @@ class InspectorArea(QTabWidget):
         return before
 
     def set_folded(self, folded: bool) -> None:
+        folded = folded or "inspector" in self._document.scope.withheld
         changed, self._titles.is_folded = folded != self.is_folded, folded
         key = self.current_key
         if not folded:
@@ -128,7 +129,7 @@ class InspectorArea(QTabWidget):
 
     def _follow(self) -> None:
         tabs = {tab.key: tab for tab in tabs_for(self._document.settings)}
-        if (keys := list(tabs)) == self._shown:
+        if (keys := list(filter(self._document.scope.has_tab, tabs))) == self._shown:
             return
         current = self.current_key if self._shown else None
         with QSignalBlocker(self):

@@ -76,6 +76,10 @@ class Inspector(QWidget, Generic[Result]):
     def configure(self, **options: object) -> None:
         """Set the controls as a lesson asks. Options that it does not know are ignored."""
 
+    def chosen_options(self) -> dict[str, object]:
+        """What `configure` takes to put the controls back as they are now."""
+        return {}
+
     def readings(self) -> dict[str, float]:
         """Numbers on show and the state of the controls, by name, for lessons to watch."""
         return {}

@@ -186,6 +186,10 @@ class Binaries(LinkedInspector[_Result]):
             if self._kind is not None:
                 self._list()
 
+    def chosen_options(self) -> dict[str, object]:
+        boxes = {"boundaries": self.boundaries, "worst_first": self.worst_first}
+        return {"selected": self.selected, **{n: box.isChecked() for n, box in boxes.items()}}
+
     def readings(self) -> dict[str, float]:
         found: dict[str, float] = {"selected": -1}
         if self.result is not None:

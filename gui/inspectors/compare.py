@@ -295,6 +295,10 @@ class Compare(LinkedInspector[_Result]):
             settings = self.workspace.document.settings
             self._set_pins([settings.changed(pin) for pin in pins if isinstance(pin, Mapping)])
 
+    def chosen_options(self) -> dict[str, object]:
+        on = {"bayes": self.bayes.isChecked(), "disagreement": self.differences.isChecked()}
+        return {"pins": tuple(pin.as_dict() for pin in self.pins), **on}
+
     def readings(self) -> dict[str, float]:
         found: dict[str, float] = {"pinned": len(self.pins)}
         if (result := self.result) is not None:

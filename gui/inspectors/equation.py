@@ -259,6 +259,10 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
             self._index = max(index, 0)
         super().configure(**options)
 
+    def chosen_options(self) -> dict[str, object]:
+        own = {"show": self._chosen_page or "equation", "of_class": self._index}
+        return super().chosen_options() | own
+
     def readings(self) -> dict[str, float]:
         """`derivatives` and `coefficients` (that page is on show), `of_class`, and `Replay`'s."""
         if self.result is None:

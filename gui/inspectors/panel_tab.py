@@ -1,14 +1,25 @@
 """The inspector that lays out any `Panel`."""
 
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import asdict
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.charts.chart import Chart
-from engine.insight.panel import Control, Panel, Part, Player, Plot, Question, Remark, Reply, Stack
+from engine.insight.panel import (
+    Control,
+    Panel,
+    Part,
+    Player,
+    Plot,
+    Question,
+    Remark,
+    Reply,
+    Stack,
+    panel_for,
+)
 from engine.pipeline.outcome import Outcome
 from engine.settings.tab import Tab
 from gui.inspectors.linked import LinkedInspector, canvas_bounds
@@ -41,18 +52,12 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         workspace.document.changed.connect(self._follow_document)
 
     def work(self, outcome: Outcome) -> Callable[[], tuple[Question, Panel]]:
-        overlays, family = self.workspace.overlays, outcome.settings.family
+        overlays = self.workspace.overlays
         position = {"probe": overlays.probe, "mouse": overlays.hover}.get(self._tab.follows)
         bounds = canvas_bounds(self.workspace)
         recipe = self.workspace.document.source.recipe
         question = Question(outcome, self.options, bounds, position, self._memory, recipe)
-        name = self._tab.show
-
-        def answer() -> tuple[Question, Panel]:
-            show = pkgutil.resolve_name(name) if ":" in name else family.require(name, "show this")
-            return question, show(question)
-
-        return answer
+        return lambda: (question, panel_for(self._tab, question))
 
     def is_unfinished(self, result: tuple[Question, Panel]) -> bool:
         return result[1].is_unfinished
@@ -168,6 +173,9 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         known = {name: options[name] for name in self.options.__struct_fields__ if name in options}
         self.options = self.options.changed(known)
         self.recompute()
+
+    def chosen_options(self) -> dict[str, object]:
+        return asdict(self.options)
 
     def readings(self) -> dict[str, float]:
         found = self.result[1].readings if self.result else {}

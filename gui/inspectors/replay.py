@@ -89,6 +89,11 @@ class Replay(LinearInspector[Result]):
         super().configure(**options)
         self.recompute()
 
+    def chosen_options(self) -> dict[str, object]:
+        head = self.playhead
+        step = "end" if math.isinf(head.iteration) else int(head.iteration)
+        return {"part": head.part, "start": head.start, "step": step, "play": False}
+
     def readings(self) -> dict[str, float]:
         """Of the chosen solver: `step`, `steps` (in all), `loss`, `gradient_norm`, `first_loss`,
         `weight_size`, and the flags `converged`, `diverged`, `at_end`, `playing` and `own_start`.

@@ -182,6 +182,9 @@ class ScoresInspector(Inspector[_Result]):
                 self.confusion.set_chosen(None)
         self._draw_choices()
 
+    def chosen_options(self) -> dict[str, object]:
+        return {"basis": self.basis.currentData(), "cell": self.confusion.chosen}
+
     def readings(self) -> dict[str, float]:
         if self.result is None:
             return {}

@@ -55,7 +55,7 @@ class SurfaceInspector(Replay[Paths]):
         self._zoom, self._keeps_frame = 1.0, False
         self._bowl: Bowl | None = None
         self.view = ChartView(workspace.worker, "Contours of the loss, with the solvers' paths")
-        self.view.setToolTip("Click to start all four solvers from there.")
+        self.view.setToolTip("Click to start the solvers from there.")
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.view.picked.connect(self._pick)
         self.axes: list[Choice] = []
@@ -94,6 +94,7 @@ class SurfaceInspector(Replay[Paths]):
         descent_of, start = self.playhead.descent(outcome), self.playhead.start
         wanted, spot, known = self._pair, self._spot, self.result
         keeps_frame = self._keeps_frame
+        among = self.workspace.document.scope.values.get("solver")
 
         def paths() -> Paths:
             descent = descent_of()
@@ -101,7 +102,7 @@ class SurfaceInspector(Replay[Paths]):
             is_known = known and known.race.descent is descent and known.surface.pair == pair
             surface = known.surface if known and is_known else loss_surface(descent, pair)
             first = start if spot is None else surface.start_at(*spot)
-            race = Race(descent, descent.runs(first, race=True))
+            race = Race(descent, descent.runs(first, race=True, among=among))
             is_kept = is_known and keeps_frame
             return Paths(surface, race, known.frame if known and is_kept else surface.frame(race))
 
@@ -111,6 +112,7 @@ class SurfaceInspector(Replay[Paths]):
         surface, race, _ = paths
         self.details.cancel()
         self._bowl = None
+        self.shows_bowl.setVisible("newton" in race.runs)
         first = race.own.thetas[0]
         if self._spot is not None and self.is_settled:
             if race.has_usual_start and any(self._spot):
@@ -134,7 +136,7 @@ class SurfaceInspector(Replay[Paths]):
         if self.result is None:
             return
         self._show_bowl(self._bowl)
-        if self.shows_bowl.isChecked():
+        if self.shows_bowl.isChecked() and "newton" in race.runs:
             newton, pair = race.runs["newton"], self.result.surface.pair
             theta = newton.thetas[race.index(newton, moment)]
             is_known = self._bowl and np.array_equal(self._bowl.at, theta[list(pair)])
@@ -169,6 +171,14 @@ class SurfaceInspector(Replay[Paths]):
                 self._mark_start(*map(float, start))
                 del options["start"]
         super().configure(**options)
+
+    def chosen_options(self) -> dict[str, object]:
+        spot = self._spot
+        if spot is None and self.playhead.start is not None and self.result is not None:
+            across, up = self.result.race.own.thetas[0, list(self.result.surface.pair)].tolist()
+            spot = across, up
+        own = {"pair": self._pair, "zoom": self._zoom, "bowl": self.shows_bowl.isChecked()}
+        return super().chosen_options() | own | {"start": spot}
 
     def readings(self) -> dict[str, float]:
         """`start_x`, `start_y`, `optimum_x`, `optimum_y`, `lowest_loss`, the lowest point of

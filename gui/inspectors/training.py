@@ -55,10 +55,11 @@ class TrainingInspector(Replay[Race]):
     def work(self, outcome: Outcome) -> Callable[[], Race]:
         descent, start = self.playhead.descent(outcome), self.playhead.start
         racing, measure = self.racing.isChecked(), self.against.currentData()
-        return lambda: Race(descent(), descent().runs(start, racing), measure)
+        among = self.workspace.document.scope.values.get("solver")
+        return lambda: Race(descent(), descent().runs(start, racing, among), measure)
 
     def present(self, race: Race) -> None:
-        notice = verdict(race)
+        notice = self.workspace.document.scope.vetted(verdict(race), race.own.settings)
         self.verdict.setText(notice.text)
         self.remedy.setVisible(notice.remedy is not None)
         if notice.remedy is not None:
@@ -86,6 +87,10 @@ class TrainingInspector(Replay[Race]):
         if options.get("against") in _AGAINST:
             self.against.offer(_AGAINST, options["against"])
         super().configure(**options)
+
+    def chosen_options(self) -> dict[str, object]:
+        own = {"race": self.racing.isChecked(), "against": self.against.currentData()}
+        return super().chosen_options() | own
 
     def readings(self) -> dict[str, float]:
         """`race` (a flag), `against` (0 iterations, 1 passes, 2 time), and `Replay`'s."""

@@ -1,46 +1,79 @@
-"""The Lessons menu. All else about lessons is imported when the first one is opened."""
+"""The Lessons menu. All else about lessons is imported when it is first needed."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.core.caching import cached_property
 from engine.lessons.catalogue import LESSON_SUFFIX, built_in_lessons
-from gui.core.worker import NewestChore, Worker
+from gui.core.worker import NewestChore
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember
+from gui.state.workspace import Workspace
 from gui.widgets.text import button_text
 
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson
     from gui.lessons.player import Player
+    from gui.lessons.saved_progress import SavedProgress
 
 
 class LessonsMenu(QMenu):
+    """A submenu for each part of the course. `entries` are the lessons' actions, in order."""
+
     def __init__(
-        self, window: QWidget, worker: Worker, make_player: Callable[[], "Player"]
+        self, window: QWidget, workspace: Workspace, make_player: Callable[[], "Player"]
     ) -> None:
         super().__init__("&Lessons", window)
         self.setObjectName("lessons")
         self._window, self._make_player = window, make_player
-        self.titles, self.opening = built_in_lessons(), NewestChore(worker)
-        for number, (path, title) in enumerate(self.titles.items(), 1):
-            action = self.addAction(f"{number}. {button_text(title)}")
-            action.triggered.connect(partial(self.open_lesson, path))
+        self._document = workspace.document
+        self.course, self.opening = built_in_lessons(), NewestChore(workspace.worker)
+        self.entries: dict[Path, QAction] = {}
+        self._parts: dict[str, QMenu] = {}
+        for path, (_, part) in self.course.items():
+            if part and part not in self._parts:
+                self._parts[part] = self.addMenu(button_text(part))
+            self.entries[path] = self._parts.get(part, self).addAction("")
+            self.entries[path].triggered.connect(lambda _=False, path=path: self.open_lesson(path))
+        self._show_progress({})
+        self.aboutToShow.connect(lambda: self._show_progress(self.progress.counts()))
 
     @cached_property
     def player(self) -> "Player":
         return self._make_player()
 
+    @cached_property
+    def progress(self) -> "SavedProgress":
+        from gui.lessons.saved_progress import SavedProgress
+
+        return SavedProgress(self, self._document.message.emit)
+
+    def _show_progress(self, counts: dict[Path, tuple[int, int]]) -> None:
+        unfinished = set()
+        for number, (path, (title, part)) in enumerate(self.course.items(), 1):
+            done, steps = counts.get(path, (0, None))
+            note = "  ✓" if done == steps else f"  ({done} of {steps} steps)" if done else ""
+            self.entries[path].setText(f"{number}. {button_text(title)}{note}")
+            if done != steps:
+                unfinished.add(part)
+        for part, menu in self._parts.items():
+            menu.setTitle(button_text(part) + "  ✓" * (part not in unfinished))
+
     def choose(self) -> None:
         if path := path_to_open(self._window, "Open a Lesson", f"Lessons (*{LESSON_SUFFIX})"):
             self.open_lesson(path)
 
-    def open_lesson(self, path: Path, step: int = 0) -> None:
-        is_ours = path in self.titles
+    def open_first(self) -> None:
+        self.open_lesson(next(iter(self.course)))
+
+    def open_lesson(self, path: Path, step: int | None = None) -> None:
+        """At a `step`, counted from 0, or else where the student left it."""
+        is_ours = path in self.course
 
         def read() -> "Lesson":
             from gui.lessons.reading import read_lesson
@@ -48,9 +81,7 @@ class LessonsMenu(QMenu):
             return read_lesson(path, is_ours)
 
         def start(lesson: "Lesson") -> None:
-            self.player.start(lesson)
-            if step:
-                self.player.go_to(step)
+            self.player.start(lesson, step)
             if not is_ours:
                 remember(path)
 

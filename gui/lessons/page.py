@@ -1,21 +1,15 @@
-"""One step as it is read: its text and formulas, then the task. A file's text is never markup."""
+"""One step as it is read: its text, its question and its task. Or the recap."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
-from engine.lessons.expressions import filled
-from engine.lessons.lesson import CLASS_LIST, Passage
+from engine.lessons.text import as_typed
 from gui.lessons.player import Player
-from gui.panels.settings_form import SettingsForm
+from gui.lessons.prose import Prose
+from gui.lessons.question_card import QuestionCard
+from gui.lessons.task_card import TaskCard
 from gui.state.workspace import Workspace
-from gui.widgets.card import Card
-from gui.widgets.controls import Choice, column, holder, push_button, row
-from gui.widgets.formula import Formula
-from gui.widgets.text import announce, bold_font, heading, label
-
-_Role = QPalette.ColorRole
-_BLUE, _GREEN = "#3d6fd1", "#009e73"
+from gui.widgets.controls import column
+from gui.widgets.text import bold_font, heading, label
 
 
 def _strong(text: str) -> QLabel:
@@ -24,76 +18,56 @@ def _strong(text: str) -> QLabel:
     return widget
 
 
-def _paragraph(text: str) -> QLabel:
-    widget = label(text, wrap=True)
-    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return widget
-
-
 class Page(QWidget):
+    """`spoken` is for screen readers."""
+
     def __init__(self, workspace: Workspace, player: Player) -> None:
         super().__init__()
-        self._workspace, step = workspace, player.step
-        parts = _strong(step.title), *map(self._shown, step.passages)
-        layout = column(*parts, margins=(12, 6, 10, 6), spacing=8)
-        self.setLayout(layout)
-        self.task = Task(workspace, player) if step.task else None
-        if self.task is not None:
-            layout.addSpacing(2)
-            layout.addWidget(self.task)
-        layout.addStretch(1)
-        for credit in sorted({material.credit for material in step.setup.views} - {""}):
-            layout.addWidget(label(f"Data: {credit}", wrap=True, faint=True))
+        self._player = player
+        self.question: QuestionCard | None = None
+        self.task: TaskCard | None = None
+        self._column = column(margins=(12, 6, 10, 6), spacing=8)
+        self.setLayout(self._column)
+        (self._add_recap if player.is_at_recap else self._add_step)(workspace)
+        self.follow()
 
-    def _shown(self, passage: Passage) -> QWidget:
-        if not passage.is_formula:
-            return _paragraph(passage.text)
-        formula = Formula(self._workspace.worker, "Formula", [passage.text])
-        # A long formula shrinks, and does not push the text out of sight.
-        formula.setMinimumWidth(1)
-        return holder(row((QWidget(), 1), formula, (QWidget(), 1)))
+    def _add(self, *parts: QWidget | None) -> None:
+        for part in filter(None, parts):
+            self._column.addWidget(part)
 
-
-class Task(Card):
-    """What to try, the controls that it takes, and what came of it."""
-
-    def __init__(self, workspace: Workspace, player: Player) -> None:
-        super().__init__(_BLUE)
-        self._player, step = player, player.step
-        self._was_done: bool | None = None
-        self.state = heading("")
-        self.request, self.watch, self.outcome = _paragraph(step.task), _strong(""), _paragraph("")
-        self.choices = Choice("Data", "The data set on the canvas.", 30)
-        self.choices.activated.connect(lambda index: player.choose(step.choices[index]))
-        settings = [name for name in step.controls if name != CLASS_LIST]
-        self.form = SettingsForm(workspace.document, settings)
-        self.show_me = push_button("&Show Me", player.solve, "Do this task for me.")
-        self.reset = push_button("&Reset", player.restart, "Put the step back as it began.")
-        top = row((self.state, 1), self.show_me, self.reset)
-        parts = top, self.request, self.choices, self.form, self.watch, self.outcome
-        self.setLayout(column(*parts, margins=(12, 6, 8, 8), spacing=7))
-        self.show_me.setVisible(step.solution is not None)
-        self.form.setVisible(bool(settings))
-        self.watch.setVisible(bool(step.watch))
-        player.progressed.connect(self._follow)
-        self._follow()
-
-    def _follow(self) -> None:
+    def _add_step(self, workspace: Workspace) -> None:
         player, step = self._player, self._player.step
-        names = dict(enumerate(material.name for material in step.choices))
-        chosen = next((n for n, own in enumerate(step.choices) if own is player.material), None)
-        self.choices.offer(names, chosen)
-        self.watch.setText(filled(step.watch, player.values))
-        self.outcome.setText(player.outcomes[player.index] if player.is_done else "")
-        self.outcome.setVisible(bool(self.outcome.text()))
-        if player.is_done != self._was_done:
-            self._was_done = player.is_done
-            self._restyle(player.is_done)
+        self.question = step.question and QuestionCard(workspace, player, step.question)
+        self.task = step.task and TaskCard(workspace, player, step.task)
+        order = 1 if step.question is None or step.question.comes_first else -1
+        cards = (self.question, self.task)[::order]
+        self._add(_strong(step.title), Prose(workspace.worker, step.text), *cards)
+        self._column.addStretch(1)
+        for credit in sorted({player.lesson.materials[name].credit for name in step.views} - {""}):
+            self._add(label(f"Data: {credit}", wrap=True, faint=True))
+        asked = step.question or step.task
+        self.spoken = f"{step.title}\n{step.text}\n{asked.text if asked else ''}"
 
-    def _restyle(self, is_done: bool) -> None:
-        self.set_colour(_GREEN if is_done else _BLUE)
-        self.state.setText("✓ DONE" if is_done else "TRY IT")
-        self.request.setForegroundRole(_Role.PlaceholderText if is_done else _Role.WindowText)
-        if is_done:
-            announce(self, f"Done. {self.outcome.text()}")
+    def _add_recap(self, workspace: Workspace) -> None:
+        lesson, results = self._player.lesson, [work.result for work in self._player.works]
+        self._add(_strong("Recap"), Prose(workspace.worker, lesson.recap))
+        self._column.addSpacing(6)
+        self._add(heading("How you did"), Prose(workspace.worker, as_typed(lesson.score(results))))
+        for number, (step, result) in enumerate(zip(lesson.steps, results, strict=True), 1):
+            title = label(f"{number}. {step.title}{' ✓' * step.is_complete(result)}", wrap=True)
+            summary = label(step.summary(result), wrap=True, faint=True)
+            self._column.addLayout(column(title, summary, spacing=0))
+        self._column.addStretch(1)
+        self.spoken = f"Recap\n{lesson.recap}\n{lesson.score(results)}"
+
+    def follow(self) -> list[QWidget]:
+        """Returns what has news, with the most important last."""
+        player, news = self._player, list[QWidget]()
+        has_verdict = self.question is not None and self.question.follow()
+        if self.task is not None:
+            self.task.setVisible(player.step.has_open_task(player.result))
+            if (self.task.follow() or has_verdict) and not self.task.isHidden():
+                news += [self.task, self.task.outcome, self.task.hint]
+        if self.question is not None and has_verdict:
+            news += [self.question.answer, self.question.feedback]
+        return news

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QHideEvent, QShortcut
+from PySide6.QtWidgets import QFrame, QMessageBox, QScrollArea, QWidget
 
 from engine.lessons.lesson import CLASS_LIST
+from engine.lessons.questions import PlaceQuestion
 from gui.lessons.page import Page
 from gui.lessons.player import Player
 from gui.panels.classes import ClassPanel
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, icon_button, push_button, row, tab_after
-from gui.widgets.text import label
+from gui.widgets.pace import Paced
+from gui.widgets.text import label, message_box
 
 _LINES_WIDE = 21
 _WIDEST_SHARE = 0.4
@@ -27,12 +29,14 @@ class LessonPanel(QWidget):
         player: Player,
         course: Iterable[Path],
         open_lesson: Callable[[Path], None],
+        focus_canvas: Callable[[], None],
     ) -> None:
         super().__init__()
         self.setObjectName("lesson")
         self._workspace, self._player, self._open_lesson = workspace, player, open_lesson
+        self._focus_canvas = focus_canvas
         self._sequels = dict(pairwise(course))
-        self._was_done = False
+        self._news: list[QWidget] = []
         self.setAccessibleName("Lesson")
         self.title = label(wrap=True, faint=True)
         self.leave = icon_button("close", "Leave the lesson, and get your work back", player.leave)
@@ -43,11 +47,14 @@ class LessonPanel(QWidget):
         self.show_classes = icon_button("shape-outline", "Show the class list", self._show_classes)
         self.show_classes.setCheckable(True)
         self.back = push_button(
-            "&Back", lambda: player.go_to(player.index - 1), "The step before (Page Up)"
+            "&Back", lambda: player.go_to(player.page - 1), "The step before (Page Up)"
         )
         self.next = push_button("&Next", self._advance, "The next step (Page Down)")
         self.steps = Choice("Step", "Go to any step. Those that are done have a tick.", 8)
-        top = row((self.title, 1), self.show_classes, self.leave, margins=(12, 4, 6, 0))
+        self.again = icon_button("restart", "Start this lesson again", self._ask_to_start_again)
+        # Once the news has been laid out.
+        self._scrolling = Paced(self, self._scroll_to_news, 30)
+        top = row((self.title, 1), self.again, self.show_classes, self.leave, margins=(12, 4, 6, 0))
         stepping = row(self.back, (self.steps, 1), self.next)
         foot = column(self.classes, stepping, margins=(12, 0, 10, 6))
         self.setLayout(column(top, (self.reader, 1), foot))
@@ -59,6 +66,7 @@ class LessonPanel(QWidget):
         QShortcut(Qt.Key.Key_PageDown, self).activated.connect(self._turn_page)
         player.step_changed.connect(self._show_step)
         player.progressed.connect(self._show_progress)
+        player.restarted.connect(self._scrolling.stop)
         player.left.connect(self.hide)
         workspace.document.glimpsed.connect(self.setHidden)
 
@@ -85,36 +93,57 @@ class LessonPanel(QWidget):
         had_focus = self.isHidden() or (focus is not None and self.reader.isAncestorOf(focus))
         self.title.setText(player.lesson.title)
         self.reader.setWidget(Page(self._workspace, player))
-        spoken = player.step.title, *(passage.text for passage in player.step.passages)
-        self.reader.setAccessibleDescription("\n".join((*spoken, player.step.task)))
-        self.back.setEnabled(player.index > 0)
-        is_last = player.index == len(player.lesson.steps) - 1
+        self.reader.setAccessibleDescription(self.page.spoken)
+        self.back.setEnabled(player.page > 0)
+        is_last = player.page == player.pages - 1
         self.next.setText("&Next" if not is_last else "&Next Lesson" if self._sequel else "Fi&nish")
-        self.show_classes.setChecked(CLASS_LIST in player.step.controls)
+        task = player.step.task
+        self.show_classes.setChecked(bool(self.page.task and task and CLASS_LIST in task.controls))
         self._show_classes()
         tab_after(self.reader, self.page)
         self.show()
-        if had_focus:
+        if self.page.question and isinstance(player.step.question, PlaceQuestion):
+            self._focus_canvas()
+        elif had_focus:
             self.reader.setFocus()
 
     def _show_classes(self) -> None:
         self.classes.setVisible(self.show_classes.isChecked())
 
     def _show_progress(self) -> None:
-        player = self._player
-        count = len(player.lesson.steps)
-        titles = {n: f"{n + 1} of {count}{' ✓' * (n in player.outcomes)}" for n in range(count)}
-        self.steps.offer(titles, player.index)
-        self.next.setDefault(player.is_done)
-        if player.is_done and not self._was_done:
-            # Once the new sentence has been laid out.
-            QTimer.singleShot(30, self, self._scroll_to_end)
-        self._was_done = player.is_done
+        player, steps = self._player, self._player.lesson.steps
+        done = [step.is_complete(w.result) for step, w in zip(steps, player.works, strict=True)]
+        titles = [f"{n + 1}/{len(steps)}{' ✓' * done[n]} {s.title}" for n, s in enumerate(steps)]
+        self.steps.offer(dict(enumerate([*titles, "Recap"][: player.pages])), player.page)
+        listing = self.steps.view()
+        listing.setMinimumWidth(listing.sizeHintForColumn(0) + 2 * self.fontMetrics().height())
+        self.next.setDefault(done[player.index] or player.is_at_recap)
+        focus = self.window().focusWidget()
+        if news := self.page.follow():
+            self._news = news
+            self._scrolling.ask()
+        if (
+            focus
+            and self.reader.isAncestorOf(focus)
+            and not (focus.isVisible() and focus.isEnabled())
+        ):
+            self.reader.setFocus()
 
-    def _scroll_to_end(self) -> None:
-        if self._player.is_done:
-            bar = self.reader.verticalScrollBar()
-            bar.setValue(bar.maximum())
+    def _scroll_to_news(self) -> None:
+        for part in filter(QWidget.isVisible, self._news):
+            self.reader.ensureWidgetVisible(part, 0, 14)
+
+    def _ask_to_start_again(self) -> None:
+        text = "Start this lesson again? Your answers and ticks in it will be deleted."
+        box, buttons = message_box(self, "Start Again", text), QMessageBox.StandardButton
+        box.addButton("Start Again", QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(box.addButton(buttons.Cancel))
+        box.accepted.connect(self._player.start_again)
+        box.open()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """As when the window closes."""
+        self._player.progress.write()
 
     def _turn_page(self) -> None:
         bar = self.reader.verticalScrollBar()
@@ -129,8 +158,8 @@ class LessonPanel(QWidget):
 
     def _advance(self) -> None:
         player = self._player
-        if player.index + 1 < len(player.lesson.steps):
-            player.go_to(player.index + 1)
+        if player.page + 1 < player.pages:
+            player.go_to(player.page + 1)
         elif sequel := self._sequel:
             self._open_lesson(sequel)
         else:

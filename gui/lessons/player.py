@@ -1,44 +1,32 @@
-"""Sets a lesson's steps up in the window, and watches for each task to be done."""
+"""Takes a student through a lesson: judges answers and tasks, and keeps the work of each step."""
 
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QWidget
 
-from engine.data.edits import Batch
-from engine.features.plane import Position
-from engine.lessons.expressions import Values, filled, shown
-from engine.lessons.lesson import Lesson, LessonStep
-from engine.lessons.material import Material
-from engine.lessons.measures import Situation, measure
-from engine.settings.settings import Settings
+from engine.lessons.expressions import unmet
+from engine.lessons.lesson import Lesson, LessonStep, Standing
+from engine.lessons.measures import Situation, measured
+from engine.lessons.questions import PlaceQuestion
+from engine.lessons.work import Answer, StepResult, StepState, StepWork, Try, Value, Values
 from gui.canvas.canvas import Canvas
 from gui.canvas.tools import TOOLS
 from gui.core.worker import Channel
 from gui.inspectors.area import InspectorArea
-from gui.inspectors.base import Inspector
-from gui.inspectors.linear import Playhead
-from gui.state.work import Provenance
+from gui.lessons.arranger import Arranger
+from gui.lessons.saved_progress import SavedProgress
 from gui.state.workspace import Workspace
 
 # An inspector's controls send no word of a change, so the player looks this often.
 _LOOK_EVERY_MS = 80
 
 
-class _Desk(NamedTuple):
-    """How the user had the window, beyond what the document keeps."""
-
-    tool: str
-    probe: Position | None
-    tab: str
-    inspectors: dict[str, QWidget]
-
-
 class Player(QObject):
-    """`outcomes` holds, by step number, what was said when each task was done.
+    """`works` has one for each step, and `keep_state` brings the open step's up to date.
 
-    `values` are the step's measures. `is_done` holds until the step is set up again.
+    `page` is a step's index or, one further, the recap, under which the last step stays on show.
+    `values` and `standing` are the task's, just now.
     """
 
     started = Signal()
@@ -48,184 +36,228 @@ class Player(QObject):
     left = Signal()
     lesson: Lesson
 
-    def __init__(self, workspace: Workspace, canvas: Canvas, area: InspectorArea) -> None:
+    def __init__(
+        self, workspace: Workspace, canvas: Canvas, area: InspectorArea, progress: SavedProgress
+    ) -> None:
         super().__init__(canvas)
-        self._workspace, self._canvas, self._area = workspace, canvas, area
-        self._document, self._overlays = workspace.document, workspace.overlays
-        self.index = 0
-        self.outcomes: dict[int, str] = {}
+        self._document, self._canvas, self.progress = workspace.document, canvas, progress
+        self.arranger = Arranger(workspace, canvas, area)
+        self.page = 0
+        self.works: list[StepWork] = []
         self.values: Values = {}
-        self.is_done = False
-        self._desk: _Desk | None = None
-        self._own_inspectors: dict[str, QWidget] = {}
-        self._sources: dict[Material, Provenance] = {}
+        self.standing = Standing()
+        self._earlier_works: dict[str, list[StepWork]] = {}
         self._seen: Situation | None = None
         self._should_be_done = False
         self._channel = Channel(workspace.worker, self)
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look)
-        self._document.resumed.connect(self._tidy_up)
+        self.arranger.left.connect(self._stop)
         self._document.glimpsed.connect(self._pause)
-        self._paused: tuple[str, Position | None, float] = "", None, 0
+        canvas.tool_changed.connect(self._hold_probe_tool)
+
+    @property
+    def index(self) -> int:
+        return min(self.page, len(self.lesson.steps) - 1)
+
+    @property
+    def pages(self) -> int:
+        return len(self.lesson.steps) + bool(self.lesson.recap)
+
+    @property
+    def is_at_recap(self) -> bool:
+        return self.page != self.index
 
     @property
     def step(self) -> LessonStep:
         return self.lesson.steps[self.index]
 
     @property
-    def material(self) -> Material | None:
-        """The lesson's data set on the canvas, unless the user has brought in another."""
-        source = self._document.source
-        return next((material for material, own in self._sources.items() if own is source), None)
+    def result(self) -> StepResult:
+        return self.works[self.index].result
+
+    @property
+    def is_judging(self) -> bool:
+        """Whether an answer waits for its experiment."""
+        return any(each.values is None for each in self.result.tries[-1:])
 
     @property
     def is_settled(self) -> bool:
-        """Whether `values` and `is_done` belong to the window as it is now."""
-        return self._is_at_rest and self.situation() == self._seen and self._channel.job is None
+        """Whether `values`, `standing` and `result` belong to the window as it is now."""
+        is_seen = self.arranger.situation(self.step) == self._seen
+        return self.arranger.is_at_rest and is_seen and self._channel.job is None
 
-    def start(self, lesson: Lesson) -> None:
+    def start(
+        self, lesson: Lesson, index: int | None = None, works: list[StepWork] | None = None
+    ) -> None:
+        """Without an `index` or `works`, it goes on from the saved progress."""
         has_work = not self._document.is_scratch and len(self._document.data) > 0
-        if self._desk is None:
-            tool = next(name for name, tool in TOOLS.items() if tool is self._canvas.tool)
-            probe, tab = self._overlays.probe, self._area.open_key
-            self._desk = _Desk(tool, probe, tab, self._area.exchange(self._own_inspectors))
-            self._document.set_aside()
-        self.lesson, self.outcomes = lesson, {}
+        self.keep_state()
+        self._timer.stop()
+        self.arranger.begin(lesson)
+        saved, keys = self.progress.of(lesson.path), [step.key for step in lesson.steps]
+        if works is None:
+            works = [StepWork(saved.steps.get(key, StepResult())) for key in keys]
+            for place, earlier in enumerate(self._earlier_works.get(lesson.digest, ())):
+                if earlier.result.tries == works[place].result.tries:
+                    works[place] = replace(works[place], state=earlier.state)
+        self.lesson = lesson
+        self.works = self._earlier_works[lesson.digest] = list(map(_fitting, lesson.steps, works))
+        if index is None:
+            is_over = all(map(LessonStep.is_complete, lesson.steps, (w.result for w in self.works)))
+            index = keys.index(saved.at) if saved.at in keys and not is_over else 0
         self.started.emit()
-        self.go_to(0)
-        self._timer.start()
+        self.go_to(index)
         if has_work:
             self._document.message.emit(
                 "Your own work is safe. It comes back when you leave the lesson."
             )
 
-    def go_to(self, index: int) -> None:
-        self.index = index
-        self.restart()
-        self.step_changed.emit()
+    def start_again(self) -> None:
+        self.progress.forget(self.lesson.path)
+        self.start(self.lesson, 0, [StepWork() for _ in self.lesson.steps])
 
-    def restart(self) -> None:
-        setup = self.step.setup
-        self._forget()
-        self.restarted.emit()
-        self._sources = {m: Provenance(m.recipe, credit=m.credit) for m in setup.views}
-        self._area.set_folded(True)
-        self._load(setup.material, setup.settings)
-        self._document.history.clear()
-        self._document.choose_class(setup.active_class)
-        self._canvas.set_tool(setup.tool)
-        self._overlays.set_probe(setup.probe)
-        if self._area.open_tab(setup.inspector) and self._tab:
-            self._tab.configure(**setup.options)
+    def go_to(self, page: int) -> None:
+        self.keep_state()
+        self.page = max(0, min(page, self.pages - 1))
+        kept = None if self.is_judging else self.works[self.index].state
+        self._show(kept or self.step.first_state(self.result))
+        if not self.is_at_recap:
+            self._record(was_seen=True)
+            self.progress.note(self.lesson.path, self.step.key, self.result)
+        self._timer.start()
+        self._hold_probe_tool()
+        self.step_changed.emit()
         self.progressed.emit()
 
-    def choose(self, material: Material) -> None:
-        self._load(material, self._document.settings)
+    def keep_state(self) -> None:
+        if self._timer.isActive() and self._document.is_scratch:
+            self.works[self.index] = StepWork(self.result, self.arranger.state())
+
+    def restart(self) -> None:
+        """The answers stay."""
+        self._show(self.step.first_state(self.result))
+        self.progressed.emit()
 
     def solve(self) -> None:
-        """From the step's setup, so that it works whatever has been tried. It can be undone."""
-        if (solution := self.step.solution) is None:
+        """From the task's beginning, so that it works whatever has been tried. It can be undone."""
+        if self.step.task is None or (solution := self.step.task.solution) is None:
             return
-        self.restart()
-        if solution.material is not self.material:
-            self.choose(solution.material)
-        if solution.edits:
-            self._document.edit(Batch(solution.edits), "Show Me")
-        self._document.change_settings(solution.settings)
-        if solution.probe is not None:
-            self._overlays.set_probe(solution.probe)
-        if solution.options and self._tab:
-            self._tab.configure(**solution.options)
-        self._should_be_done = not solution.options.get("play")
+        self._show(solution, "Show Me")
+        self._record(was_helped=self.result.was_helped or not self.result.was_done)
+        self._should_be_done = not solution.options.get(solution.inspector, {}).get("play")
+
+    def write(self, text: str) -> None:
+        self._record(written=text)
+
+    def answer(self, answer: Answer, is_shown: bool = False) -> None:
+        """Commit to it, and run the experiment. What is no answer raises an `InputError`."""
+        if (question := self.step.question) is None or self.is_judging or self.result.is_answered:
+            return
+        question.check(answer)
+        self._record(tries=(*self.result.tries, Try(answer, was_shown=is_shown)))
+        if question.comes_first:
+            self._show(self.step.state_after(answer))
+        self._seen = None
+        self.progressed.emit()
+
+    def show_answer(self) -> None:
+        question, last = self.step.question, self.result.tries[-1]
+        if question is not None and last.values is not None:
+            if (right := question.right_answer(last.values)) is None:
+                self._document.message.emit("This question has no right answer: it has a mistake.")
+            self.answer(last.answer if right is None else right, is_shown=True)
 
     def leave(self) -> None:
+        self.keep_state()
         self._document.resume()
 
     def look(self) -> None:
         """What a drag passes through is shown, but only where it ends is judged."""
-        is_at_rest, is_dragging = self._is_at_rest, self._document.in_gesture
-        if (is_at_rest or is_dragging) and (now := self.situation()) != self._seen:
-            self._seen = now if is_at_rest else None
-            work = partial(_measured, self.step.measures, now)
-            show = partial(self._show, is_at_rest)
-            self._channel.request(work, show, interrupt=not is_dragging)
+        self.keep_state()
+        step, is_at_rest = self.step, self.arranger.is_at_rest
+        is_dragging = self._document.in_gesture
+        if not (is_at_rest or is_dragging) or (now := self.arranger.situation(step)) == self._seen:
+            return
+        self._seen = now if is_at_rest else None
+        if step.question is not None and self.is_judging:
+            if is_at_rest and step.question.comes_first and not self._shows_experiment(now):
+                self.restart()
+            elif is_at_rest:
+                self._channel.request(partial(measured, step.question.measures, now), self._judge)
+        elif step.task is not None and step.has_open_task(self.result) and not self.is_at_recap:
+            work, show = partial(measured, step.task.measures, now), self._follow_task
+            self._channel.request(work, partial(show, now, is_at_rest), interrupt=not is_dragging)
 
-    @property
-    def _tab(self) -> Inspector[object] | None:
-        inspector = self._area.inspector
-        return inspector if isinstance(inspector, Inspector) else None
+    def _shows_experiment(self, now: Situation) -> bool:
+        """The student may have changed something while it ran."""
+        state = self.step.first_state(self.result)
+        is_arranged = (now.pin, now.inspector) == (state.probe, state.inspector)
+        return is_arranged and now.outcome.is_of(state.data, state.settings)
 
-    @property
-    def _is_at_rest(self) -> bool:
-        is_current = self._workspace.scheduler.is_current and not self._document.in_gesture
-        return is_current and (not self._tab or self._tab.is_settled)
-
-    def situation(self) -> Situation:
-        material, setup, key = self.material, self.step.setup, self._area.open_key
-        return Situation(
-            self._workspace.scheduler.outcome,
-            (material or setup.material).data,
-            material.name if material else "",
-            self._overlays.probe,
-            key,
-            self._tab.readings() if self._tab and key == setup.inspector else {},
-        )
-
-    def _show(self, is_at_rest: bool, values: Values) -> None:
-        step, self.values = self.step, values
-        if is_at_rest:
-            if step.until and all(condition.holds(values) for condition in step.until):
-                self.is_done, self.outcomes[self.index] = True, filled(step.done, values)
-            elif self._should_be_done:
-                self._name_unmet()
-            self._should_be_done = False
+    def _judge(self, values: dict[str, Value]) -> None:
+        assert self.step.question is not None
+        *earlier, last = self.result.tries
+        is_right = self.step.question.judge(last.answer, values).is_right
+        self._record(tries=(*earlier, Try(last.answer, values, is_right, last.was_shown)))
+        self._seen = None
         self.progressed.emit()
 
-    def _name_unmet(self) -> None:
-        """For whoever is writing the lesson."""
-        unmet = next(condition for condition in self.step.until if not condition.holds(self.values))
-        value = self.values[unmet.name]
-        found = "has no value here" if value is None else f"is {shown(value)}"
-        said = f"This solution does not meet “{unmet.text}”: {unmet.name} {found}."
-        self._document.message.emit(said)
+    def _follow_task(self, now: Situation, is_at_rest: bool, values: Values) -> None:
+        task = self.step.task
+        assert task is not None
+        self.values, standing = values, task.standing(now, values)
+        if is_at_rest:
+            self.standing = standing
+            self._record(holds=standing.holds)
+            if standing.holds:
+                self._record(was_done=True, outcome=str(standing.text))
+            elif self._should_be_done:
+                # For whoever is writing the lesson.
+                self._document.message.emit(
+                    f"This solution does not meet {unmet(task.until, values)}."
+                )
+            self._should_be_done = False
+        elif self.standing.holds or self.standing.text:
+            # What is on show must stay true, but nothing new appears before the drag ends.
+            self.standing = standing if standing.holds == self.standing.holds else Standing()
+        self.progressed.emit()
 
-    def _load(self, material: Material, settings: Settings) -> None:
-        view, source = self.step.setup.views[material], self._sources[material]
-        self._document.load(f"Show {material.name}", material.data, settings, view, source)
+    def _record(self, **changes: object) -> None:
+        if (result := self.result.changed(**changes)) != self.result:
+            self.works[self.index] = replace(self.works[self.index], result=result)
+            self.progress.note(self.lesson.path, self.step.key, result)
+
+    def _show(self, state: StepState, undo_text: str = "") -> None:
+        self._forget()
+        self.restarted.emit()
+        self.arranger.show(state, self.step.scope_for(self.result), undo_text)
+
+    def _hold_probe_tool(self) -> None:
+        """While a place is asked for, a click must not add or move a point."""
+        if self._timer.isActive() and isinstance(self.step.question, PlaceQuestion):
+            is_asked = not (self.result.is_answered or self.is_at_recap)
+            if is_asked and self._canvas.tool is not TOOLS["probe"]:
+                self._canvas.set_tool("probe")
 
     def _forget(self) -> None:
         self._channel.cancel()
-        # A slider that goes away in mid-drag never reports its release.
-        self._document.in_gesture = False
-        self.values, self.is_done = {}, False
+        self.values, self.standing = {}, Standing()
         self._seen, self._should_be_done = None, False
 
     def _pause(self, paused: bool) -> None:
-        """While the user's own work is on show, it must not be judged or drawn over."""
-        playhead = Playhead.of(self._workspace)
-        if paused:
-            self._paused = self._area.open_key, self._overlays.probe, playhead.iteration
-            self._timer.stop()
-            self._area.set_folded(True)
-            self._overlays.set_probe(None)
-        else:
-            key, probe, playhead.iteration = self._paused
-            self._area.open_tab(key)
-            self._overlays.set_probe(probe)
-            self._timer.start()
+        """While the user's own work is on show, it must not be judged."""
+        (self._timer.stop if paused else self._timer.start)()
 
-    def _tidy_up(self) -> None:
-        if (desk := self._desk) is None:
-            return
-        self._desk = None
+    def _stop(self) -> None:
         self._timer.stop()
         self._forget()
-        self._own_inspectors = self._area.exchange(desk.inspectors)
-        self._area.open_tab(desk.tab)
-        self._canvas.set_tool(desk.tool)
-        self._overlays.set_probe(desk.probe)
+        self.progress.write()
         self.left.emit()
 
 
-def _measured(names: frozenset[str], now: Situation) -> Values:
-    return {name: measure(name, now) for name in names}
+def _fitting(step: LessonStep, work: StepWork) -> StepWork:
+    """Stored answers come from a file, which anything may have changed."""
+    if step.question is not None and all(map(step.question.fits, work.result.tries)):
+        return work
+    return StepWork(work.result.changed(tries=())) if work.result.tries else work

@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtSvg import QSvgRenderer
 
 from engine.core.errors import InputError
-from engine.lessons.lesson import Lesson, Venue, load_lesson
+from engine.lessons.lesson import Lesson
+from engine.lessons.loading import Venue, load_lesson
 from gui.canvas.tools import TOOLS
 from gui.widgets.formula import can_typeset, latex_to_svg
 

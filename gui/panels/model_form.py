@@ -36,6 +36,7 @@ class ModelForm(QWidget):
         self._form = SettingsForm(document, names, self._shows)
         self.controls = self._form.controls
         self.setLayout(column(self._form, row(self.more, None), spacing=2))
+        document.setup_changed.connect(lambda: self.more.setHidden(bool(document.scope.controls)))
         self._unfold()
 
     def _shows(self, setting: Setting[Any]) -> bool:
@@ -44,6 +45,7 @@ class ModelForm(QWidget):
             # Or it would vanish from under the mouse on its way through the default.
             self._kept.add(setting)
         is_main = setting in (*_ALWAYS, *settings.family.main_settings)
+        is_main |= self._document.scope.controls is not None
         return is_main or setting in self._kept or self.more.isChecked()
 
     def _toggle(self) -> None:

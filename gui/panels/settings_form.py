@@ -21,7 +21,7 @@ from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings
 from gui.panels.family_list import FamilyList
 from gui.state.document import Document
-from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described
+from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described, offer_only
 from gui.widgets.number import NumberField
 from gui.widgets.text import tip
 
@@ -155,15 +155,16 @@ class SettingsForm(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        settings = self._document.settings
+        settings, scope = self._document.settings, self._document.scope
         # The slice moves many times a second, and no control here shows it.
-        shown = settings.changed({"hold": ""}), self._document.data.encoding.names
+        shown = settings.changed({"hold": ""}), self._document.data.encoding.names, scope
         if shown == self._shown:
             return
         self._shown = shown
         for name, control in self.controls.items():
             with QSignalBlocker(control):
                 self._setters[name](settings.value(name))
-            self._form.setRowVisible(
-                control, settings.applies(name) and self._shows(SETTINGS[name])
-            )
+            if isinstance(control, QComboBox):
+                offer_only(control, partial(scope.has_value, name))
+            is_shown = settings.applies(name) and scope.has_control(name)
+            self._form.setRowVisible(control, is_shown and self._shows(SETTINGS[name]))

@@ -94,7 +94,7 @@ class ModelSide(Side):
         self.code_offers = CodeOffers(workspace)
         self._opened = label("This model comes from a file. Add points to train anew.", wrap=True)
         self.add_section("Model", self._opened, self.model, self.threshold, self.code_offers)
-        self.add_section("Score", self.score, self.notices, self.score.matrix)
+        self._score = self.add_section("Score", self.score, self.notices, self.score.matrix)
         self.column.addStretch()
         workspace.document.setup_changed.connect(self._follow)
         self._follow()
@@ -102,4 +102,5 @@ class ModelSide(Side):
     def _follow(self) -> None:
         is_opened = self._document.source.model is not None
         self._opened.setVisible(is_opened)
+        self._score.setHidden("score" in self._document.scope.withheld)
         self.model.setEnabled(not is_opened)

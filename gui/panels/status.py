@@ -28,7 +28,7 @@ def _reading(scene: Scene, at: Position, resolution: tuple[float, float]) -> str
         for name, bands, value, step in axes
     ]
     text = ", ".join(place[: 1 if plane.is_line else 2])
-    if model is None:
+    if model is None or not scene.display.shows_model:
         return text
     answer = model.predict(plane.point_at(at))
     shares, ambiguity = answer.per_class[0], Ambiguity(int(answer.ambiguity[0]))
@@ -128,7 +128,8 @@ class StatusBar(QStatusBar):
             return
         count, fit = len(self._workspace.document.data), scheduler.outcome.fit
         text = counted(count, "point")
-        if self._names_model and (right := scheduler.outcome.accuracy()) is not None:
+        has_score = "score" not in self._workspace.document.scope.withheld
+        if self._names_model and has_score and (right := scheduler.outcome.accuracy()) is not None:
             step = scheduler.frame.stand_in_accuracy()
             share, when = (right, "") if step is None else (step, ", as drawn")
             title = scheduler.outcome.settings_in_use.title

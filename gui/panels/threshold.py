@@ -33,7 +33,7 @@ class ThresholdPanel(QWidget):
         self._document.setup_changed.connect(self._follow)
         self._scheduler.outcome_changed.connect(self._follow)
         self._shown: float | None = None
-        self._said = "", False
+        self._said = "", False, True
         self.hide()
 
     def _follow(self) -> None:
@@ -50,11 +50,12 @@ class ThresholdPanel(QWidget):
             text = "Idle: this model has only scores."
         else:
             text = "Idle: it is only for two classes."
-        if (text, is_set) == self._said:
+        is_offered = self._document.scope.has_control(_SETTING.name)
+        if (text, is_set, is_offered) == self._said:
             return
-        self._said = text, is_set
+        self._said = text, is_set, is_offered
         self.meaning.setText(text)
         self.meaning.setToolTip(tip(text))
         self.field.setEnabled(applies)
         self.reset.setEnabled(is_set)
-        self.setHidden(not (applies or is_set))
+        self.setHidden(not (is_offered and (applies or is_set)))

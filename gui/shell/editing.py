@@ -32,8 +32,10 @@ class Editing:
         if count := len(self._document.data):
             self._document.edit(Remove(np.arange(count)), "Clear")
 
-    def can_change(self, name: str) -> bool:
-        return self._document.source.model is None and self._document.settings.applies(name)
+    def can_change(self, name: str, to: object = None) -> bool:
+        document, scope = self._document, self._document.scope
+        is_offered = scope.has_control(name) and (to is None or scope.has_value(name, to))
+        return is_offered and document.source.model is None and document.settings.applies(name)
 
     def has_chosen(self, name: str, value: str) -> bool:
         return bool(self._document.settings.value(name) == value)

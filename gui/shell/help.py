@@ -27,6 +27,7 @@ _ON_THE_CANVAS = (
 _IN_A_LESSON = (
     ("Read on, then go to the next step", "Page Down"),
     ("Go back a step", "Page Up"),
+    ("Answer the question", "Alt+A"),
     ("Show me", "Alt+S"),
     ("Reset the step", "Alt+R"),
 )

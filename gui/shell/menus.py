@@ -193,7 +193,7 @@ def _model_menu(window: Workbench, edit: Editing) -> Items:
                     partial(edit.choose, name, value),
                     [keys[value]] if keys[value] else [],
                     checked=partial(edit.has_chosen, name, value),
-                    enabled=partial(edit.can_change, name),
+                    enabled=partial(edit.can_change, name, value),
                     group=name,
                 )
             )

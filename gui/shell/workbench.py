@@ -15,6 +15,7 @@ from gui.dialogs.crash import CrashReporter
 from gui.files.clipboard import copy_points, paste_points
 from gui.files.controller import FileController
 from gui.inspectors.area import InspectorArea
+from gui.lessons.invitation import Invitation
 from gui.lessons.menu import LessonsMenu
 from gui.panels.sides import DataSide, ModelSide
 from gui.panels.status import StatusBar
@@ -45,7 +46,8 @@ class Workbench(QMainWindow):
         self.canvas, self.inspectors = Canvas(workspace), InspectorArea(workspace)
         self.data_side, self.model_side = DataSide(workspace), ModelSide(workspace)
         self.status, self.toast = StatusBar(workspace), Toast(self.canvas)
-        self.lessons_menu = LessonsMenu(self, workspace.worker, self._make_player)
+        self.lessons_menu = LessonsMenu(self, workspace, self._make_player)
+        self.invitation = Invitation(self.canvas, workspace.document, self.lessons_menu.open_first)
         workspace.document.code_wanted.connect(self._ask_for_code)
 
     def _ask_for_code(self, algorithm: str) -> None:
@@ -121,13 +123,14 @@ class Workbench(QMainWindow):
         from gui.lessons.panel import LessonPanel
         from gui.lessons.player import Player
 
-        player = Player(self.workspace, self.canvas, self.inspectors)
+        menu = self.lessons_menu
+        player = Player(self.workspace, self.canvas, self.inspectors, menu.progress)
         player.started.connect(self._show_sides)
         player.restarted.connect(self.toast.hide)
         self._columns.insertWidget(
             0,
             LessonPanel(
-                self.workspace, player, self.lessons_menu.titles, self.lessons_menu.open_lesson
+                self.workspace, player, menu.course, menu.open_lesson, self.canvas.setFocus
             ),
         )
         player.left.connect(self._show_sides)

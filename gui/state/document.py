@@ -19,6 +19,7 @@ from engine.features.column_choice import following, plane_columns
 from engine.features.plane import BLANK_BOUNDS
 from engine.model.model import Model
 from engine.settings.registry import FAMILIES
+from engine.settings.scope import Scope
 from engine.settings.settings import SETTINGS, Settings
 from gui.state.history import OtherSide, Step, forget_large_data
 from gui.state.work import Edition, Origin, Pins, Provenance, Work
@@ -83,6 +84,7 @@ class Document(QObject):
         self.source = Provenance()
         self.edition = Edition(Origin())
         self.pins: Pins = ()
+        self.scope = Scope()
         self.view = View(BLANK_BOUNDS)
         self.selection = NO_ROWS
         self.active_class = 0
@@ -205,6 +207,11 @@ class Document(QObject):
         if view != self.view:
             self.view = view
             self.view_changed.emit()
+
+    def set_scope(self, scope: Scope) -> None:
+        if scope != self.scope:
+            self.scope = scope
+            self.setup_changed.emit()
 
     def set_pins(self, pins: Pins) -> None:
         """Like the view, pinning is no undo step."""

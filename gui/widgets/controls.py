@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QStandardItemModel
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QLayout,
     QLineEdit,
+    QListView,
     QPushButton,
     QStyle,
     QStyleOptionComboBox,
@@ -160,6 +161,20 @@ def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def offer_only(combo: QComboBox, is_offered: Callable[[object], bool]) -> None:
+    """Hide the other values. An item without a value is a heading, and goes with those under it."""
+    items, view, has_items = combo.model(), combo.view(), False
+    assert isinstance(items, QStandardItemModel)
+    assert isinstance(view, QListView)
+    for index in reversed(range(combo.count())):
+        if (value := combo.itemData(index)) is None:
+            is_shown, has_items = has_items, False
+        else:
+            items.item(index).setEnabled(is_shown := is_offered(value))
+            has_items |= is_shown
+        view.setRowHidden(index, not is_shown)
 
 
 class Choice(QComboBox):

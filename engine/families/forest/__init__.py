@@ -40,6 +40,7 @@ FAMILY = Family(
             "The trees one by one, the out-of-bag error, and which features matter.",
             _Forest,
             "inspector.panel",
+            readings=("trees", "oob_error"),
         ),
     ),
     uses_only_thresholds=True,

@@ -38,6 +38,10 @@ FAMILY = Family(
             "The classes along Fisher's direction, and the scatter matrices.",
             _Projection,
             "projection.show",
+            readings=(
+                *("direction", "directions", "J", "share", "error", "threshold"),
+                *("ellipses", "singular", "part"),
+            ),
         ),
         Tab(
             "axis",
@@ -45,6 +49,11 @@ FAMILY = Family(
             "Choose a direction by hand, and see how well it separates the classes.",
             _Axis,
             "axis.show",
+            readings=(
+                *("angle", "J", "best_J", "J_share", "error", "part"),
+                *("fisher_angle", "principal_angle", "means_angle"),
+                *("fisher_gap", "principal_gap", "means_gap"),
+            ),
         ),
     ),
     shortcut="Ctrl+3",

@@ -16,6 +16,7 @@ FAMILY = Family(
             "Each class's fitted indicator along a line through the classes.",
             PartOptions,
             show="indicators_tab.panel",
+            readings=("masked",),
         ),
         HAND,
     ),

@@ -68,6 +68,7 @@ FAMILY = Family(
             "Each point's margin and its loss, and each support vector's share at the probe.",
             PartOptions,
             show="inspector.panel",
+            readings=("inside_margin", "margin_width"),
             follows="probe",
         ),
         HAND,

@@ -64,6 +64,7 @@ FAMILY = Family(
             _Tree,
             "inspector.panel",
             "probe",
+            readings=("leaves", "depth", "node_points"),
         ),
     ),
     uses_only_thresholds=True,

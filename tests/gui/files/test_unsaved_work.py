@@ -224,7 +224,7 @@ def test_being_told_to_end_keeps_the_work_and_leaves_no_draft(tmp_path, name, ar
 
 def test_quitting_in_a_lesson_shows_the_work_in_question(user, window, settle, monkeypatch):
     user.draw()
-    window.lessons_menu.actions()[1].trigger()
+    [*window.lessons_menu.entries.values()][1].trigger()
     user.wait()
     user.document.change_settings({"l2": 5.0})
     settle()

@@ -1,0 +1,125 @@
+"""What a student did in a step, as plain values that can be stored and drawn."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from engine.charts.scene import View
+from engine.data.dataset import Dataset
+from engine.features.plane import Position
+from engine.files.project import Project, project_from_json, project_to_json
+from engine.files.stored import Record, plain_number
+from engine.insight.tab_choice import all_tabs
+from engine.settings.settings import Settings
+
+Value = float | str | bool | None
+Values = Mapping[str, Value]
+# A choice's position from 0, what was typed, or a place.
+Answer = int | str | Position
+
+
+@dataclass(frozen=True, eq=False)
+class StepState:
+    """The window. `data_name` is the lesson's data set that `data` began as, if it is one.
+
+    No `inspector` means folded. `options` are by tab.
+    """
+
+    data_name: str
+    data: Dataset
+    settings: Settings
+    view: View
+    tool: str
+    active_class: int
+    probe: Position | None
+    inspector: str
+    options: Mapping[str, Mapping[str, Any]]
+
+
+class Try(Record, frozen=True, omit_defaults=True):
+    """`values` are the measures after the experiment, and None until it has run.
+
+    A written answer is neither right nor wrong. One that `was_shown` came from Show Answer.
+    """
+
+    answer: Answer
+    values: dict[str, Value] | None = None
+    is_right: bool | None = None
+    was_shown: bool = False
+
+
+class StepResult(Record, frozen=True, omit_defaults=True):
+    """`written` is the written answer as it stands. A task that `was_done` keeps its tick.
+
+    `holds` says whether its conditions still held when the step was left, and `outcome` what was
+    said when they last did. It `was_helped` if Show Me came before it was first done.
+    """
+
+    was_seen: bool = False
+    tries: tuple[Try, ...] = ()
+    written: str = ""
+    was_done: bool = False
+    was_helped: bool = False
+    holds: bool = False
+    outcome: str = ""
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether the question is over."""
+        judged = (each for each in self.tries if each.values is not None)
+        return any(each.was_shown or each.is_right is not False for each in judged)
+
+    def is_complete(self, has_question: bool, has_task: bool) -> bool:
+        return self.was_seen and self.is_answered >= has_question and self.was_done >= has_task
+
+    def changed(self, **changes: Any) -> "StepResult":
+        return msgspec.structs.replace(self, **changes)
+
+
+@dataclass(frozen=True, eq=False)
+class StepWork:
+    """Without a `state`, the step has not been opened in this run."""
+
+    result: StepResult = StepResult()
+    state: StepState | None = None
+
+
+class _StoredState(Record, frozen=True):
+    project: msgspec.Raw
+    data_name: str
+    tool: str
+    active_class: int
+    probe: Position | None
+    inspector: str
+    options: dict[str, dict[str, Any]]
+
+
+class _StoredWork(Record, frozen=True):
+    result: StepResult
+    state: _StoredState | None = None
+
+
+def work_to_json(work: StepWork) -> bytes:
+    stored = None
+    if (state := work.state) is not None:
+        project = msgspec.Raw(project_to_json(Project(state.data, state.settings, state.view)))
+        rest = {name: getattr(state, name) for name in _StoredState.__struct_fields__[1:]}
+        stored = _StoredState(project, **rest)
+    return msgspec.json.encode(_StoredWork(work.result, stored), enc_hook=plain_number)
+
+
+def work_from_json(content: bytes) -> StepWork:
+    """Damage raises `msgspec.DecodeError` or `InputError`. Unknown options are dropped."""
+    work = msgspec.json.decode(content, type=_StoredWork)
+    if work.state is None:
+        return StepWork(work.result)
+    fields, options = msgspec.structs.asdict(work.state), {}
+    project = project_from_json(bytes(fields.pop("project")))
+    for key, given in fields.pop("options").items():
+        with suppress(KeyError, msgspec.ValidationError):
+            options[key] = msgspec.structs.asdict(msgspec.convert(given, all_tabs()[key].options))
+    shown = {"data": project.data, "settings": project.settings, "view": project.view or View()}
+    return StepWork(work.result, StepState(**fields, **shown, options=options))

@@ -1,0 +1,124 @@
+"""A lesson's text on screen. The markup is all made here: a file's own never gets through."""
+
+import base64
+import html
+import math
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QEvent, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QShowEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QLabel, QWidget
+
+from engine.core.jobs import checkpoint
+from engine.lessons.text import Passage, Span, Text
+from gui.core import theme
+from gui.core.worker import Channel, Worker
+from gui.widgets.controls import column, holder, row
+from gui.widgets.formula import Formula, latex_to_svg
+from gui.widgets.text import label
+
+_INLINE_ENLARGEMENT = 1.12
+
+
+def _image_tag(latex: str, size: float, colour: str, ratio: float, middle: float) -> str:
+    """Qt can only centre an image, `middle` above the baseline, so it is padded around there."""
+    checkpoint()
+    renderer = QSvgRenderer(latex_to_svg(rf"\textstyle {latex}", size, colour).encode())
+    box = renderer.viewBoxF()
+    width, half = math.ceil(box.width()), math.ceil(max(-box.top() - middle, box.bottom() + middle))
+    image = QImage(
+        math.ceil(width * ratio), math.ceil(2 * half * ratio), QImage.Format.Format_ARGB32
+    )
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(ratio, ratio)
+        renderer.render(painter, QRectF(0, half + middle + box.top(), box.width(), box.height()))
+    image.save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
+    source = f"data:image/png;base64,{base64.b64encode(buffer.data().data()).decode()}"
+    return f'<img src="{source}" width="{width}" height="{2 * half}" style="vertical-align:middle">'
+
+
+def _image_tags(formulas: tuple[str, ...], *style: object) -> dict[str, str]:
+    return {latex: _image_tag(latex, *style) for latex in formulas}  # type: ignore[arg-type]
+
+
+def _markup(span: Span, images: Mapping[str, str]) -> str:
+    if span.is_formula:
+        return images.get(span.text, "…")
+    return f"<b>{html.escape(span.text)}</b>" if span.is_bold else html.escape(span.text)
+
+
+class Prose(QWidget):
+    """Hidden while it has no text. Inline formulas are typeset on the worker."""
+
+    def __init__(self, worker: Worker, text: Text = Text(), is_selectable: bool = True) -> None:
+        super().__init__()
+        self._worker, self._is_selectable = worker, is_selectable
+        self._marked: list[tuple[QLabel, Passage]] = []
+        self._parts: list[QWidget] = []
+        self._channel = Channel(worker, self)
+        self._asked: object = None
+        self._column = column(spacing=7)
+        self.setLayout(self._column)
+        self.text = Text()
+        self.set_text(text)
+
+    def set_text(self, text: Text) -> None:
+        # Shown before it has a parent, it would flash up as a window.
+        if not text or self.parentWidget() is not None:
+            self.setVisible(bool(text))
+        if text == self.text:
+            return
+        for part in self._parts:
+            part.hide()
+            part.deleteLater()
+        self.text, self._marked, self._asked = text, [], None
+        self._parts = list(map(self._part, text.passages))
+        for part in self._parts:
+            self._column.addWidget(part)
+            part.show()
+        self._fill({})
+        self._typeset()
+
+    def _part(self, passage: Passage) -> QWidget:
+        if passage.is_displayed:
+            formula = Formula(self._worker, "Formula", [passage.text])
+            # A long formula shrinks, and does not push the text out of sight.
+            formula.setMinimumWidth(1)
+            return holder(row((QWidget(), 1), formula, (QWidget(), 1)))
+        words = label(passage.text, wrap=True)
+        if any(span.is_bold or span.is_formula for span in passage.spans):
+            words.setTextFormat(Qt.TextFormat.RichText)
+            words.setAccessibleName(passage.text)
+            self._marked.append((words, passage))
+        if self._is_selectable:
+            words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        if not passage.marker:
+            return words
+        marker = label(passage.marker)
+        marker.setAlignment(Qt.AlignmentFlag.AlignTop)
+        return holder(row(marker, (words, 1), margins=(4, 0, 0, 0), spacing=6))
+
+    def _fill(self, images: Mapping[str, str]) -> None:
+        for words, passage in self._marked:
+            words.setText("".join(_markup(span, images) for span in passage.spans))
+
+    def _typeset(self) -> None:
+        formulas = tuple(s.text for _, each in self._marked for s in each.spans if s.is_formula)
+        size, middle = self.fontInfo().pixelSize(), self.fontMetrics().xHeight() / 4
+        wanted = formulas, size * _INLINE_ENLARGEMENT, theme.look().ink, self.devicePixelRatioF()
+        if formulas and self.isVisible() and wanted != self._asked:
+            self._asked = wanted
+            self._channel.request(partial(_image_tags, *wanted, middle), self._fill)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._typeset()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in theme.RESTYLED and "text" in vars(self):
+            self._typeset()
+        return super().event(event)

@@ -1,0 +1,108 @@
+"""Keeps the progress file up with this window, beside any other windows that write to it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject
+
+from engine.core.errors import InputError
+from engine.lessons.catalogue import built_in_lessons
+from engine.lessons.progress import (
+    DamagedProgress,
+    LessonProgress,
+    outline,
+    read_progress,
+    record_progress,
+)
+from engine.lessons.schema import read_table
+from engine.lessons.work import StepResult
+from gui.files import recovery
+from gui.widgets.pace import Paced
+
+_WRITE_AFTER_MS = 1000
+_LOCK_WAIT_MS = 200
+
+
+def progress_file() -> Path:
+    return recovery.recovery_folder().with_name("progress.json")
+
+
+class SavedProgress(QObject):
+    """The file is small, and is written on this thread so that closing the window cannot cut in."""
+
+    def __init__(self, parent: QObject, say: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self._say, self._said = say, ""
+        self._file, self._built_in = progress_file(), set(built_in_lessons())
+        # By lesson. None forgets all that came before it.
+        self._unwritten: list[tuple[str, LessonProgress | None]] = []
+        self._writing = Paced(self, self.write, _WRITE_AFTER_MS)
+
+    def _name(self, lesson: Path) -> str:
+        """The app's own lessons move when it is updated."""
+        return lesson.stem if lesson in self._built_in else str(lesson.resolve())
+
+    def _read(self) -> dict[str, LessonProgress]:
+        """With what could not be written, so that it lasts at least for this run."""
+        self.write()
+        try:
+            lessons = read_progress(self._file)
+        except InputError as error:
+            self._warn(error)
+            lessons = {}
+        for name, changes in self._unwritten:
+            stored = lessons.pop(name, LessonProgress()).steps
+            if changes is not None:
+                lessons[name] = LessonProgress(changes.at, stored | changes.steps)
+        return lessons
+
+    def of(self, lesson: Path) -> LessonProgress:
+        return self._read().get(self._name(lesson), LessonProgress())
+
+    def counts(self) -> dict[Path, tuple[int, int]]:
+        """For each of the app's lessons that was begun: its complete steps, and all its steps."""
+        lessons, found = self._read(), {}
+        for path in self._built_in:
+            if own := lessons.get(self._name(path)):
+                steps = outline(read_table(path))
+                done = (own.steps.get(key, StepResult()).is_complete(*has) for key, *has in steps)
+                found[path] = sum(done), len(steps)
+        return found
+
+    def note(self, lesson: Path, key: str, result: StepResult) -> None:
+        name, steps = self._name(lesson), {key: result}
+        if self._unwritten and self._unwritten[-1][0] == name and (last := self._unwritten[-1][1]):
+            steps = last.steps | steps
+            self._unwritten.pop()
+        self._unwritten.append((name, LessonProgress(key, steps)))
+        self._writing.ask()
+
+    def forget(self, lesson: Path) -> None:
+        self._unwritten.append((self._name(lesson), None))
+
+    def write(self) -> None:
+        if not self._unwritten:
+            return
+        lock = QLockFile(f"{self._file}.lock")
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            if not lock.tryLock(_LOCK_WAIT_MS):
+                if lock.error() != QLockFile.LockError.LockFailedError:
+                    raise InputError(f"Cannot write in {self._file.parent}.")
+                self._writing.start(_WRITE_AFTER_MS)
+            while lock.isLocked() and self._unwritten:
+                if aside := record_progress(self._file, *self._unwritten[0]):
+                    self._say(f"Your progress file was damaged. It is kept as {aside}.")
+                del self._unwritten[0]
+        except (InputError, OSError) as error:
+            self._warn(error)
+        finally:
+            lock.unlock()
+
+    def _warn(self, error: Exception) -> None:
+        if str(error) != self._said:
+            self._said, is_damaged = str(error), isinstance(error, DamagedProgress)
+            what = (
+                "Your earlier progress cannot be read." if is_damaged else "Progress is not saved."
+            )
+            self._say(f"{what} {error}")
