@@ -123,6 +123,8 @@ class LessonStep:
 
 
 def _question_summary(result: StepResult) -> str:
+    if result.written.strip():
+        return "Answer written."
     if not result.is_answered:
         return "No right answer yet." if result.tries else "Not answered yet."
     place, last = len(result.tries), result.tries[-1]
@@ -145,10 +147,10 @@ class Lesson:
     recap: Text
 
     def score(self, results: Sequence[StepResult]) -> str:
-        """How the student did in all, in a sentence or two."""
+        """How the student did in all, in a line or two."""
         pairs = list(zip(self.steps, results, strict=True))
         firsts = [r.tries[:1] for step, r in pairs if step.question and step.question.is_marked]
         right = sum(bool(first and first[0].is_right) for first in firsts)
         tasks = [result.was_done for step, result in pairs if step.task]
         parts = [f"Right at the first try: {right} of {len(firsts)}."] * bool(firsts)
-        return " ".join(parts + [f"Tasks done: {sum(tasks)} of {len(tasks)}."] * bool(tasks))
+        return "\n".join(parts + [f"Tasks done: {sum(tasks)} of {len(tasks)}."] * bool(tasks))

@@ -194,8 +194,9 @@ _OF_A_CLASS: dict[str, Callable[[Situation, int], Value]] = {
     "islands": lambda now, index: now.pieces[index].islands,
     "probability": _probability,
 }
+_ERRORS = {"training_error": "accuracy", "test_error": "test_accuracy", "cv_error": "cv_accuracy"}
 CLASS_MEASURES = tuple(_OF_A_CLASS)
-MEASURES = (*_OF_THE_WINDOW, *_OF_THE_FIT, *_OF_THE_PROBE)
+MEASURES = (*_OF_THE_WINDOW, *_OF_THE_FIT, *_OF_THE_PROBE, *_ERRORS)
 
 
 def known(name: str, among: Iterable[str], thing: str) -> str:
@@ -243,6 +244,9 @@ def _measure(name: str, now: Situation) -> Value:
         words = list(map(_as_word, now.outcome.data.class_names))
         exists = rest in words and (now.outcome.fit is not None or prefix == "count")
         return _OF_A_CLASS[prefix](now, words.index(rest)) if exists else None
+    if name in _ERRORS:
+        right = measure(_ERRORS[name], now)
+        return 1 - right if isinstance(right, float) else None
     if prefix == "start":
         return measure(rest, now.baseline.start)
     if prefix == "change":

@@ -1,4 +1,4 @@
-"""The file that keeps a student's progress between runs. docs/file-formats.md describes it."""
+"""The file that keeps a student's progress between runs."""
 
 import hashlib
 from collections.abc import Mapping

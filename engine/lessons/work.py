@@ -73,7 +73,8 @@ class StepResult(Record, frozen=True, omit_defaults=True):
         return any(each.was_shown or each.is_right is not False for each in judged)
 
     def is_complete(self, has_question: bool, has_task: bool) -> bool:
-        return self.was_seen and self.is_answered >= has_question and self.was_done >= has_task
+        has_answer = self.is_answered or bool(self.written.strip())
+        return self.was_seen and has_answer >= has_question and self.was_done >= has_task
 
     def changed(self, **changes: Any) -> "StepResult":
         return msgspec.structs.replace(self, **changes)

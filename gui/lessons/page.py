@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from engine.lessons.text import as_typed
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
 from gui.lessons.question_card import QuestionCard
@@ -52,7 +51,7 @@ class Page(QWidget):
         lesson, results = self._player.lesson, [work.result for work in self._player.works]
         self._add(_strong("Recap"), Prose(workspace.worker, lesson.recap))
         self._column.addSpacing(6)
-        self._add(heading("How you did"), Prose(workspace.worker, as_typed(lesson.score(results))))
+        self._add(heading("How you did"), label(lesson.score(results), wrap=True))
         for number, (step, result) in enumerate(zip(lesson.steps, results, strict=True), 1):
             title = label(f"{number}. {step.title}{' ✓' * step.is_complete(result)}", wrap=True)
             summary = label(step.summary(result), wrap=True, faint=True)

@@ -66,7 +66,6 @@ class LessonPanel(QWidget):
         QShortcut(Qt.Key.Key_PageDown, self).activated.connect(self._turn_page)
         player.step_changed.connect(self._show_step)
         player.progressed.connect(self._show_progress)
-        player.restarted.connect(self._scrolling.stop)
         player.left.connect(self.hide)
         workspace.document.glimpsed.connect(self.setHidden)
 
@@ -91,7 +90,9 @@ class LessonPanel(QWidget):
     def _show_step(self) -> None:
         player, focus = self._player, self.window().focusWidget()
         had_focus = self.isHidden() or (focus is not None and self.reader.isAncestorOf(focus))
-        self.title.setText(player.lesson.title)
+        where = f" · {player.page + 1}\xa0of\xa0{len(player.lesson.steps)}"
+        self.title.setText(player.lesson.title + where * (not player.is_at_recap))
+        self._news = []
         self.reader.setWidget(Page(self._workspace, player))
         self.reader.setAccessibleDescription(self.page.spoken)
         self.back.setEnabled(player.page > 0)
@@ -102,8 +103,12 @@ class LessonPanel(QWidget):
         self._show_classes()
         tab_after(self.reader, self.page)
         self.show()
-        if self.page.question and isinstance(player.step.question, PlaceQuestion):
+        card = None if player.result.is_answered else self.page.question
+        if card and isinstance(player.step.question, PlaceQuestion):
             self._focus_canvas()
+        elif card and card.field.focusProxy():
+            # Or the first letters of an answer would be taken for the window's keys.
+            card.field.setFocus()
         elif had_focus:
             self.reader.setFocus()
 
@@ -113,7 +118,7 @@ class LessonPanel(QWidget):
     def _show_progress(self) -> None:
         player, steps = self._player, self._player.lesson.steps
         done = [step.is_complete(w.result) for step, w in zip(steps, player.works, strict=True)]
-        titles = [f"{n + 1}/{len(steps)}{' ✓' * done[n]} {s.title}" for n, s in enumerate(steps)]
+        titles = [f"{n + 1}{' ✓' if done[n] else '.'} {s.title}" for n, s in enumerate(steps)]
         self.steps.offer(dict(enumerate([*titles, "Recap"][: player.pages])), player.page)
         listing = self.steps.view()
         listing.setMinimumWidth(listing.sizeHintForColumn(0) + 2 * self.fontMetrics().height())

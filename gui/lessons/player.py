@@ -151,10 +151,15 @@ class Player(QObject):
         self._record(written=text)
 
     def answer(self, answer: Answer, is_shown: bool = False) -> None:
-        """Commit to it, and run the experiment. What is no answer raises an `InputError`."""
+        """Commit to it, and run the experiment. The same again is no new try.
+
+        What is no answer at all raises an `InputError`.
+        """
         if (question := self.step.question) is None or self.is_judging or self.result.is_answered:
             return
         question.check(answer)
+        if not is_shown and any(answer == last.answer for last in self.result.tries[-1:]):
+            return
         self._record(tries=(*self.result.tries, Try(answer, was_shown=is_shown)))
         if question.comes_first:
             self._show(self.step.state_after(answer))

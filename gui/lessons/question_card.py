@@ -12,7 +12,7 @@ from engine.lessons.text import Text, as_typed
 from engine.lessons.work import Answer, StepResult
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
-from gui.lessons.task_card import AMBER, BLUE, GREEN
+from gui.lessons.task_card import AMBER, BLUE, GREEN, reset_button
 from gui.state.workspace import Workspace
 from gui.widgets.card import Card
 from gui.widgets.controls import DELETE_KEYS, column, described, push_button, row
@@ -46,10 +46,13 @@ class _Option(QWidget):
 
     def __init__(self, workspace: Workspace, text: Text) -> None:
         super().__init__()
-        self.button, self.mark = QRadioButton(), label()
+        # The space makes the button as high as a line of text.
+        self.button, self.mark = QRadioButton(" "), label()
         self.button.setAccessibleName(str(text))
         words = Prose(workspace.worker, text, is_selectable=False)
-        self.setLayout(layout := row(self.button, (words, 1), self.mark))
+        self.setLayout(
+            layout := row(self.button, (words, 1), self.mark, margins=(0, 2, 0, 2), spacing=0)
+        )
         for part in (self.button, self.mark):
             layout.setAlignment(part, Qt.AlignmentFlag.AlignTop)
 
@@ -67,7 +70,7 @@ class _Choices(_Field):
         self._group = QButtonGroup(self)
         for index, option in enumerate(self.options):
             self._group.addButton(option.button, index)
-        self.setLayout(column(*self.options, spacing=6))
+        self.setLayout(column(*self.options, spacing=0))
 
     def value(self) -> Answer:
         return self._group.checkedId()
@@ -90,6 +93,7 @@ class _Number(_Field):
         self.line = described(QLineEdit(maxLength=40), "Your answer", "Type a number.")
         self.line.setPlaceholderText("A percentage" if question.is_share else "A number")
         self.setLayout(row(self.line))
+        self.setFocusProxy(self.line)
 
     def value(self) -> Answer:
         return self.line.text().strip()
@@ -144,6 +148,7 @@ class _Written(_Field):
         self.editor.setPlaceholderText("Write in your own words.")
         self.editor.textChanged.connect(lambda: player.write(self.editor.toPlainText()))
         self.setLayout(row(self.editor))
+        self.setFocusProxy(self.editor)
 
     def value(self) -> Answer:
         return self.editor.toPlainText().strip()
@@ -172,7 +177,9 @@ class QuestionCard(Card):
         self.show_answer = push_button(
             "&Show Answer", player.show_answer, "Stop trying, and see the right answer."
         )
-        parts = self.state, Prose(workspace.worker, question.text), self.field, self.feedback
+        self.reset = reset_button(player)
+        top = row((self.state, 1), self.reset)
+        parts = top, Prose(workspace.worker, question.text), self.field, self.feedback
         buttons = row(self.answer, self.show_answer, None)
         self.setLayout(column(*parts, buttons, margins=(12, 8, 8, 8), spacing=7))
 
@@ -194,6 +201,7 @@ class QuestionCard(Card):
         self.set_colour(colour)
         self.feedback.set_text(feedback)
         self.field.show_result(result)
+        self.reset.setHidden(self._player.step.has_open_task(result))
         self.answer.setHidden(result.is_answered)
         was_wrong = any(each.is_right is False for each in result.tries)
         self.show_answer.setVisible(was_wrong and not result.is_answered)

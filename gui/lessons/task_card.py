@@ -1,5 +1,7 @@
 """What to try, the controls that it takes, and what came of it."""
 
+from PySide6.QtWidgets import QPushButton
+
 from engine.lessons.expressions import filled
 from engine.lessons.lesson import Task
 from engine.lessons.text import Text, as_typed
@@ -8,11 +10,15 @@ from gui.lessons.prose import Prose
 from gui.panels.settings_form import SettingsForm
 from gui.state.workspace import Workspace
 from gui.widgets.card import Card
-from gui.widgets.controls import Choice, column, holder, push_button, row
+from gui.widgets.controls import Choice, column, push_button, row
 from gui.widgets.text import announce, bold_font, heading, label
 
 BLUE, GREEN, AMBER = "#3d6fd1", "#009e73", "#e69f00"
 _NO_LONGER = as_typed("The canvas does not show this result now. You keep your tick.")
+
+
+def reset_button(player: Player) -> QPushButton:
+    return push_button("&Reset", player.restart, "Put the canvas back. Your answers stay.")
 
 
 class TaskCard(Card):
@@ -33,8 +39,8 @@ class TaskCard(Card):
         )
         self.form = SettingsForm(workspace.document, task.settings)
         self.show_me = push_button("&Show Me", player.solve, "Do this task for me.")
-        self.reset = push_button("&Reset", player.restart, "Put the canvas back as the task began.")
-        top = holder(row((self.state, 1), self.show_me, self.reset))
+        self.reset = reset_button(player)
+        top = row((self.state, 1), self.show_me, self.reset)
         parts = top, self.request, self.choices, self.form, self.watch, self._hint_card
         self.setLayout(column(*parts, self.outcome, margins=(12, 6, 8, 8), spacing=7))
         self.show_me.setVisible(task.solution is not None)

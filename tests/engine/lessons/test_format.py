@@ -1,25 +1,26 @@
 """Reading lesson files: what is accepted, and how each kind of mistake is refused."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from engine.core.errors import InputError
-from engine.data.edits import Batch
 from engine.insight.tab_choice import all_tabs
+from engine.lessons.checking import lesson_faults
 from engine.lessons.expressions import filled, parse_condition
-from engine.lessons.lesson import Venue, load_lesson
-from engine.lessons.measures import MEASURES, Situation, measure
-from engine.pipeline.outcome import compute_outcome
+from engine.lessons.loading import Venue, load_lesson
+from engine.lessons.measures import CLASS_MEASURES, MEASURES, measure
 from engine.settings.settings import Settings
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "lessons.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs" / "writing-lessons.md").read_text("utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
-VENUE = Venue(["point"], len)
+VENUE = Venue(["point", "probe"], len)
 MOONS = 'generator = "moons"\nnoise = 0.8'
 SOLUTION = "solution.settings = { k = 15 }"
+ASK = "question = { text = 'Why?', kind = "
 
 
 @pytest.fixture
@@ -35,22 +36,40 @@ def load(tmp_path):
     return load
 
 
-def situation(data, settings, start=None, probe=None):
-    return Situation(compute_outcome(data, settings), start or data, "noisy", probe, "", {})
+def test_the_manuals_examples_pass_their_check(load):
+    lesson = load(content="\n".join(re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)).encode())
+    assert len(lesson.steps) > 1
+    assert list(lesson_faults(lesson, None)) == []
 
 
-def test_the_manuals_example_is_done_by_its_solution_and_not_before(load):
-    (step,) = load().steps
-    assert [passage.is_formula for passage in step.passages] == [False, True]
-    for changes, is_done in (({}, False), (step.solution.settings, True)):
-        now = situation(step.setup.material.data, step.setup.settings.changed(changes))
-        values = {name: measure(name, now) for name in step.measures}
-        assert all(condition.holds(values) for condition in step.until) == is_done
-    assert filled(step.done, values).startswith("With k = 15 the")
+CHOOSE = ASK + "'choice', choices = [{ text = 'a', when = ['k > 0'] }, { text = 'b', when = "
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("k = 15", "k = 5", "the solution does not meet “k >= 9”: k is 5"),
+        ("k >= 9", "k >= 1", "done before the student does anything"),
+        ("{errors}", "{probe.x}", "probe.x has no value after the solution"),
+        (SOLUTION, "wrong = [{ settings.k = 20 }]", "wrong action 1 completes"),
+        (SOLUTION, "wrong = [{ settings.k = 3, hint = true }]", "gets no hint"),
+        (SOLUTION, "keep = ['probe']\nwrong = [{ probe = [0, 0], hint = 'far' }]", "lacks “far”"),
+        (SOLUTION, "claims.start = ['accuracy ~ 99%']", "claim fails at the start"),
+        (SOLUTION, CHOOSE + "['k < 2'] }] }", "right choices are [1, 2]"),
+        (SOLUTION, CHOOSE + "['k > 2'] }] }", "choice 2 is wrong, and has no `why`"),
+        (SOLUTION, ASK + "'number', answer = 'data' }", "is not a number"),
+        (SOLUTION, ASK + "'place', when = ['probe.x > 1'], answer = [0, 0] }", "probe.x is 0"),
+    ],
+)
+def test_the_check_names_each_kind_of_fault(load, old, new, fault):
+    (found,) = lesson_faults(load(old, new), None)
+    assert found.startswith("Step 1, “One neighbour")
+    assert fault in found
 
 
 def test_the_manual_names_every_measure_setting_and_option():
     names = [name.removeprefix("settings.") for name in MEASURES]
+    names += [f"{name}.CLASS" for name in CLASS_MEASURES]
     names += [name for tab in all_tabs().values() for name in tab.options.__struct_fields__]
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
@@ -84,6 +103,21 @@ def test_the_manual_names_every_measure_setting_and_option():
         ("k >= 9", "k >= 'nine'", "only == and !="),
         ("{errors}", "{erors}", "Did you mean “errors”"),
         ("{k} $$", "{k}", "does not end"),
+        ("{errors}", "{inspector.best_eror}", "reading of “tune”.*Did you mean “best_error”"),
+        ("{errors}", "{start.inspector.value}", "cannot go before a reading"),
+        ("{errors}", "{change.recall.Z}", "no measure named “recall.Z”"),
+        ("{errors}", "{answer}", "no measure named"),
+        ("k >= 9", "k ~ points", "needs a number"),
+        (SOLUTION, "wrong = [{ settings = { q = 1 } }]", "In `wrong`"),
+        (SOLUTION, "claims.solution = ['k == 1']", "no `solution`"),
+        (SOLUTION, "shows.solvers = ['newtons']", "In `shows`.*Did you mean “newton”"),
+        (SOLUTION, "question = { text = 'Why?' }", "missing required field `kind`"),
+        (SOLUTION, ASK + "'written', hide = ['scores'] }", "Did you mean “score”"),
+        (SOLUTION, ASK + "'written', tolerance = 1 }", "unknown field `tolerance`"),
+        (SOLUTION, ASK + "'number', answer = 'erors' }", "In `question`.*Did you mean"),
+        (SOLUTION, ASK + "'number', answer = 0.5, percent = true, tolerance = 5 }", "0.05 for 5%"),
+        (SOLUTION, ASK + "'choice', choices = [{ text = 'a' }, { text = 'b' }] }", "`when`"),
+        (SOLUTION, ASK + "'choice', choices = [{text='a', right=true}, {text='b'}] }", "2 needs"),
         ('["k"]', '["kay"]', "no control named"),
         ('data = "noisy"', 'data = "quiet"', "no data set named"),
         ("k = 1 }", "k = 0 }", "k must be"),
@@ -125,21 +159,31 @@ def test_data_are_reshaped_and_a_solution_edits_them(load):
     solution = """solution = { move = [{ near = [1, 9], to = [2, 2] }], remove = [[0, 1]],"""
     solution += """ add.none = [[7, 7]], order = ["a", "none", "b"] }"""
     (step,) = load(MOONS, points, SOLUTION, solution).steps
-    start = step.setup.material.data
-    data, _ = Batch(step.solution.edits).apply(start)
+    data = step.task.solution.data
     assert data.points.tolist() == [[2, 2], [5, 50], [7, 7]]
     assert [data.class_names[label] for label in data.labels] == ["b", "a", "none"]
-    assert measure("changed_points", situation(data, Settings(), start)) == 2
+    now = step.baseline.situation(step.task.solution)
+    expected = {
+        "changed_points": 2,
+        "removed_points": 2,
+        "kept.points": False,
+        "change.count.b": -1,
+    }
+    assert {name: measure(name, now) for name in expected} == expected
 
 
 @pytest.mark.parametrize("algorithm", ["logistic", "ordinal", "lda", "knn"])
 @pytest.mark.parametrize("rows", [0, 1, 200])
 def test_every_measure_can_be_shown_in_any_state(load, algorithm, rows):
-    data = load().steps[0].setup.material.data.subset(np.arange(rows))
-    now = situation(data, Settings(algorithm=algorithm), probe=(0.0, 0.0))
-    values = {name: measure(name, now) for name in MEASURES}
+    baseline = load().steps[0].baseline
+    data, settings = baseline.setup.data.subset(np.arange(rows)), Settings(algorithm=algorithm)
+    now = baseline.situation(
+        replace(baseline.setup, data=data, settings=settings, probe=(0.0, 0.0))
+    )
+    names = [*MEASURES, *(f"{name}.B" for name in CLASS_MEASURES), "change.accuracy", "change.data"]
+    values = {name: measure(name, now) for name in names}
     assert (values["probe.class"] is None) == (rows < 2)
-    assert "nan" not in filled(" ".join(f"{{{name}}} {{{name}%}}" for name in MEASURES), values)
+    assert "nan" not in filled(" ".join(f"{{{name}}} {{{name}%}}" for name in names), values)
 
 
 def test_a_missing_value_or_a_word_meets_no_numeric_condition():
@@ -168,6 +212,9 @@ def test_version_1_had_scale_on_or_off_and_batches_of_32(load, was, scale, sign)
         solution.settings.scale = {was}
     """
     (step,) = load(content=text.encode()).steps
-    assert step.setup.settings == Settings(scale=scale, batch_size=32)
-    assert step.solution.settings == step.setup.options["pins"][0] == {"scale": scale}
-    assert step.until[0].holds({"settings.scale": scale}) == ((was == "true") == (sign == "=="))
+    setup = step.baseline.setup
+    assert setup.settings == step.task.solution.settings == Settings(scale=scale, batch_size=32)
+    assert setup.options["compare"]["pins"][0]["scale"] == scale
+    assert step.task.until[0].holds({"settings.scale": scale}) == (
+        (was == "true") == (sign == "==")
+    )

@@ -1,6 +1,7 @@
-"""What the lessons say about numbers, as quotations from each step with a check of each.
+"""Claims that need an independent reference, as quotations from a step with a check of each.
 
-A check gets the window before the step's task and after it.
+A check gets the window before the step's task and after it. A claim that conditions can state
+belongs in the lesson's own `claims`.
 """
 
 import math
@@ -17,7 +18,9 @@ from sklearn.metrics import log_loss
 
 from engine.data.generators import generate
 from engine.features.fisher import analyse
-from engine.lessons.measures import Situation, measure
+from engine.insight.descent import Descent
+from engine.insight.subproblem import subproblem_of
+from engine.lessons.measures import measure
 from engine.model.rules import Ambiguity
 from engine.pipeline.outcome import compute_outcome
 
@@ -28,8 +31,8 @@ GRID = np.mgrid[-5:5:101j, -5:5:101j].reshape(2, -1).T
 class Moment:
     """Index it with the name of a measure."""
 
-    def __init__(self, situation, recipe, hessian=None):
-        self.situation, self.recipe, self.hessian = situation, recipe, hessian
+    def __init__(self, situation, recipe):
+        self.situation, self.recipe = situation, recipe
         self.data, self.model = situation.outcome.data, situation.outcome.model
         self.x, self.y = self.data.points, self.data.labels
 
@@ -40,7 +43,7 @@ class Moment:
         outcome = compute_outcome(
             data or self.data, self.situation.outcome.settings.changed(changes)
         )
-        return Moment(Situation(outcome, self.data, "", None, "", {}), self.recipe)
+        return Moment(replace(self.situation, outcome=outcome, readings={}), self.recipe)
 
     @property
     def p(self):
@@ -62,6 +65,16 @@ class Moment:
         """Of a two-class model's straight boundary."""
         weights = self.model.classifier.weights[-1]
         return weights / np.linalg.norm(weights)
+
+    @property
+    def hessian(self):
+        """At the step of the solver that is on show."""
+        descent = Descent(subproblem_of(self.situation.outcome, 0))
+        (run,) = descent.runs(None, race=False).values()
+        theta = run.thetas[int(self["inspector.step"])]
+        x = np.column_stack([np.ones(len(self.x)), self.x])
+        p = expit(x @ theta)
+        return x.T * (p * (1 - p)) @ x / len(x)
 
     def recall(self, label):
         return (self.predicted[self.y == label] == label).mean()
@@ -124,15 +137,6 @@ def last_class_trade(before, after):
 
 def votes(now):
     return sorted(now.model.classifier.strategy.votes(now.situation.probe.scores)[:, 0])
-
-
-def nearest_label(now, point):
-    return now.y[np.linalg.norm(now.x - point, axis=1).argmin()]
-
-
-def ring_around(now, point):
-    turns = np.linspace(0, 2 * np.pi, 60)
-    return now.model.predict(point + 1.5 * np.column_stack([np.cos(turns), np.sin(turns)])).labels
 
 
 CLAIMS = {
@@ -384,30 +388,5 @@ CLAIMS = {
     (10, 5): {
         r"(C - 1)\, m": lambda a, b: b["inspector.rows_ovo"] == 9 * b["points"],
         r"C\, m": lambda a, b: b["inspector.rows_ovr"] == 10 * b["points"],
-    },
-    (11, 1): {
-        "make an island": lambda a, b: b.predicted[-1] == 1 and not ring_around(b, b.x[-1]).any()
-    },
-    (11, 2): {
-        "the probe is on its island": lambda a, b: a["probe.class"] == "B",
-        "the island is gone": lambda a, b: not b.model.predict(GRID[GRID[:, 0] < -1]).labels.any(),
-    },
-    (11, 3): {
-        "One vote each": lambda a, b: b.situation.probe.per_class == approx(1 / 3),
-        "its voter is the nearest": lambda a, b: (
-            b.situation.probe.winner == nearest_label(b, b.situation.pin)
-        ),
-    },
-    (11, 4): {
-        "training error is zero": lambda a, b: a["errors"] == 0,
-        "fell from 16%": lambda a, b: rounds_to(1 - a["cv_accuracy"], "16%"),
-        "training error rose": lambda a, b: b["errors"] > 0,
-        "Too large a k": lambda a, b: b.refit(k=100)["cv_accuracy"] < a["cv_accuracy"],
-    },
-    (11, 5): {
-        "hundreds of grams, but by only a few millimetres": lambda a, b: (
-            a.x.std(0) == approx([5.5, 800], rel=0.05)
-        ),
-        "From 79.5%": lambda a, b: rounds_to(a["cv_accuracy"], "79.5%") and b["cv_accuracy"] > 0.9,
     },
 }

@@ -1,7 +1,4 @@
-"""Every lesson played through in the real window, and what a lesson must never do to the user."""
-
-import re
-import time
+"""Tasks in the real window, and what a lesson must never do to the user."""
 
 import numpy as np
 import pytest
@@ -11,17 +8,13 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QMessage
 from engine.core.errors import InputError
 from engine.data.edits import Append
 from engine.files.project import load_project
-from engine.lessons.catalogue import built_in_lessons
+from engine.lessons.catalogue import built_in_lessons, taught_terms
 from gui.files import recovery
-from gui.lessons.panel import LessonPanel
 from gui.lessons.reading import check_formula
 from resources import FOLDER
-from tests.gui.lessons.claims import CLAIMS, Moment
+from tests.gui.lessons.conftest import POINTS
 
 Button = QMessageBox.StandardButton
-POINTS = [[0.1, 0.2], [1.0, 0.5], [3.0, 3.0], [4.0, 2.5]]
-# A number of two digits or more, or with a fraction or a percent sign.
-NUMBER = re.compile(r"\d[\d,]*\.\d+%?|\d[\d,]*\d%?|\d%")
 TEACHERS = """
 format = "separatrix-lesson"
 version = 1
@@ -38,115 +31,33 @@ solution.add."b & c" = [[5, 5]]
 title = "Two"
 text = "More"
 task = "Hopeless"
-until = ["inspector.nothing > 1"]
+until = ["probe.x > 1"]
 solution = {}
 """
 
 
-class Student:
-    def __init__(self, window, qtbot):
-        self.window, self.qtbot, self.document = window, qtbot, window.workspace.document
-
-    @property
-    def player(self):
-        return self.window.lessons_menu.player
-
-    @property
-    def panel(self):
-        return self.window.findChild(LessonPanel)
-
-    def start(self, number):
-        self.window.findChild(QMenu, "lessons").actions()[number - 1].trigger()
-        assert self.window.property("busy")
-        self.wait()
-
-    def wait(self):
-        deadline = time.monotonic() + 30
-        while self.window.property("busy") or self.window.workspace.worker.chores or self._lags():
-            assert time.monotonic() < deadline, "the lesson never settled"
-            self.qtbot.wait(4)
-
-    def _lags(self):
-        if not self.document.is_scratch:
-            return False
-        self.player.look()
-        return not self.player.is_settled
-
-    def show_me(self):
-        self.panel.page.task.show_me.click()
-        self.wait()
-        if self.player.step.solution.options.get("play"):
-            transport = self.window.inspectors.inspector.transport
-            assert transport.is_playing
-            transport.finish.click()
-            self.wait()
-
-    def moment(self):
-        tab = self.window.inspectors.inspector
-        if details := getattr(tab, "details", None):
-            self.qtbot.waitUntil(lambda: details.job is None)
-        snapshot = getattr(tab, "snapshot", None)
-        hessian = snapshot and snapshot.derivatives.hessian
-        return Moment(self.player.situation(), self.document.source.recipe, hessian)
-
-    def draw(self):
-        self.document.edit(Append(POINTS, [0, 0, 1, 1]), "Add Points")
-        self.wait()
+def test_the_menu_is_a_course_with_one_action_per_lesson(window):
+    parts = [action.menu() for action in window.findChild(QMenu, "lessons").actions()]
+    titles = [action.text() for part in parts for action in part.actions()]
+    listed = built_in_lessons().values()
+    assert titles == [f"{number}. {each.title}" for number, each in enumerate(listed, 1)]
 
 
-@pytest.fixture
-def student(window, qtbot):
-    return Student(window, qtbot)
+def test_the_empty_canvas_offers_the_first_lesson(student, window):
+    window.invitation.click()
+    student.wait()
+    assert student.player.lesson.path == next(iter(built_in_lessons()))
+    assert not window.invitation.isVisible()
+    student.player.leave()
+    assert window.invitation.isVisible()
+    student.draw()
+    assert not window.invitation.isVisible()
 
 
-def unclaimed_numbers(step, claims):
-    """Those in the prose that no claim covers, and that are not the task's own goal."""
-    prose = " ".join([*(p.text for p in step.passages if not p.is_formula), step.task, step.done])
-    for quotation in sorted(claims, key=len, reverse=True):
-        prose = prose.replace(quotation, "")
-    goals = [c.constant for c in step.until if isinstance(c.constant, float)]
-    values = {
-        n: float(n.strip("%").replace(",", "")) / (100 if "%" in n else 1)
-        for n in NUMBER.findall(prose)
-    }
-    return [text for text, value in values.items() if value not in goals]
-
-
-@pytest.mark.parametrize("number", range(1, 12))
-def test_a_lesson_plays_through_and_its_claims_hold(student, window, number):
-    student.start(number)
-    player, panel = student.player, student.panel
-    assert window.lessons_menu.actions()[number - 1].text() == f"{number}. {player.lesson.title}"
-    assert {step for lesson, step in CLAIMS if lesson == number} <= {
-        *range(1, len(player.lesson.steps) + 1)
-    }
-    for index, step in enumerate(player.lesson.steps):
-        if index:
-            panel.next.click()
-            student.wait()
-        assert player.step is step
-        assert not player.is_done, step.title
-        assert window.inspectors.open_key == step.setup.inspector
-        before = student.moment()
-        if step.task:
-            student.show_me()
-            assert player.is_done, (step.title, player.values)
-            assert None not in player.values.values(), step.title
-            assert panel.page.task.outcome.isVisible()
-        after, claims = student.moment(), CLAIMS.get((number, index + 1), {})
-        words = " ".join([*(passage.text for passage in step.passages), step.task, step.done])
-        for quotation, holds in claims.items():
-            assert quotation in words
-            assert holds(before, after), (step.title, quotation)
-        assert not unclaimed_numbers(step, claims), step.title
-        for passage in step.passages:
-            if passage.is_formula:
-                check_formula(passage.text)
-    assert window.width() == 1280
-
-
-def test_the_menu_has_one_action_per_lesson(window):
-    assert len(window.findChild(QMenu, "lessons").actions()) == len(built_in_lessons()) == 11
+def test_a_term_leads_to_the_step_that_teaches_it(student, window):
+    window.lessons_menu.open_lesson(*taught_terms()["cross-validation"])
+    student.wait()
+    assert "cross-validation" in student.player.step.teaches
 
 
 def test_leaving_brings_everything_back(student, window, settle):
@@ -161,13 +72,13 @@ def test_leaving_brings_everything_back(student, window, settle):
     compare.configure(pins=[{"k": 1}])
     settle()
     work, tool, pins = document.work, window.canvas.tool, compare.pins
-    student.start(8)
+    student.open("solving")
     assert not window.data_side.isVisible()
     assert not window.commands["undo"].isEnabled()
     student.show_me()
     window.commands["undo"].trigger()
-    assert document.settings.algorithm == "lda"
-    student.start(1)
+    assert document.settings.value("step") == 0.02
+    student.open("adding")
     student.panel.leave.click()
     settle()
     assert vars(document.work) == vars(work)
@@ -188,7 +99,7 @@ def test_save_writes_the_users_work_and_never_the_lessons(student, window, tmp_p
     window.files.saver.save_to(path)
     student.wait()
     student.document.edit(Append([[9, 9]], 1), "Add Point")
-    student.start(1)
+    student.open("adding")
     student.show_me()
     window.commands["save"].trigger()
     student.wait()
@@ -202,7 +113,7 @@ def test_save_writes_the_users_work_and_never_the_lessons(student, window, tmp_p
 
 def test_autosave_and_the_close_prompt_still_cover_the_users_work(student, window, monkeypatch):
     student.draw()
-    student.start(4)
+    student.open("solving")
     student.show_me()
     folder = recovery.recovery_folder()
     student.qtbot.waitUntil(lambda: any(folder.glob("*/*.separatrix")))
@@ -213,7 +124,7 @@ def test_autosave_and_the_close_prompt_still_cover_the_users_work(student, windo
 
 
 def test_a_lesson_alone_is_nothing_to_save_until_it_is_kept(student, window):
-    student.start(1)
+    student.open("adding")
     student.show_me()
     assert not window.isWindowModified()
     window.commands["save"].trigger()
@@ -232,7 +143,7 @@ def test_opening_a_file_asks_about_the_users_work_and_ends_the_lesson(student, w
     answers = [Button.Discard, Button.Cancel]
     monkeypatch.setattr(QMessageBox, "exec", lambda _: answers.pop())
     student.draw()
-    student.start(1)
+    student.open("adding")
     for stays in (True, False):
         window.files.opener.open(FOLDER / "samples" / "iris.csv")
         student.wait()
@@ -243,35 +154,36 @@ def test_opening_a_file_asks_about_the_users_work_and_ends_the_lesson(student, w
 
 
 def test_a_task_is_noticed_when_done_by_hand_and_by_keyboard(student, window, qtbot):
-    student.start(1)
+    student.open("adding")
     player, panel = student.player, student.panel
     for _ in range(3):
-        assert not player.is_done
+        assert not player.standing.holds
         qtbot.keyClick(window.canvas, Qt.Key.Key_Left)
         qtbot.keyClick(window.canvas, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: player.is_done)
-    assert "43 examples" in panel.page.task.outcome.text()
+    qtbot.waitUntil(lambda: player.standing.holds)
+    assert "43 examples" in str(panel.page.task.outcome.text)
     qtbot.keyClick(window, Qt.Key.Key_PageDown)
     assert (player.index, len(student.document.data)) == (1, 40)
     qtbot.keyClick(window, Qt.Key.Key_PageUp)
-    assert (player.index, player.is_done) == (0, False)
+    student.wait()
+    assert (player.index, player.standing.holds) == (0, True)
     assert "✓" in panel.steps.currentText()
-    for key, points in ((Qt.Key.Key_S, 43), (Qt.Key.Key_R, 40)):
+    for key, points in ((Qt.Key.Key_R, 40), (Qt.Key.Key_S, 43)):
         qtbot.keyClick(window, key, Qt.KeyboardModifier.AltModifier)
         qtbot.waitUntil(lambda points=points: len(student.document.data) == points)
 
 
 def test_a_steps_own_controls_work_in_presentation_mode(student, window):
     window.present(True)
-    student.start(7)
+    student.open("planes")
     assert not window.model_side.isVisible()
     student.panel.page.task.form.controls["plane"].setCurrentIndex(0)
     student.wait()
-    assert student.player.is_done
-    student.player.go_to(2)
-    student.panel.page.task.choices.activated.emit(2)
+    assert student.player.standing.holds
+    student.player.go_to(1)
+    student.panel.page.task.choices.activated.emit(1)
     student.wait()
-    assert student.player.is_done
+    assert student.player.standing.holds
     window.present(False)
     assert not window.data_side.isVisible()
     assert student.panel.page.task.request.font().pointSizeF() == window.font().pointSizeF()
@@ -287,10 +199,10 @@ def test_a_teachers_text_stays_text(student, window, monkeypatch, tmp_path):
     labels = [label for label in student.panel.findChildren(QLabel) if "<" in label.text()]
     assert len(labels) == 5
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
-    assert student.player.outcomes == {0: "5 points of <i>a, b & c {__class__.x"}
+    assert student.player.result.outcome == "5 points of <i>a, b & c {__class__.x"
     student.panel.next.click()
     student.show_me()
-    assert "inspector.nothing has no value" in window.toast.text()
+    assert "probe.x has no value" in window.toast.text()
     student.panel.next.click()
     assert not student.document.is_scratch
 
