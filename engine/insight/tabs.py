@@ -45,6 +45,13 @@ class _Hand(PartOptions, frozen=True):
     step: Count | Literal["end"] = "end"
     play: bool = False
 
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """Setting the line counts as a move."""
+        is_move = changes.keys() & {"through", "angle", "steepness"}
+        return super().changed(
+            {"moved": True, "carry_on": False, **changes} if is_move else changes
+        )
+
 
 class _Equation(_Replay, frozen=True):
     show: Literal["equation", "coefficients", "derivatives"] = "equation"
@@ -99,6 +106,7 @@ _OF_A_RUN = (
     *("diverged", "at_end", "playing", "own_start", "part"),
     *(f"{solver}_{name}" for solver in SOLVER.choices for name in ("steps", "passes", "diverged")),
 )
+_OF_A_LINE = "log_likelihood", "cost", "penalty", "errors", "margin_width"
 _COSTS = "models", "rows", "stored", "fit_seconds", "predict_seconds"
 _DOUBTS = "unclaimed", "contested", "tied", "ambiguous"
 _VARIANTS = "", "_native", "_ovr", "_ovr_short", "_ovo"
@@ -117,7 +125,10 @@ SURFACE = Tab(
     "Loss surface",
     "The loss over two weights, with each solver's path.",
     _Surface,
-    readings=(*_OF_A_RUN, "start_x", "start_y", "optimum_x", "optimum_y", "lowest_loss"),
+    readings=(
+        *_OF_A_RUN,
+        *("start_x", "start_y", "optimum_x", "optimum_y", "lowest_loss", "bowl_x", "bowl_y"),
+    ),
 )
 EQUATION = Tab(
     "equation",
@@ -127,7 +138,17 @@ EQUATION = Tab(
     readings=(*_OF_A_RUN, "derivatives", "coefficients", "of_class"),
 )
 # For a family with a `hand.py`.
-HAND = Tab("hand", "By hand", "Drag your own line, and see how near it comes to the best.", _Hand)
+HAND = Tab(
+    "hand",
+    "By hand",
+    "Drag your own line, and see how near it comes to the best.",
+    _Hand,
+    readings=(
+        *("across", "up", "angle", "steepness", "moved", "carry_on", "gap", "shown_gap"),
+        *(whose + name for whose in ("", "best_") for name in _OF_A_LINE),
+        *_OF_A_RUN,
+    ),
+)
 
 BINARIES = Tab(
     "binaries",

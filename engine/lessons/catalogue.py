@@ -22,15 +22,3 @@ def built_in_lessons() -> dict[Path, Listing]:
     paths = sorted((FOLDER / "lessons").glob(f"*{LESSON_SUFFIX}"))
     tops = {path: path.read_text("utf-8").partition("\n[")[0] for path in paths}
     return {path: Listing(**dict(_HEADING.findall(top))) for path, top in tops.items()}
-
-
-def taught_terms() -> dict[str, tuple[Path, int]]:
-    """For each term, the first lesson that teaches it, and the step, counted from 0."""
-    from engine.lessons.schema import read_table
-
-    places: dict[str, tuple[Path, int]] = {}
-    for path in built_in_lessons():
-        for index, step in enumerate(read_table(path)["steps"]):
-            for term in step.get("teaches", ()):
-                places.setdefault(term, (path, index))
-    return places

@@ -81,7 +81,6 @@ class LessonStep:
     key: str
     title: str
     text: Text
-    teaches: tuple[str, ...]
     baseline: Baseline
     views: Mapping[str, View]
     scope: Scope

@@ -76,7 +76,7 @@ def with_options(state: StepState, given: Mapping[str, Any]) -> StepState:
     if "pins" in changes:
         # A pinned model stays as it is when the settings change later.
         changes["pins"] = tuple(state.settings.changed(pin).as_dict() for pin in changes["pins"])
-    options = kind(**state.options.get(key, {})).changed(changes)
+    options = kind(**state.options[key]).changed(changes) if state.options else kind(**changes)
     return replace(state, options={key: msgspec.structs.asdict(options)} if key else {})
 
 

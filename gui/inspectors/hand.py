@@ -288,6 +288,15 @@ class HandInspector(Replay[HandFit]):
         self.details.cancel()
         super().configure(**options)
 
+    def chosen_options(self) -> dict[str, object]:
+        if self.result is None or self._asked:
+            return {}
+        line, unit, replayed = self.line, self.fit.unit, super().chosen_options()
+        own = tuple(map(float, line.through)), float(line.angle(unit)), float(line.steepness(unit))
+        del replayed["start"]
+        switches = {"moved": self._was_moved, "carry_on": self.carries_on}
+        return replayed | dict(zip(_LINE_OPTIONS, own, strict=True)) | switches
+
     def readings(self) -> dict[str, float]:
         """Of the user's line and the best, and `Replay`'s while a solver carries on."""
         if self.result is None:

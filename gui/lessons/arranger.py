@@ -14,7 +14,7 @@ from gui.canvas.canvas import Canvas
 from gui.canvas.tools import TOOLS
 from gui.inspectors.area import InspectorArea
 from gui.inspectors.base import Inspector
-from gui.inspectors.linear import Playhead
+from gui.inspectors.linear import LinearInspector, Playhead
 from gui.state.work import Provenance
 from gui.state.workspace import Workspace
 
@@ -93,7 +93,9 @@ class Arranger(QObject):
     @property
     def is_at_rest(self) -> bool:
         is_current = self._workspace.scheduler.is_current and not self._document.in_gesture
-        return is_current and (not self._tab or self._tab.is_settled)
+        tab = self._tab
+        has_details_due = isinstance(tab, LinearInspector) and tab.details.job is not None
+        return is_current and not has_details_due and (tab is None or tab.is_settled)
 
     def state(self) -> StepState:
         """A tab that has been closed keeps the options that this last saw."""

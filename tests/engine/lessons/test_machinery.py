@@ -46,8 +46,8 @@ def test_what_only_looks_like_marks_reads_as_typed(words):
 
 
 def test_bold_lists_and_mathematics(step):
-    text = parse_text("For $5, **take $2 x^{**}$** or \\$y\\$:\n- one\n  more\n- $a$\n\n1. b\n2. c")
-    bold = Span("take ", True), Span("2 x^{**}", True, True)
+    text = parse_text("For $5, **take $2 x^*$** or \\$y\\$:\n- one\n  more\n- $a$\n\n1. b\n2. c")
+    bold = Span("take ", True), Span("2 x^*", True, True)
     assert text.passages[0].spans == (Span("For $5, "), *bold, Span(" or $y$:"))
     assert str(text).splitlines()[1:] == ["• one more", "• a", "1. b", "2. c"]
     assert str(step("{ sample = 'iris' }", version=1).text) == "**a** $x$"

@@ -1,15 +1,13 @@
 """Lessons that call Tune `k` keep playing."""
 
+from dataclasses import replace
+
 import pytest
 
 from engine.core.errors import InputError
-from engine.insight.panel import Question
-from engine.insight.tabs import TUNE
-from engine.insight.tune import show
-from engine.lessons.expressions import filled
-from engine.lessons.lesson import Venue, load_lesson
-from engine.lessons.measures import Situation, measure
-from engine.pipeline.outcome import compute_outcome
+from engine.lessons.checking import StepCheck
+from engine.lessons.loading import Venue, load_lesson
+from engine.lessons.measures import measured
 
 STORED = """
 format = "separatrix-lesson"
@@ -29,7 +27,7 @@ done = "inspector.k is {inspector.k}, up to {inspector.largest}; {k} has {inspec
 title = "Another tab"
 text = ""
 task = "Leave it."
-until = ["inspector != 'k'", "inspector.k > 0"]
+until = ["inspector != 'k'", "inspector.auc > 0"]
 setup.inspector = "scores"
 """  # noqa: E501
 
@@ -41,19 +39,17 @@ def load(folder, text):
 
 @pytest.mark.parametrize("version", "12")
 def test_a_stored_step_is_done_at_the_best_k_and_not_before(tmp_path, version):
-    step, other = load(tmp_path, STORED.replace("version = 2", f"version = {version}")).steps
-    setup = step.setup
+    lesson = load(tmp_path, STORED.replace("version = 2", f"version = {version}"))
+    step, other = lesson.steps
+    setup = step.baseline.setup
     for k, is_done in ((1, False), ("cv", True)):
-        outcome = compute_outcome(setup.material.data, setup.settings.changed({"k": k}))
-        question = Question(outcome, TUNE.options().changed(setup.options), outcome.bounds)
-        while (panel := show(question)).is_unfinished:
-            pass
-        now = Situation(outcome, outcome.data, "", None, setup.inspector, panel.readings)
-        values = {name: measure(name, now) for name in step.measures}
-        assert all(condition.holds(values) for condition in step.until) == is_done
-    k = outcome.fit.facts["k"]
-    assert filled(step.done, values).startswith(f"inspector.k is {k}, up to 30; {k} has")
-    assert [each.text for each in other.until] == ["inspector != 'tune'", "inspector.k > 0"]
+        state = replace(setup, settings=setup.settings.changed({"k": k}))
+        now = StepCheck(lesson, step, None).with_readings(state)
+        holds, text = step.task.standing(now, measured(step.task.measures, now))
+        assert holds == is_done
+    k = now.outcome.fit.facts["k"]
+    assert str(text).startswith(f"inspector.k is {k}, up to 30; {k} has")
+    assert [each.text for each in other.task.until] == ["inspector != 'tune'", "inspector.auc > 0"]
 
 
 @pytest.mark.parametrize("wrong", ["until = 3", "until = [3]", "done = 3", "setup = 3"])

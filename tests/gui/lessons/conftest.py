@@ -12,7 +12,7 @@ _HEAD = """
 format = "separatrix-lesson"
 version = 2
 title = "Trial"
-data.blobs = { generator = "blobs", classes = 2, size = 40, noise = 1.5 }
+data.blobs = { generator = "blobs", classes = 2, size = 40, noise = 0.9 }
 data.iris.sample = "iris"
 data.line.points = { A = [[-3, 0], [-2, 1], [-1, 0]], B = [[1, 0], [2, 1], [3, 0]] }
 """
@@ -46,7 +46,7 @@ solution.settings.step = 2
 title = "More"
 text = "Others."
 shows.controls = ["solver", "l2"]
-shows.tabs = ["training", "compare", "tune"]
+shows.tabs = ["training", "compare", "tune", "hand"]
 """,
     "planes": """
 [[steps]]

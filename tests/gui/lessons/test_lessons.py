@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QMessage
 from engine.core.errors import InputError
 from engine.data.edits import Append
 from engine.files.project import load_project
-from engine.lessons.catalogue import built_in_lessons, taught_terms
+from engine.lessons.catalogue import built_in_lessons
 from gui.files import recovery
 from gui.lessons.reading import check_formula
 from resources import FOLDER
@@ -52,12 +52,6 @@ def test_the_empty_canvas_offers_the_first_lesson(student, window):
     assert window.invitation.isVisible()
     student.draw()
     assert not window.invitation.isVisible()
-
-
-def test_a_term_leads_to_the_step_that_teaches_it(student, window):
-    window.lessons_menu.open_lesson(*taught_terms()["cross-validation"])
-    student.wait()
-    assert "cross-validation" in student.player.step.teaches
 
 
 def test_leaving_brings_everything_back(student, window, settle):

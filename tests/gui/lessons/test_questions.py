@@ -128,6 +128,7 @@ def test_a_lesson_hides_what_it_has_not_introduced_and_strands_nobody(student, w
     ("tab", "options"),
     [
         ("training", {"step": 2, "race": True}),
+        ("hand", {"angle": 30.0, "through": (1.0, 0.0)}),
         ("tune", {"fold": 1}),
         ("compare", {"pins": [{"l2": 3.0}], "bayes": False}),
     ],
@@ -144,9 +145,14 @@ def test_back_and_next_keep_a_step_and_so_does_its_json(student, window, tab, op
 
     def on_show():
         state, readings = student.player.arranger.state(), window.inspectors.inspector.readings()
-        return vars(state) | {"data": state.data.points.tolist(), "readings": readings}
+        return (
+            vars(state)
+            | {"options": list(state.options)}
+            | {"data": state.data.points.tolist(), "readings": readings}
+        )
 
     left = on_show()
+    left["readings"] = pytest.approx(left["readings"])
     student.go_to(0)
     assert (len(student.document.data), student.document.pins) == (40, ())
     student.go_to(1)

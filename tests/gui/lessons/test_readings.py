@@ -8,6 +8,7 @@ import pytest
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.insight.tab_choice import all_tabs, tabs_for
+from engine.optimise.settings import SOLVER
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
 from gui.state.work import Provenance
@@ -16,6 +17,7 @@ from gui.state.work import Provenance
 TRIALS = {
     "training": [(2, {}, {"race": True, "against": "passes", "step": 1})],
     "surface": [(2, {}, {"start": (1.0, 2.0), "zoom": 2.0, "pair": (2, 1)})],
+    "hand": [(2, {}, {"carry_on": True}), (2, {"algorithm": "svm", "kernel": "linear"}, {})],
     "equation": [(3, {}, {"show": "derivatives", "of_class": 1})],
     "binaries": [(3, {"strategy": "ovr"}, {"selected": 1, "worst_first": True})],
     "strategies": [(3, {"strategy": "ovr"}, {})],
@@ -31,21 +33,25 @@ TRIALS = {
 @pytest.mark.parametrize(
     "tab", [t for t in all_tabs().values() if t.key != "points"], ids=lambda t: t.key
 )
-def test_a_tab_declares_its_readings_and_tells_its_options(window, settle, tab):
+def test_a_tab_declares_its_readings_and_tells_its_options(window, settle, qtbot, tab):
     given = set()
     for classes, changes, options in TRIALS.get(tab.key, [(2, {}, {})]):
         candidates = (Settings(**{"algorithm": name, **changes}) for name in FAMILIES)
         settings = next(each for each in candidates if tab in tabs_for(each))
-        recipe = Recipe("blobs", 40, 1.2, classes)
+        recipe = Recipe("blobs", 40, 0.9, classes)
         window.workspace.document.load("", generate(recipe), settings, source=Provenance(recipe))
         settle()
         window.workspace.overlays.set_hover((0.0, 0.0))
         inspector = window.inspectors.open_tab(tab.key)
         inspector.configure(**options)
         settle()
+        qtbot.waitUntil(lambda: window.lessons_menu.player.arranger.is_at_rest)
         given |= {re.sub(r"_\d+$", "_N", name) for name in inspector.readings()}
         chosen = inspector.chosen_options()
         assert chosen.keys() == set(tab.options.__struct_fields__)
         msgspec.convert(chosen, tab.options)
         assert all(chosen[name] == value for name, value in options.items() if name != "pins")
-    assert given == set(tab.readings)
+    assert given <= set(tab.readings)
+    # By hand, only the chosen solver runs.
+    missing = set(tab.readings) - given
+    assert not {n for n in missing if tab.key != "hand" or n.split("_")[0] not in SOLVER.choices}
