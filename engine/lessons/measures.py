@@ -103,7 +103,8 @@ def _not_in(data: Dataset, other: Dataset) -> int:
 
 
 def _points_kept(now: Situation) -> bool:
-    return np.array_equal(*(np.sort(_fingerprints(d)) for d in (now.outcome.data, now.unedited)))
+    shown, given = (np.sort(_fingerprints(data)) for data in (now.outcome.data, now.unedited))
+    return np.array_equal(shown, given)
 
 
 def _settings_kept(now: Situation) -> bool:
@@ -188,7 +189,9 @@ _OF_THE_PROBE: dict[str, Callable[[Probe], Value]] = {
 _OF_A_CLASS: dict[str, Callable[[Situation, int], Value]] = {
     "count": lambda now, index: now.outcome.data.counts[index],
     "recall": lambda now, index: _share_right(now.outcome, now.outcome.data.labels == index),
-    "precision": lambda now, index: _share_right(now.outcome, now.outcome.predicted == index),
+    "precision": lambda now, index: _share_right(
+        now.outcome, np.asarray(now.outcome.predicted) == index
+    ),
     "share": lambda now, index: now.shares[index],
     "regions": lambda now, index: now.pieces[index].regions,
     "islands": lambda now, index: now.pieces[index].islands,

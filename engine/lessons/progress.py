@@ -11,7 +11,7 @@ import msgspec
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.files.kinds import opened
-from engine.files.stored import Record
+from engine.files.stored import Record, plain_number
 from engine.lessons.work import StepResult
 
 VERSION = 1
@@ -110,6 +110,8 @@ def record_progress(path: Path, lesson: str, changes: LessonProgress | None) -> 
         steps = {k: _joined(stored.get(k, StepResult()), new) for k, new in changes.steps.items()}
         lessons[lesson] = LessonProgress(changes.at, stored | steps)
     with atomic_write(path) as file:
-        content = msgspec.json.encode(_ProgressFile("separatrix-progress", VERSION, lessons))
+        content = msgspec.json.encode(
+            _ProgressFile("separatrix-progress", VERSION, lessons), enc_hook=plain_number
+        )
         file.write(msgspec.json.format(content) + b"\n")
     return aside

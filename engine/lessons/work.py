@@ -122,5 +122,5 @@ def work_from_json(content: bytes) -> StepWork:
     for key, given in fields.pop("options").items():
         with suppress(KeyError, msgspec.ValidationError):
             options[key] = msgspec.structs.asdict(msgspec.convert(given, all_tabs()[key].options))
-    shown = {"data": project.data, "settings": project.settings, "view": project.view or View()}
-    return StepWork(work.result, StepState(**fields, **shown, options=options))
+    fields |= {"data": project.data, "settings": project.settings, "view": project.view or View()}
+    return StepWork(work.result, StepState(**fields, options=options))

@@ -36,8 +36,8 @@ class Page(QWidget):
 
     def _add_step(self, workspace: Workspace) -> None:
         player, step = self._player, self._player.step
-        self.question = step.question and QuestionCard(workspace, player, step.question)
-        self.task = step.task and TaskCard(workspace, player, step.task)
+        self.question = QuestionCard(workspace, player, step.question) if step.question else None
+        self.task = TaskCard(workspace, player, step.task) if step.task else None
         order = 1 if step.question is None or step.question.comes_first else -1
         cards = (self.question, self.task)[::order]
         self._add(_strong(step.title), Prose(workspace.worker, step.text), *cards)

@@ -94,7 +94,7 @@ class SavedProgress(QObject):
                 if aside := record_progress(self._file, *self._unwritten[0]):
                     self._say(f"Your progress file was damaged. It is kept as {aside}.")
                 del self._unwritten[0]
-        except (InputError, OSError) as error:
+        except (InputError, OSError, UnicodeError) as error:
             self._warn(error)
         finally:
             lock.unlock()

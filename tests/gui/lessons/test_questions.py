@@ -169,7 +169,7 @@ def test_progress_outlasts_the_window_but_not_a_changed_question(student, window
     student.go_to(1)
     student.question.field.line.setText("0,6")
     student.answer()
-    window.close()
+    window.hide()
     (stored,) = read_progress(progress_file()).values()
     assert stored.steps[stored.at].tries[0].is_right
     window.show()

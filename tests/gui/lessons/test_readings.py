@@ -3,7 +3,6 @@
 import re
 
 import msgspec
-import pytest
 
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
@@ -30,10 +29,14 @@ TRIALS = {
 }
 
 
-@pytest.mark.parametrize(
-    "tab", [t for t in all_tabs().values() if t.key != "points"], ids=lambda t: t.key
-)
-def test_a_tab_declares_its_readings_and_tells_its_options(window, settle, qtbot, tab):
+def test_each_tab_declares_its_readings_and_tells_its_options(window, settle, qtbot):
+    window.present(True)
+    for tab in all_tabs().values():
+        if tab.key != "points":
+            check(window, settle, qtbot, tab)
+
+
+def check(window, settle, qtbot, tab):
     given = set()
     for classes, changes, options in TRIALS.get(tab.key, [(2, {}, {})]):
         candidates = (Settings(**{"algorithm": name, **changes}) for name in FAMILIES)
@@ -41,17 +44,17 @@ def test_a_tab_declares_its_readings_and_tells_its_options(window, settle, qtbot
         recipe = Recipe("blobs", 40, 0.9, classes)
         window.workspace.document.load("", generate(recipe), settings, source=Provenance(recipe))
         settle()
-        window.workspace.overlays.set_hover((0.0, 0.0))
         inspector = window.inspectors.open_tab(tab.key)
         inspector.configure(**options)
         settle()
+        window.workspace.overlays.set_hover((0.0, 0.0))
         qtbot.waitUntil(lambda: window.lessons_menu.player.arranger.is_at_rest)
         given |= {re.sub(r"_\d+$", "_N", name) for name in inspector.readings()}
         chosen = inspector.chosen_options()
-        assert chosen.keys() == set(tab.options.__struct_fields__)
+        assert chosen.keys() == set(tab.options.__struct_fields__), tab.key
         msgspec.convert(chosen, tab.options)
         assert all(chosen[name] == value for name, value in options.items() if name != "pins")
-    assert given <= set(tab.readings)
-    # By hand, only the chosen solver runs.
-    missing = set(tab.readings) - given
-    assert not {n for n in missing if tab.key != "hand" or n.split("_")[0] not in SOLVER.choices}
+    # Without a race, only the chosen solver has readings.
+    rivals = tuple(f"{solver}_" for solver in SOLVER.choices if solver != SOLVER.default)
+    idle = {name for name in tab.readings if name.startswith(rivals) and tab.key != "training"}
+    assert given | idle == set(tab.readings), tab.key
