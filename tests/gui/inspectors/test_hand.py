@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, Qt
 from engine.charts.export import export_figure
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.lessons.lesson import all_options
 from engine.settings.settings import Settings
 
 LEFT = Qt.MouseButton.LeftButton
@@ -78,7 +77,7 @@ def test_typing_swapping_and_editing_the_points(window, open_hand, settle, qtbot
 
 def test_a_solver_carries_on_in_every_tab(window, open_hand, settle, qtbot):
     tab = open_hand(iterations=30)
-    tab.configure(**all_options("hand", {"through": [1, 0], "angle": 120, "steepness": 0.5}))
+    tab.configure(through=(1, 0), angle=120, steepness=0.5, moved=False)
     settle()
     own = tab.readings()
     assert (own["across"], own["angle"], own["moved"]) == pytest.approx((1, 120, 0))
