@@ -87,7 +87,7 @@ class Player(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """A line of text, which takes the room that is left."""
+    """A sentence or two, which take the room that is left, and wrap."""
 
     text: str
 
@@ -139,7 +139,7 @@ class Passage(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """Parts one above another. A stack within it runs across."""
+    """Parts that stay together, in a column, a row or a grid, whichever suits their room."""
 
     parts: Sequence["Part"]
     share: int = 1
@@ -151,7 +151,7 @@ Part = Plot | Listing | Numbers | Passage | Stack
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A row of `controls` above a row of `parts`, each as wide as its share.
+    """`controls` above `parts`, which are side by side or stacked, and as large as their shares.
 
     The canvas gets `layers`, fades all rows but those in `focus`, and shows `model` under `title`
     in place of the fitted one. `dragged` says what moving the `handle` does. `figure` makes the

@@ -37,9 +37,9 @@ class Variant:
 
 _CLAIMS = Ambiguity.UNCLAIMED, Ambiguity.CONTESTED
 VARIANTS = {
-    "native": Variant("Native", "native", False, ()),
+    "native": Variant("Built-in", "native", False, ()),
     "ovr": Variant("One-vs-rest", "ovr", False, _CLAIMS),
-    "ovr_short": Variant("… with C − 1", "ovr", True, _CLAIMS),
+    "ovr_short": Variant("C − 1 models", "ovr", True, _CLAIMS),
     "ovo": Variant("One-vs-one", "ovo", False, (Ambiguity.TIED,)),
 }
 MEANINGS = {

@@ -1,5 +1,7 @@
 """Which inspectors there are for a model."""
 
+from collections.abc import Sequence
+
 from engine.insight.tabs import BINARIES, COMPARE, POINTS, SCORES, STRATEGIES, TUNE, VARIANCE, WHY
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
@@ -16,6 +18,15 @@ def tabs_for(settings: Settings) -> list[Tab]:
         *[STRATEGIES] * settings.applies("strategy"),
         *_ALWAYS,
     ]
+
+
+def grouped(tabs: Sequence[Tab]) -> dict[str, list[str]]:
+    """The keys of the pages under each title, by the key of the tab that gives the title."""
+    leaders = {key: tab.key for tab in tabs for key in tab.joined_by}
+    groups: dict[str, list[str]] = {}
+    for tab in tabs:
+        groups.setdefault(leaders.get(tab.key, tab.key), []).append(tab.key)
+    return groups
 
 
 def all_tabs() -> dict[str, Tab]:

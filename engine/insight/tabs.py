@@ -119,6 +119,8 @@ TRAINING = Tab(
     "Play the solver's steps, or race all four.",
     _Training,
     readings=(*_OF_A_RUN, "race", "against"),
+    joined_by=("surface", "hand"),
+    page_title="Steps",
 )
 SURFACE = Tab(
     "surface",
@@ -164,6 +166,8 @@ STRATEGIES = Tab(
     "strategies",
     "Strategies",
     "What each multi-class strategy costs, and where it has no clear answer.",
+    joined_by=("binaries",),
+    page_title="Costs and gaps",
     readings=tuple(name + variant for name in _COSTS + _DOUBTS for variant in _VARIANTS),
 )
 WHY = Tab(
@@ -210,6 +214,8 @@ COMPARE = Tab(
     "Compare",
     "Up to four models side by side, live.",
     _Compare,
+    joined_by=("ranking",),
+    page_title="Side by side",
     readings=(
         *("pinned", "models", "disagreement", "bayes", "bayes_accuracy"),
         *("train_N", "test_N", "cv_N"),

@@ -55,6 +55,8 @@ class Family:
     is_random: bool = False
     # Two lone points give their perpendicular bisector.
     bisects: bool = False
+    # Its boundaries are straight, so that only the degree can bend them.
+    is_linear: bool = False
 
     @property
     def settings(self) -> tuple[Setting[Any], ...]:

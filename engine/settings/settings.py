@@ -15,7 +15,7 @@ from engine.settings.setting import Setting
 T = TypeVar("T")
 
 _ALGORITHMS: dict[str, str] = {}
-_STRATEGIES = {"native": "Native", "ovr": "One-vs-rest", "ovo": "One-vs-one"}
+_STRATEGIES = {"native": "Built-in", "ovr": "One-vs-rest", "ovo": "One-vs-one"}
 
 
 class Settings:
@@ -26,7 +26,8 @@ class Settings:
         "strategy",
         "native",
         "Strategy",
-        "With three or more classes: one model for all, one per class, or one per pair.",
+        "With three or more classes: the algorithm's own way, one model per class, or one per "
+        "pair. An SVM's own way is one per pair. The others use one model for all classes.",
         _STRATEGIES,
         when=lambda values: not FAMILIES[values[Settings.algorithm]].ranks_classes,
         titled=lambda value: _STRATEGIES[value].lower() * (value != "native"),

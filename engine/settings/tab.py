@@ -21,6 +21,9 @@ class Tab:
     That is "file.function" in the family's folder, or "package.file:function" for a general tab.
     It is asked again whenever what the tab `follows` moves on the canvas. `readings` names all
     that a lesson can read from it, with `_N` at the end for a number counted from 0.
+
+    The tabs whose keys are in `joined_by` become pages under this one's title. Its own page is then
+    named `page_title`.
     """
 
     key: str
@@ -30,3 +33,5 @@ class Tab:
     show: str = ""
     follows: Literal["nothing", "probe", "mouse"] = "nothing"
     readings: tuple[str, ...] = ()
+    joined_by: tuple[str, ...] = ()
+    page_title: str = ""

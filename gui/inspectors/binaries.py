@@ -22,8 +22,9 @@ from gui.plot.chart_view import picture_of
 from gui.plot.picture import Picture, RenderTarget
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
-from gui.widgets.controls import check_box, column, described, push_button, row
-from gui.widgets.text import ElidedLabel
+from gui.widgets.controls import check_box, column, described, push_button
+from gui.widgets.layouts import flow
+from gui.widgets.text import label
 
 _MOST_BOUNDARIES = 10
 _MOST_PANELS = 12
@@ -49,7 +50,7 @@ class Binaries(LinkedInspector[_Result]):
         self.selected: int | None = None
         self._painting, self._tracing = self.side_channel(), self.side_channel()
         self._repaint, self._retrace = self.paced(self._paint, 30), self.paced(self._trace, 30)
-        self.gallery, self.summary = Gallery(), ElidedLabel()
+        self.gallery, self.summary = Gallery(), label(wrap=True)
         self.only = described(QComboBox(), "Class", "Show only the models of one class.")
         self.only.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -62,7 +63,7 @@ class Binaries(LinkedInspector[_Result]):
         self.boundaries = check_box("All boundaries", self._retrace.ask, help, checked=True)
         let_go = partial(self.configure, selected=None)
         self.clear = push_button("Show all", let_go, "Let go of the chosen model.")
-        controls = row(self.only, self.worst_first, self.boundaries, (self.summary, 1), self.clear)
+        controls = flow(self.only, self.worst_first, self.boundaries, (self.summary, 1), self.clear)
         lay_out(self.body, column(controls, (self.gallery, 1)))
         self._kind: object = None
         self._classes: tuple[ClassStyle, ...] = ()

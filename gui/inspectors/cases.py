@@ -15,8 +15,9 @@ from gui.files.cases import CaseFiles
 from gui.files.drops import FileDrops
 from gui.state.cases import CaseSource
 from gui.state.workspace import Workspace
-from gui.widgets.controls import DELETE_KEYS, column, holder, push_button, row
+from gui.widgets.controls import DELETE_KEYS, column, holder, push_button
 from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, mistake_look, one_line
+from gui.widgets.layouts import flow
 from gui.widgets.text import label, tip
 
 _Role, _Key = Qt.ItemDataRole, QKeySequence.StandardKey
@@ -130,7 +131,7 @@ class CasesPage(QWidget):
             lambda: self._document.apply_remedy(FILL),
             "Train again with blanks filled in, by the median or the commonest category.",
         )
-        self.bar = holder(row((self.summary, 1), self.fill_button))
+        self.bar = holder(flow((self.summary, 1), self.fill_button))
         self.open_button = push_button("Open…", files.choose, "Read new cases from a table.")
         self.paste_button = push_button("Paste", files.paste, "Take rows from the clipboard.")
         self.next_button = push_button(
@@ -139,8 +140,9 @@ class CasesPage(QWidget):
         self.save_button = push_button("Save…", files.save, "Write every row with its prediction.")
         self.clear_button = push_button("Clear", self._cases.clear, "Take the new cases away.")
         buttons = self.open_button, self.paste_button, self.save_button, self.clear_button
-        side = column(*buttons, self.next_button, None, spacing=6)
-        self.setLayout(row((self.view, 1), (self._invitation, 1), side, spacing=6))
+        self.setLayout(
+            column((self.view, 1), (self._invitation, 1), flow(*buttons, self.next_button))
+        )
         self.view.selectionModel().selectionChanged.connect(self._pass_selection_on)
         self._cases.changed.connect(self._show)
 

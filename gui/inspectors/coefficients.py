@@ -8,9 +8,10 @@ from engine.insight.coefficient_table import CoefficientTable
 from gui.files.exporting import CSV, FileExporter
 from gui.files.prompts import path_to_write
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, holder, push_button, row, text_button
+from gui.widgets.controls import Choice, column, holder, push_button, text_button
+from gui.widgets.layouts import flow
 from gui.widgets.table import TextTable
-from gui.widgets.text import ElidedLabel, label, tip
+from gui.widgets.text import label
 
 
 class _Exporter(FileExporter):
@@ -36,7 +37,7 @@ class CoefficientPage(QWidget):
         exporter = _Exporter(workspace.document, workspace.worker, self)
         self.equations = Choice("Equation", "Whose coefficients are listed.", 24)
         self.equations.activated.connect(self._show_equation)
-        self.summary, self.view = ElidedLabel(), TextTable("Coefficients")
+        self.summary, self.view = label(wrap=True), TextTable("Coefficients")
         self.summary.setAccessibleName("What the coefficients mean")
         self.copy = text_button(
             "Copy", "Copy", lambda: exporter.copy(self.table), "Copy every coefficient."
@@ -44,10 +45,10 @@ class CoefficientPage(QWidget):
         self.export = text_button(
             "CSV…", "Export", lambda: exporter.export(self.table), "Save every coefficient."
         )
-        self.bar = holder(row(self.equations, (self.summary, 1), self.copy, self.export))
+        self.bar = holder(flow(self.equations, (self.summary, 1), self.copy, self.export))
         self.note = label(wrap=True)
         self.remedy = push_button("", self._apply_remedy, "Change the settings, and fit again.")
-        self.setLayout(column((self.view, 1), row((self.note, 1), self.remedy)))
+        self.setLayout(column((self.view, 1), flow((self.note, 1), self.remedy)))
 
     def show_table(self, table: CoefficientTable) -> None:
         self.table = table
@@ -70,7 +71,6 @@ class CoefficientPage(QWidget):
         meaning = table.equations[index].meaning
         text = "  ·  ".join(filter(None, [part.summary, meaning]))
         self.summary.setText(text)
-        self.summary.setToolTip(tip(text))
         self.view.show_sheet(table.sheet(index))
 
     def _apply_remedy(self) -> None:

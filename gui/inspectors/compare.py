@@ -36,7 +36,8 @@ from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
 from gui.widgets.controls import check_box, column, described, row
-from gui.widgets.text import ElidedLabel, bold_font, label, tip
+from gui.widgets.layouts import flow, tiles
+from gui.widgets.text import bold_font, label, tip
 
 _HINT = "Pin this model, then change the algorithm or a setting to see the two side by side."
 _BAYES_NAME = "Bayes boundary"
@@ -50,8 +51,9 @@ _Folds = dict[Fit, CrossValidation | str]
 class ModelPanel(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self.title, self.scores = ElidedLabel(), ElidedLabel(Qt.AlignmentFlag.AlignHCenter)
-        self.details, self.full_title = ElidedLabel(), ""
+        self.title, self.scores = label(wrap=True), label(wrap=True)
+        self.scores.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.details, self.full_title = label(wrap=True), ""
         self.title.setFont(bold_font())
         self.use, self.pin = QToolButton(autoRaise=True), QToolButton(autoRaise=True)
         self.use.setIcon(theme.icon("arrow-up-bold-box-outline"))
@@ -115,11 +117,11 @@ class Compare(LinkedInspector[_Result]):
             QToolButton(autoRaise=True), "Fit views", "Fit the views to the data."
         )
         self.refit.setIcon(theme.icon("fit-to-screen-outline"))
-        self.summary, self.hint = ElidedLabel(), label(_HINT, wrap=True, faint=True)
+        self.summary, self.hint = label(wrap=True), label(_HINT, wrap=True, faint=True)
         self.hint.setMargin(24)
         self.panels = [ModelPanel(workspace.worker) for _ in range(MOST_MODELS)]
-        controls = row(self.pin, self.differences, self.bayes, (self.summary, 1), self.refit)
-        panels = row(*((panel, 1) for panel in self.panels), (self.hint, 1))
+        controls = flow(self.pin, self.differences, self.bayes, (self.summary, 1), self.refit)
+        panels = tiles(*((panel, 1) for panel in self.panels), (self.hint, 1))
         lay_out(self.body, column(controls, (panels, 1)))
         self._bounds: Bounds | None = None
         self._folds: _Folds = {}

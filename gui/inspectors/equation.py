@@ -21,8 +21,9 @@ from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, holder, row
+from gui.widgets.controls import Choice, column, holder
 from gui.widgets.formula import Formula, broken, can_typeset
+from gui.widgets.layouts import flow, tiles
 from gui.widgets.matrix import Matrix
 from gui.widgets.text import label
 
@@ -128,8 +129,8 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self.note = label(wrap=True, faint=True)
         self._sheets = QStackedWidget()
         for layout in (
-            row((_scrolled(self.equation, self.aliases), 1), (self.view, 1)),
-            row((_scrolled(self.formulas), 1), (column((self.matrix, 1), self.note), 2)),
+            tiles((_scrolled(self.equation, self.aliases), 1), (self.view, 1)),
+            tiles((_scrolled(self.formulas), 1), (column((self.matrix, 1), self.note), 2)),
         ):
             page = QWidget()
             page.setLayout(layout)
@@ -137,9 +138,9 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self.coefficients = CoefficientPage(workspace)
         self._sheets.addWidget(self.coefficients)
         self._steps = holder(
-            row((self.transport, 1), self.where, self.usual_start, self.parts, self.classes)
+            flow((self.transport, 1), self.where, self.usual_start, self.parts, self.classes)
         )
-        top = row((self._steps, 1), (self.coefficients.bar, 1), self.page)
+        top = flow(self.page, (self._steps, 1), (self.coefficients.bar, 1))
         self.lay_out(column(top, (self._sheets, 1)))
         self.page.activated.connect(lambda: self.configure(show=self.page.currentData()))
         self.classes.activated.connect(lambda index: self.configure(of_class=index))

@@ -180,7 +180,11 @@ class Gallery(QListView):
 
     def _size_cards(self) -> None:
         room, line, count = self._room(), self.fontMetrics().height(), max(1, len(self.binaries))
-        rows = max(1, room.height() // (9 * line)) if count * 9 * line > room.width() else 1
+        most = max(1, room.height() // (9 * line))
+        # As many rows as make the cards largest.
+        rows = max(
+            range(1, most + 1), key=lambda n: min(room.height() / n, room.width() / -(-count // n))
+        )
         height = max(4 * line, room.height() // rows)
         share = (room.width() - 2) // -(-count // rows)
         width = min(share, 2 * height) if share >= 7.5 * line else 9 * line

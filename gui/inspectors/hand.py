@@ -27,7 +27,8 @@ from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, described, row, text_button
+from gui.widgets.controls import column, described, text_button
+from gui.widgets.layouts import flow, tiles
 from gui.widgets.number import NumberField
 from gui.widgets.table import TextTable
 from gui.widgets.text import label
@@ -76,9 +77,9 @@ class HandInspector(Replay[HandFit]):
         self.view = ChartView(workspace.worker, "Each point's cost against its score")
         self.note = label(wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        buttons = row(self.carry_on, self.swap, self.reset, None)
+        buttons = flow(self.carry_on, self.swap, self.reset, None)
         side = column(self.parts, grid, buttons, self.transport, (self.note, 1))
-        self.lay_out(row((side, 5), (self.table, 5), (self.view, 4), spacing=8))
+        self.lay_out(tiles((side, 5), (self.table, 5), (self.view, 4), spacing=8))
         workspace.scheduler.frame_changed.connect(self._follow_view)
 
     def work(self, outcome: Outcome) -> Callable[[], HandFit]:

@@ -20,7 +20,7 @@ from gui.widgets.formula import Formula
 from gui.widgets.matrix import Matrix
 from gui.widgets.number import NumberBox
 from gui.widgets.table import TextTable
-from gui.widgets.text import ElidedLabel, button_text, label, tip
+from gui.widgets.text import button_text, label, tip
 
 _SLIDER_STEPS = 180
 
@@ -135,11 +135,10 @@ class _Player(PartView):
 
 class _Remark(PartView):
     def _build(self) -> None:
-        self.widget = ElidedLabel()
+        self.widget = label(wrap=True)
 
     def _update(self, with_value: bool) -> None:
         self.widget.setText(self.item.text)
-        self.widget.setToolTip(tip(self.item.text))
 
 
 class _Plot(PartView):

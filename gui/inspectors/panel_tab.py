@@ -26,7 +26,8 @@ from gui.inspectors.linked import LinkedInspector, canvas_bounds
 from gui.inspectors.panel_parts import VIEWS, PartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, holder, row, tab_after
+from gui.widgets.controls import column, holder, tab_after
+from gui.widgets.layouts import flow, tiles
 
 _REST_MS = 120
 
@@ -102,16 +103,12 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
             self.views[name] = kept if kept and is_kept else self._view_for(item)
         views = iter(self.views.values())
 
-        def line_up(parts: Sequence[Part], across: bool) -> QBoxLayout:
-            placed = [
-                line_up(part.parts, not across) if isinstance(part, Stack) else next(views).widget
-                for part in parts
-            ]
-            return (row if across else column)(*zip(placed, (p.share for p in parts), strict=True))
+        def tiled(parts: Sequence[Part]) -> QBoxLayout:
+            placed = [tiled(p.parts) if isinstance(p, Stack) else next(views).widget for p in parts]
+            return tiles(*zip(placed, (part.share for part in parts), strict=True))
 
-        shares = [(next(views).widget, _stretch(control)) for control in panel.controls]
-        controls = row(*shares, *[None] * (not any(share for _, share in shares)))
-        old, self._sheet = self._sheet, holder(column(controls, (line_up(panel.parts, True), 1)))
+        controls = flow(*((next(views).widget, _stretch(control)) for control in panel.controls))
+        old, self._sheet = self._sheet, holder(column(controls, (tiled(panel.parts), 1)))
         self._frame.replaceWidget(old, self._sheet)
         old.hide()
         old.deleteLater()

@@ -11,6 +11,9 @@ from engine.data.encoding import Encoding, Variable
 from gui.widgets.controls import Choice, WheelPassedOn, described, holder, is_typing, tab_after
 from gui.widgets.text import ElidedLabel, tip
 
+# In lines of text.
+_LONGEST_NAME, _FIELD_WIDTH = 10, 6
+
 
 class ProbeForm(QScrollArea):
     """`typed` gives a column's position and its new text."""
@@ -43,6 +46,14 @@ class ProbeForm(QScrollArea):
                 if field.hasFocus():
                     field.selectAll()
 
+    def content_width(self) -> int:
+        metrics = self.fontMetrics()
+        widest = max(map(metrics.horizontalAdvance, self._encoding.names), default=0)
+        return min(widest, _LONGEST_NAME * metrics.height()) + _FIELD_WIDTH * metrics.height()
+
+    def content_height(self, width: int) -> int:
+        return sheet.sizeHint().height() if (sheet := self.widget()) else 0
+
     def event(self, event: QEvent) -> bool:
         if is_typing(event):
             event.accept()
@@ -59,12 +70,18 @@ class ProbeForm(QScrollArea):
             # Many columns' names differ only at the end.
             title.elision = Qt.TextElideMode.ElideMiddle
             title.setText(name)
+            title.set_width(
+                min(
+                    self.fontMetrics().horizontalAdvance(name) + 4,
+                    _LONGEST_NAME * self.fontMetrics().height(),
+                )
+            )
             title.setToolTip(tip(name))
             field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(title, place, 0)
             grid.addWidget(field, place, 1)
-        for side in range(2):
-            grid.setColumnStretch(side, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setColumnMinimumWidth(1, 4 * self.fontMetrics().height())
         grid.setRowStretch(len(self.fields), 1)
         self.setWidget(sheet := holder(grid))
         tab_after(self, sheet)

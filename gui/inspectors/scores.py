@@ -31,9 +31,10 @@ from gui.state.overlays import Annotation
 from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
-from gui.widgets.controls import column, described, push_button, row
+from gui.widgets.controls import column, described, push_button
+from gui.widgets.layouts import flow, tiles
 from gui.widgets.table import TextTable
-from gui.widgets.text import ElidedLabel, tip
+from gui.widgets.text import label, tip
 
 _LOG_LOSS = (
     "Log-loss is the mean of −ln P(true class), in nats. It is infinite if any point's own class "
@@ -62,13 +63,13 @@ class ScoresInspector(Inspector[_Result]):
         self.basis = described(QComboBox(), "Scored on", "Which predictions are scored.")
         for name, title in BASES.items():
             self.basis.addItem(title, name)
-        self.summary, self.confusion = ElidedLabel(), ConfusionView()
+        self.summary, self.confusion = label(wrap=True), ConfusionView()
         self.confusion.setToolTip("Click a cell to highlight its points")
         self.clear = push_button("Show all", self._show_all, "Drop the highlight.")
-        self.table = TextTable("Scores by class")
+        self.table = TextTable("Scores by class", may_turn=False)
         self.roc = ChartView(workspace.worker, "ROC curves")
         self.precision = ChartView(workspace.worker, "Precision against recall")
-        self._parts = parts = row(self.confusion, self.table, self.roc, self.precision)
+        self._parts = parts = tiles(self.confusion, self.table, self.roc, self.precision)
         self._drag = ThresholdDrag(workspace.document, self)
         for view, nearest in (
             (self.roc, Ranking.threshold_on_roc),
@@ -76,7 +77,7 @@ class ScoresInspector(Inspector[_Result]):
         ):
             view.held.connect(self._drag.hold)
             view.picked.connect(partial(self._pick, nearest))
-        lay_out(self.body, column(row(self.basis, (self.summary, 1), self.clear), (parts, 1)))
+        lay_out(self.body, column(flow(self.basis, (self.summary, 1), self.clear), (parts, 1)))
         self.basis.currentIndexChanged.connect(self.recompute)
         self.confusion.cell_chosen.connect(self._toggle)
         self.table.selectionModel().selectionChanged.connect(self._draw_choices)
@@ -120,7 +121,7 @@ class ScoresInspector(Inspector[_Result]):
         if result.excuse:
             text = f"These are training scores. {result.excuse}"
         self.summary.setText(text)
-        self.summary.setToolTip(tip(f"{text}\n{_LOG_LOSS}"))
+        self.summary.setToolTip(tip(_LOG_LOSS))
         if self.confusion.classes and card.classes != self.confusion.classes:
             self.confusion.set_chosen(None)
         self.confusion.show_matrix(card.matrix, card.classes)

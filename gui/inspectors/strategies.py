@@ -21,7 +21,8 @@ from engine.regions.compute import compute_regions
 from gui.inspectors.linked import LinkedInspector, lay_out
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, row
+from gui.widgets.controls import column
+from gui.widgets.layouts import tiles
 from gui.widgets.table import TextTable
 from gui.widgets.text import label
 
@@ -48,14 +49,10 @@ class Strategies(LinkedInspector[_Result]):
         self.shares: dict[str, Shares] = {}
         self.table, self.text = TextTable("The strategies side by side"), label(wrap=True)
         self.plot = ChartView(workspace.worker, "Share of the view")
-        lay_out(self.body, column((row((self.table, 3), (self.plot, 1)), 1), self.text))
+        lay_out(self.body, column((tiles((self.table, 3), (self.plot, 1)), 1), self.text))
         self._counting, self._recount = self.side_channel(), self.paced(self._count, 200)
         self.table.row_chosen.connect(self._use)
         workspace.scheduler.frame_changed.connect(self._frame_changed)
-
-    def resizeEvent(self, event: object) -> None:
-        """Beside a lesson, the table needs all the room."""
-        self.plot.setVisible(self.width() > 57 * self.fontMetrics().height())
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:
         fit = outcome.fit
@@ -101,7 +98,7 @@ class Strategies(LinkedInspector[_Result]):
             f"{kind.name.lower()}: {MEANINGS[kind][0].lower()}{MEANINGS[kind][1:]}"
             for kind in VARIANTS[used].ambiguities
         ]
-        native = "A native model leaves nothing ambiguous. Click a strategy to use it."
+        native = "One model for all classes leaves nothing ambiguous. Click a strategy to use it."
         self.text.setText(" ".join(sentences) or native)
 
     def _use(self, index: int) -> None:

@@ -27,9 +27,10 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, check_box, column, described, icon_button, row
+from gui.widgets.controls import Choice, check_box, column, described, icon_button
+from gui.widgets.layouts import flow, tiles
 from gui.widgets.number import NumberBox
-from gui.widgets.text import ElidedLabel, label
+from gui.widgets.text import label
 
 _FARTHEST_START = 999
 _ZOOMS = (0.25, 8.0)
@@ -83,12 +84,12 @@ class SurfaceInspector(Replay[Paths]):
             "point.",
             checked=True,
         )
-        self.where = ElidedLabel()
+        self.where = label(wrap=True)
         self.note = label(wrap=True, faint=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        tools = row(self.shows_bowl, self.usual_start, None, self.zoom_out, self.zoom_in)
+        tools = flow(self.shows_bowl, self.usual_start, None, self.zoom_out, self.zoom_in)
         side = column(self.transport, self.where, grid, self.parts, tools, (self.note, 1))
-        self.lay_out(row((self.view, 7), (side, 4)))
+        self.lay_out(tiles((self.view, 7), (side, 4)))
 
     def work(self, outcome: Outcome) -> Callable[[], Paths]:
         descent_of, start = self.playhead.descent(outcome), self.playhead.start

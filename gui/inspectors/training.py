@@ -14,7 +14,8 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, described, row, text_button
+from gui.widgets.controls import Choice, column, described, text_button
+from gui.widgets.layouts import flow, tiles
 from gui.widgets.table import TextTable
 from gui.widgets.text import button_text, label
 
@@ -40,9 +41,9 @@ class TrainingInspector(Replay[Race]):
         controls = self.usual_start, self.parts, self.racing, self.against, self.animation
         self.lay_out(
             column(
-                row((self.transport, 1), *controls),
-                (row((self.loss, 1), (self.norm, 1), (self.weights, 1), (self.table, 1)), 1),
-                row((self.verdict, 1), self.remedy),
+                flow((self.transport, 1), *controls),
+                (tiles((self.loss, 1), (self.norm, 1), (self.weights, 1), (self.table, 1)), 1),
+                flow((self.verdict, 1), self.remedy),
             )
         )
         self.racing.clicked.connect(lambda: self.recompute())

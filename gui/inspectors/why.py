@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSizePolicy
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton
 
 from engine.charts.chart import Chart
 from engine.core.arrays import Floats, without_residue
@@ -24,9 +25,18 @@ from gui.inspectors.probe_form import ProbeForm
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, described, row
+from gui.widgets.controls import column, described, holder, row
+from gui.widgets.layouts import flow, tiles
 from gui.widgets.table import TextTable
-from gui.widgets.text import ElidedLabel, bold_font, label
+from gui.widgets.text import bold_font, label
+
+
+class _Coordinate(QLineEdit):
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("-0.000000"), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
 
 class Why(Inspector[Explanation]):
@@ -40,20 +50,19 @@ class Why(Inspector[Explanation]):
         super().__init__(workspace)
         self.form = ProbeForm()
         self.form.typed.connect(self._value_typed)
-        self.fields = QLineEdit(), QLineEdit()
+        self.fields = _Coordinate(), _Coordinate()
         for field, way in zip(self.fields, ("across", "up"), strict=True):
             described(field, f"Probe position {way}", f"Type the probe's position {way}.")
-            field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             field.editingFinished.connect(partial(self._typed, field))
-        self.marker, self.verdict = QLabel(), ElidedLabel()
+        self.marker, self.verdict = QLabel(), label(wrap=True)
         self.verdict.setFont(bold_font())
         self.unpin = described(QPushButton("Unpin"), "Unpin", "Take the probe off the canvas.")
         self.text, self.table = label(wrap=True), TextTable("The arithmetic")
         self.plot = ChartView(workspace.worker, "The answer as a chart")
-        fields = ((field, 1) for field in self.fields)
-        top = row(self.marker, (self.verdict, 3), label("at", faint=True), *fields, self.unpin)
-        answer = column(top, self.text, (self.table, 1))
-        lay_out(self.body, row((self.form, 4), (answer, 9), (self.plot, 4)))
+        place = holder(row(label("at", faint=True), *((f, 1) for f in self.fields), self.unpin))
+        top = flow((row(self.marker, (self.verdict, 1)), 5), (place, 4))
+        parts = tiles((self.form, 4), (self.table, 7), (self.plot, 4))
+        lay_out(self.body, column(top, self.text, (parts, 1)))
         overlays = workspace.overlays
         overlays.probe_changed.connect(self._moved)
         self.unpin.clicked.connect(lambda: overlays.set_probe(None))

@@ -43,12 +43,15 @@ class _List(QTreeWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     def show_rows(self, count: int) -> None:
-        if (rows := min(max(count, 3), ROWS_SHOWN)) != self._rows:
+        if (rows := min(max(count, 2), ROWS_SHOWN)) != self._rows:
             self._rows = rows
             self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         return QSize(100, (self.fontMetrics().height() + 3) * self._rows + 4)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(super().minimumSizeHint())
 
     def dropEvent(self, event: QDropEvent) -> None:
         """The document reorders the classes, and the list follows it."""

@@ -71,7 +71,7 @@ class ColumnList(QTreeWidget):
         return QSize(100, round(rows * self.sizeHintForRow(0)) + 2 * self.frameWidth() + 2)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, min(self.sizeHint().height(), 8 * self.fontMetrics().height()))
+        return QSize(100, min(self.sizeHint().height(), 6 * self.fontMetrics().height()))
 
     def show_roles(self, roles: list[ColumnRole]) -> None:
         self._roles = [role for role in roles if not role.is_label]

@@ -17,6 +17,13 @@ _ALWAYS = Settings.algorithm, Settings.strategy, Settings.scale
 _REMEMBERED = "window/more_settings"
 
 
+def model_names() -> list[str]:
+    """Any family's main settings come before the others, and the scaling comes last."""
+    main = {each for family in FAMILIES.values() for each in family.main_settings}
+    first = {*_ALWAYS[:2], Settings.last_takes_rest, *main}
+    return sorted(names_in("model", "solver"), key=lambda name: SETTINGS[name] not in first)
+
+
 class ModelForm(QWidget):
     """A setting that is not at its default is never folded away: it explains what is on show."""
 
@@ -29,11 +36,7 @@ class ModelForm(QWidget):
         self.more.setChecked(QSettings().value(_REMEMBERED, False, bool) is True)
         self.more.setAutoRaise(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        # Any family's main settings come before the others, and the scaling comes last.
-        main = {each for family in FAMILIES.values() for each in family.main_settings}
-        first = {*_ALWAYS[:2], Settings.last_takes_rest, *main}
-        names = sorted(names_in("model", "solver"), key=lambda name: SETTINGS[name] not in first)
-        self._form = SettingsForm(document, names, self._shows)
+        self._form = SettingsForm(document, model_names(), self._shows)
         self.controls = self._form.controls
         self.setLayout(column(self._form, row(self.more, None), spacing=2))
         document.setup_changed.connect(lambda: self.more.setHidden(bool(document.scope.controls)))

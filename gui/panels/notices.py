@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from engine.core.wording import without_flags
@@ -13,27 +13,36 @@ from engine.data.spellings import spelling_notices
 from gui.dialogs.class_order import OrderQuestion
 from gui.state.workspace import Workspace
 from gui.widgets.card import Card
-from gui.widgets.controls import column
+from gui.widgets.controls import column, row
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
 
+_Action = tuple[str, Callable[[], object]]
 _UNRANKED = Notice(
     "unknown-order", "This model needs the order of the classes.", Remedy("Give the order…")
 )
 
 
-def notice_card(text: str, *actions: tuple[str, Callable[[], object]]) -> QFrame:
+def notice_card(text: str, *actions: _Action, closer: QWidget | None = None) -> QFrame:
+    """With a `closer`, it is a flat card for the status bar."""
     card, words = Card("#e69f00"), label(text, wrap=True)
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    card.setLayout(layout := column(words, margins=(12, 6, 6, 6), spacing=6))
+    if closer is None:
+        card.setLayout(layout := column(words, margins=(12, 6, 6, 6), spacing=6))
+    else:
+        card.setLayout(layout := row((words, 1), margins=(10, 0, 0, 0)))
     for title, run in actions:
         button = QPushButton(button_text(title))
         button.clicked.connect(lambda _checked=False, run=run: run())
         layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignLeft)
+    if closer is not None:
+        layout.addWidget(closer)
     return card
 
 
 class NoticePanel(QWidget):
+    changed = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._scheduler = workspace.document, workspace.scheduler
@@ -65,11 +74,14 @@ class NoticePanel(QWidget):
             card.deleteLater()
         self._cards = [self._card(notice) for notice in notices]
         self.setVisible(bool(notices))
+        self.changed.emit()
+
+    def remedies(self, notice: Notice) -> list[_Action]:
+        remedies = filter(None, (notice.remedy, notice.other_remedy))
+        return [(remedy.label, partial(self._apply, remedy)) for remedy in remedies]
 
     def _card(self, notice: Notice) -> QFrame:
-        remedies = filter(None, (notice.remedy, notice.other_remedy))
-        actions = [(remedy.label, partial(self._apply, remedy)) for remedy in remedies]
-        card = notice_card(without_flags(notice.text), *actions)
+        card = notice_card(without_flags(notice.text), *self.remedies(notice))
         self._column.addWidget(card)
         return card
 

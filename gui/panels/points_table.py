@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,10 +13,11 @@ from gui.panels.points_model import CLASS_COLUMN, PREDICTED, PointsModel
 from gui.panels.points_view import PointsView
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, push_button, row
+from gui.widgets.layouts import flow
 from gui.widgets.pace import Paced
-from gui.widgets.text import ElidedLabel, text_question
+from gui.widgets.text import label, text_question
 
-_WIDEST_NUMBER = "-0.01234567891"
+_WIDEST_NUMBER = "-0.0123456789"
 
 
 class PointsTable(QWidget):
@@ -28,7 +29,7 @@ class PointsTable(QWidget):
         self._fitted: object = None
         self.model = PointsModel(document, workspace.scheduler, self)
         self.view = PointsView(document, self.model)
-        self.count, self.selected = ElidedLabel(), ElidedLabel(Qt.AlignmentFlag.AlignRight)
+        self.count, self.selected = label(wrap=True), label()
         self.count.setAccessibleName("Number of points")
         self.selected.setAccessibleName("Number selected")
         self.add_button = push_button(
@@ -44,8 +45,8 @@ class PointsTable(QWidget):
             "Next Mistake", self._go_to_mistake, "Go to the next point that the model gets wrong."
         )
         buttons = self.add_button, self.delete_button, self.rename_button, self.mistake_button
-        self.bar = holder(row((self.count, 2), (self.selected, 1)))
-        self.setLayout(row((self.view, 1), column(*buttons, None, spacing=6), spacing=6))
+        self.bar = holder(row((self.count, 1), self.selected))
+        self.setLayout(column((self.view, 1), flow(*buttons)))
         self.view.horizontalHeader().sectionDoubleClicked.connect(self._ask_for_name)
         self._showing = Paced(self, self._show_data, 200)
         document.changed.connect(self._follow)
@@ -96,7 +97,7 @@ class PointsTable(QWidget):
         data = self.model.shown
         # A class has its marker beside it, and a list has an arrow while it is edited.
         classes = [f"MMM{name}" for name in data.class_names]
-        self.view.fit_column(CLASS_COLUMN, data.label_name, "MMMMMM", *classes)
+        self.view.fit_column(CLASS_COLUMN, data.label_name, "MMMM", *classes)
         self.view.fit_column(self.model.prediction_column, PREDICTED, *classes)
         for index, variable in enumerate(self.model.encoding.variables, CLASS_COLUMN + 1):
             texts = [f"M{name}" for name in variable.categories] or [_WIDEST_NUMBER]

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -36,6 +36,8 @@ _PENDING = "…"
 class ScorePanel(QWidget):
     """Clicking a cell of `matrix`, which the window places, selects its points."""
 
+    shown = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._scheduler = workspace.document, workspace.scheduler
@@ -67,7 +69,7 @@ class ScorePanel(QWidget):
         self._validating = Paced(self, self._validate, 120)
         self._scheduler.outcome_changed.connect(self._outcome_changed)
         self._validated: object = None
-        self._validated_text = _PENDING
+        self._validated_text, self._is_mirrored = _PENDING, False
         self._show()
 
     def _outcome_changed(self) -> None:
@@ -85,7 +87,22 @@ class ScorePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._validating.start()
 
+    def set_mirrored(self, is_mirrored: bool) -> None:
+        """While its `accuracies` are shown elsewhere, it works them out even if it is hidden."""
+        self._is_mirrored = is_mirrored
+        self._showing.ask()
+        self._validating.start()
+
+    def accuracies(self) -> list[tuple[str, str]]:
+        """The title and the text of each."""
+        names = [name for name in _ROWS if name != "baseline" and not self.values[name].isHidden()]
+        return [(self._names[name].text(), self.values[name].text()) for name in names]
+
     def _show(self) -> None:
+        self._fill()
+        self.shown.emit()
+
+    def _fill(self) -> None:
         outcome, document = self._scheduler.outcome, self._document
         has_test = bool(outcome.is_test.any())
         is_replay = self._step is not None
@@ -128,7 +145,7 @@ class ScorePanel(QWidget):
 
     def _validate(self) -> None:
         fit = self._scheduler.outcome.fit
-        if fit is None or fit is self._validated or not self.isVisible():
+        if fit is None or fit is self._validated or not (self.isVisible() or self._is_mirrored):
             return
 
         def show(result: CrossValidation | Exception | str) -> None:

@@ -21,9 +21,10 @@ from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings
 from gui.panels.family_list import FamilyList
 from gui.state.document import Document
-from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described, offer_only
+from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described, holder, offer_only, row
+from gui.widgets.layouts import flow
 from gui.widgets.number import NumberField
-from gui.widgets.text import tip
+from gui.widgets.text import label, tip
 
 
 def names_in(*groups: str) -> list[str]:
@@ -46,7 +47,7 @@ def connect_sliding(field: NumberField, document: Document) -> None:
 class SettingsForm(QWidget):
     """Shows those of the named settings that apply, and that `shows` lets through.
 
-    `controls` are by the settings' names.
+    `controls` are by the settings' names. They are one below another, or else `across`.
     """
 
     def __init__(
@@ -54,9 +55,13 @@ class SettingsForm(QWidget):
         document: Document,
         names: Iterable[str],
         shows: Callable[[Setting[Any]], bool] = lambda _: True,
+        across: bool = False,
     ) -> None:
         super().__init__()
-        self._document, self._form, self._shows = document, form_layout(self), shows
+        self._document, self._shows, self._across = document, shows, across
+        self._show_rows: dict[str, Callable[[bool], None]] = {}
+        layout = flow(margins=(8, 3, 8, 1), spacing=14) if across else form_layout(self)
+        self.setLayout(layout)
         self.controls: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[object], None]] = {}
         self._shown: object = None
@@ -65,11 +70,19 @@ class SettingsForm(QWidget):
             control = self.controls[name] = described(
                 self._control(name, spec), spec.label, spec.help
             )
-            if spec.kind is bool:
-                self._form.addRow(control)
+            parts = [control]
+            if spec.kind is not bool and not (across and spec is Settings.algorithm):
+                parts.insert(0, title := label(spec.label))
+                title.setToolTip(tip(spec.help))
+                title.setBuddy(control)
+            if isinstance(layout, QFormLayout):
+                layout.addRow(*parts)
+                self._show_rows[name] = partial(layout.setRowVisible, control)
             else:
-                self._form.addRow(spec.label, control)
-                self._form.labelForField(control).setToolTip(tip(spec.help))
+                layout.addWidget(
+                    pair := holder(row(*parts, spacing=6)), isinstance(control, NumberField)
+                )
+                self._show_rows[name] = pair.setVisible
         document.setup_changed.connect(self._follow)
         self._follow()
 
@@ -81,7 +94,8 @@ class SettingsForm(QWidget):
             return box
         if spec.code_methods:
             button = QPushButton()
-            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            if not self._across:
+                button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             document = self._document
             button.clicked.connect(lambda: document.choose_algorithm(document.settings.algorithm))
             self._setters[name] = lambda code: button.setText(
@@ -97,7 +111,10 @@ class SettingsForm(QWidget):
         if spec.choices or spec.names_column:
             combo = FamilyList() if spec is Settings.algorithm else QComboBox()
             combo.setMinimumContentsLength(8)
-            combo.setSizeAdjustPolicy(combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            if not self._across:
+                combo.setSizeAdjustPolicy(
+                    combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+                )
             WheelPassedOn(combo)
             for value, title in spec.choices.items() if combo.count() == 0 else ():
                 combo.addItem(title, value)
@@ -113,6 +130,7 @@ class SettingsForm(QWidget):
             spec.stops != (),
             spec.word,
             spec.default if spec.first is None else spec.first,
+            flat=self._across,
         )
         field.chosen.connect(partial(self._change, name, ("setting", name)))
         connect_sliding(field, self._document)
@@ -167,4 +185,4 @@ class SettingsForm(QWidget):
             if isinstance(control, QComboBox):
                 offer_only(control, partial(scope.has_value, name))
             is_shown = settings.applies(name) and scope.has_control(name)
-            self._form.setRowVisible(control, is_shown and self._shows(SETTINGS[name]))
+            self._show_rows[name](is_shown and self._shows(SETTINGS[name]))

@@ -41,7 +41,7 @@ class Side(QScrollArea):
         return self.sizeHint()
 
     def add_section(self, title: str, *widgets: QWidget) -> QWidget:
-        section = holder(column(heading(title), *widgets, margins=(0, 6, 0, 0), spacing=6))
+        section = holder(column(heading(title), *widgets, margins=(0, 4, 0, 0), spacing=5))
         self.column.addWidget(section)
         return section
 

@@ -1,6 +1,7 @@
 """The status bar: what is under the mouse, progress, and the size of the work."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,9 +14,14 @@ from engine.features.plane import Position
 from engine.insight.sheet import chance, figure
 from engine.model.rules import Ambiguity
 from gui.core.worker import Channel
+from gui.panels.sides import ModelSide
 from gui.state.workspace import Workspace
+from gui.widgets.controls import holder, row
 from gui.widgets.pace import Paced
-from gui.widgets.text import ElidedLabel, percent
+from gui.widgets.text import ElidedLabel
+
+if TYPE_CHECKING:
+    from gui.panels.brief import NoticeStrip, ScoreStrip
 
 _LIKELIEST_SHOWN = 4
 
@@ -57,7 +63,8 @@ class StatusBar(QStatusBar):
         self.progress.setAccessibleName("Progress")
         self.setSizeGripEnabled(False)
         self.setContentsMargins(8, 0, 8, 0)
-        self.addWidget(self.reading, 1)
+        self._left = row((self.reading, 1))
+        self.addWidget(holder(self._left), 1)
         self.addPermanentWidget(self.summary)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel)
@@ -71,7 +78,8 @@ class StatusBar(QStatusBar):
         workspace.worker.job_started.connect(self._summing.ask)
         self._code_to_stop = ""
         self._job_seen: object = None
-        self._names_model = False
+        self._briefs: tuple[NoticeStrip, ScoreStrip] | None = None
+        self._stands_in = False
         self._sum_up()
 
     def read(self) -> None:
@@ -85,9 +93,21 @@ class StatusBar(QStatusBar):
         work = partial(_reading, frame.scene, at, (pixel[0] * 3, pixel[1] * 3))
         self._channel.request(work, self.reading.setText, interrupt=False)
 
-    def name_model(self, on: bool) -> None:
-        """With the panels hidden, only the status bar can say what is on show."""
-        self._names_model = on
+    def stand_in_for(self, side: ModelSide, on: bool) -> None:
+        """Show that panel's notices and accuracies, in room that a notice does not change."""
+        on = on and "score" not in self._workspace.document.scope.withheld
+        if on == self._stands_in:
+            return
+        self._stands_in = on
+        if self._briefs is None:
+            from gui.panels.brief import NoticeStrip, ScoreStrip
+
+            self._briefs = NoticeStrip(side.notices, self.reading), ScoreStrip(side.score)
+            self._left.addWidget(self._briefs[0], 1)
+            # The bar keeps room for its own children even while they are hidden.
+            self.addPermanentWidget(holder(row(self._briefs[1])))
+        self._briefs[0].set_wanted(on)
+        self._briefs[1].setVisible(on)
         self._sum_up()
 
     def _cancel(self) -> None:
@@ -128,12 +148,8 @@ class StatusBar(QStatusBar):
             return
         count, fit = len(self._workspace.document.data), scheduler.outcome.fit
         text = counted(count, "point")
-        has_score = "score" not in self._workspace.document.scope.withheld
-        if self._names_model and has_score and (right := scheduler.outcome.accuracy()) is not None:
-            step = scheduler.frame.stand_in_accuracy()
-            share, when = (right, "") if step is None else (step, ", as drawn")
-            title = scheduler.outcome.settings_in_use.title
-            text = f"{title}  ·  {percent(share)} right in training{when}"
+        if self._stands_in:
+            text = ""
         elif fit is not None:
             milliseconds = max(1, round(fit.seconds * 1e3))
             took = f"{fit.seconds:.1f} s" if fit.seconds >= 1 else f"{milliseconds} ms"
@@ -143,5 +159,5 @@ class StatusBar(QStatusBar):
     def _say(self, text: str) -> None:
         self.summary.setText(text)
         # In coarse steps, since each change of width lays the window out again.
-        needed = self.fontMetrics().horizontalAdvance(text) // 100 * 100 + 100
+        needed = self.fontMetrics().horizontalAdvance(text) // 100 * 100 + 100 * bool(text)
         self.summary.set_width(min(needed, self.width() * 2 // 3))

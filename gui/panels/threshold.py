@@ -8,7 +8,7 @@ from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, icon_button, row
 from gui.widgets.number import NumberField
-from gui.widgets.text import ElidedLabel, label, tip
+from gui.widgets.text import label
 
 _SETTING = Settings.threshold
 
@@ -23,8 +23,7 @@ class ThresholdPanel(QWidget):
         field = NumberField(_SETTING.label, _SETTING.stops or (), _SETTING.parse)
         self.field = described(field, _SETTING.label, _SETTING.help)
         self.reset = icon_button("restore", "Back to 0.5", lambda: drag.choose(_SETTING.default))
-        self.meaning = ElidedLabel()
-        self.meaning.setForegroundRole(label(faint=True).foregroundRole())
+        self.meaning = label(wrap=True, faint=True)
         top = row(label(_SETTING.label), (field, 1), self.reset)
         self.setLayout(column(top, self.meaning, spacing=0))
         field.chosen.connect(drag.choose)
@@ -55,7 +54,6 @@ class ThresholdPanel(QWidget):
             return
         self._said = text, is_set, is_offered
         self.meaning.setText(text)
-        self.meaning.setToolTip(tip(text))
         self.field.setEnabled(applies)
         self.reset.setEnabled(is_set)
         self.setHidden(not (is_offered and (applies or is_set)))

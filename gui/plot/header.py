@@ -32,6 +32,16 @@ def shortened(text: str, font: QFont, width: float) -> str:
     return QFontMetrics(font).elidedText(line, Qt.TextElideMode.ElideRight, int(width))
 
 
+def _title_lines(title: str, font: QFont, width: float, rows: int) -> list[str]:
+    measure, lines = QFontMetrics(font).horizontalAdvance, list[str]()
+    for word in title.split():
+        if lines and (len(lines) == rows or measure(f"{lines[-1]} {word}") < width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [shortened(line, font, width) for line in lines]
+
+
 def _is_class(key: Key) -> bool:
     return key.symbol in MARKERS and not key.hollow
 
@@ -46,7 +56,7 @@ class Header:
         self._bold.setBold(True)
         self._metrics = QFontMetrics(font)
         self.line = self._metrics.height() + 3
-        self._title = shortened(title, self._bold, width)
+        self._title = _title_lines(title, self._bold, width, rows)
         kept = list(keys)
         # Long names are cut short before any is left out.
         for lines in (12, 8, 5):
@@ -58,11 +68,15 @@ class Header:
             kept.remove((list(filter(_is_class, kept)) or kept)[-1])
             self._entries = self._flow(kept, len(keys) - len(kept))
         self._entries = [entry for entry in self._entries if entry.box.top() < rows * self.line]
-        self.height = max((e.box.bottom() for e in self._entries), default=self.line * bool(title))
+        self.height = max((e.box.bottom() for e in self._entries), default=0)
+        self.height = max(self.height, self.line * len(self._title))
 
     def _flow(self, keys: list[Key], left_out: int) -> list[_Entry]:
         line, entries = self.line, []
-        x, y = QFontMetrics(self._bold).horizontalAdvance(self._title) + line * bool(self._title), 0
+        x = y = 0
+        if self._title:
+            x = QFontMetrics(self._bold).horizontalAdvance(self._title[-1]) + line
+            y = line * (len(self._title) - 1)
         items: list[tuple[str, Key | None]] = []
         for named in keys:
             longest = self._longest if _is_class(named) else 12 * line
@@ -83,7 +97,8 @@ class Header:
         line = self.line
         painter.setPen(QColor(look.ink))
         painter.setFont(self._bold)
-        painter.drawText(QRectF(0, 0, self._width, line), _LEFT, self._title)
+        for row, text in enumerate(self._title):
+            painter.drawText(QRectF(0, row * line, self._width, line), _LEFT, text)
         painter.setFont(self._font)
         for entry in self._entries:
             indent = round(1.1 * line) * bool(entry.key)

@@ -27,7 +27,7 @@ from gui.plot.layers import draw_layers
 from gui.plot.mapping import Mapping, bounds_of
 from gui.plot.picture import RenderTarget
 
-_CENTRE = Qt.AlignmentFlag.AlignCenter
+_NARROW = 36  # lines of text, under which a header has at least two rows
 _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 
 
@@ -58,6 +58,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._lay_out()
 
     def show_chart(self, chart: Chart) -> None:
+        if chart.show_axes != self.chart.show_axes:
+            self.updateGeometry()
         self.chart = chart
         self._lay_out()
 
@@ -65,7 +67,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         return QSize(300, 180)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(110, 90)
+        return QSize((11 if self.chart.show_axes else 7) * self.fontMetrics().height(), 90)
 
     def refresh(self) -> None:
         self.viewport().update(self.mapping.area.toAlignedRect())
@@ -111,8 +113,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             left = self._margin + 9 + (line + 2) * bool(chart.y_label)
             right, bottom = line, line + 7 + (line + 1) * bool(chart.x_label)
         width = max(20.0, self.width() - left - right)
-        self._header = Header(chart.title, chart.legend, self._small, width, self.header_rows)
-        top = max(self._header.height, self._header.line * self.keeps_header, line / 2) + 3
+        rows = max(self.header_rows, 1 + (width < _NARROW * line))
+        self._header = Header(chart.title, chart.legend, self._small, width, rows)
+        top = max(self._header.height, self._header.line * rows * self.keeps_header, line / 2) + 3
         self._caption = QRect(4, 0, self.width() - 8, 0)
         if chart.caption:
             needed = metrics.boundingRect(self._caption, _WRAPPED, chart.caption).height()
@@ -151,8 +154,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         painter.fillRect(self.mapping.area, translucent(theme.look().background, opacity))
 
     def _draw_names(self, painter: QPainter) -> None:
-        chart, area, look, font = self.chart, self.mapping.area, theme.look(), self._small
-        line = QFontMetrics(font).height()
+        chart, area, look = self.chart, self.mapping.area, theme.look()
+        line = QFontMetrics(self._small).height()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(area.left(), 2)
         self._header.draw(painter, look)
@@ -162,12 +165,23 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if chart.show_axes:
             draw_band_names(painter, self.mapping, chart.named_bands, look, self._margin)
             painter.setPen(QColor(look.ink))
-            below = QRectF(area.left(), area.bottom() + line + 5, area.width(), line)
-            painter.drawText(below, _CENTRE, shortened(chart.x_label, font, area.width()))
-            painter.translate(2, area.bottom())
+            self._draw_label(
+                painter, chart.x_label, area.center().x(), area.bottom() + line + 5, self.width()
+            )
+            painter.translate(2, self.height())
             painter.rotate(-90)
-            beside = QRectF(0, 0, area.height(), line)
-            painter.drawText(beside, _CENTRE, shortened(chart.y_label, font, area.height()))
+            self._draw_label(
+                painter, chart.y_label, self.height() - area.center().y(), 0, self.height()
+            )
+
+    def _draw_label(
+        self, painter: QPainter, text: str, middle: float, top: float, room: int
+    ) -> None:
+        """An axis's name may be longer than the axis."""
+        text, metrics = shortened(text, self._small, room), QFontMetrics(self._small)
+        width = metrics.horizontalAdvance(text)
+        left = max(0, min(middle - width / 2, room - width))
+        painter.drawText(QPointF(left, top + metrics.ascent()), text)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -11,6 +11,7 @@ from gui.core import theme
 from gui.shell.actions import REDO_KEYS, Entry, Items
 from gui.shell.editing import Editing
 from gui.shell.help import show_about, show_manual, show_shortcuts
+from gui.shell.placement import PLACES
 from gui.shell.workbench import Workbench
 from gui.state.document import NO_ROWS
 
@@ -24,6 +25,10 @@ _LAYERS = {
     "marks": "The Model's Own &Marks",
     "legend": "&Legend",
 }
+_SIDES = (
+    ("data", "&Data Panel", "F6", "page-layout-sidebar-left"),
+    ("model", "M&odel Panel", "F7", "page-layout-sidebar-right"),
+)
 
 
 def _file_menu(window: Workbench) -> Items:
@@ -125,6 +130,29 @@ def _view_menu(window: Workbench, edit: Editing) -> Items:
         )
         for name, text in theme.THEMES.items()
     ]
+    places = [
+        Entry(
+            f"inspector_{place}",
+            text,
+            partial(window.placement.choose, place),
+            checked=partial(lambda place: window.placement.place == place, place),
+            group="place",
+        )
+        for place, text in PLACES.items()
+    ]
+    sides = [
+        Entry(
+            f"{name}_side",
+            text,
+            partial(window.toggle_side, name),
+            [key],
+            icon,
+            "Show this panel, or fold it away.",
+            checked=partial(window.shows_side, name),
+            enabled=partial(lambda name: name == "model" or not document.is_scratch, name),
+        )
+        for name, text, key, icon in _SIDES
+    ]
     return (
         Entry("fit_view", "&Fit to Data", canvas.fit_to_data, ["Ctrl+0", "F"], "fit-to-screen"),
         Entry("zoom_in", "Zoom &In", partial(canvas.zoom, 1.4), [_Key.ZoomIn, "Ctrl+="]),
@@ -141,6 +169,8 @@ def _view_menu(window: Workbench, edit: Editing) -> Items:
         Entry(
             "inspector", "I&nspector", area.toggle_folded, ["I"], checked=lambda: not area.is_folded
         ),
+        ("Inspector Pla&ce", places),
+        *sides,
         Entry(
             "present",
             "&Presentation Mode",

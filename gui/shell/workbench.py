@@ -2,9 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Property, QByteArray, QEvent, QObject, QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
+from PySide6.QtCore import Property, QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QContextMenuEvent,
+    QKeyEvent,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.core.caching import cached_property
 from engine.core.errors import InputError
@@ -20,30 +27,44 @@ from gui.lessons.menu import LessonsMenu
 from gui.panels.sides import DataSide, ModelSide
 from gui.panels.status import StatusBar
 from gui.panels.toast import Toast
+from gui.panels.toolbar import ToolBar
+from gui.shell.placement import Placement
 from gui.state.document import NO_ROWS
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, row
+from gui.widgets.pace import Paced
 
 if TYPE_CHECKING:
     from gui.files.figures import FigureExporter
     from gui.lessons.player import Player
+    from gui.panels.brief import ModelStrip
 
-_PRESENTATION_SIZE = 1.6
-_INSPECTOR_SHARE = 0.41
+# A presentation is magnified as if the window had this size, so that it reads alike on any screen.
+_SLIDE = QSize(880, 496)
+_LEAST_MAGNIFIED, _MOST_MAGNIFIED = 1.25, 2.5
+_SIDES = "data", "model"
 _FIRST_SIZE = QSize(1280, 720)
 _ROOM_FOR_FRAME = QSize(0, 40)
 
 
 class Workbench(QMainWindow):
-    presenting_changed = Signal()
+    sides_changed = Signal()
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.workspace = workspace = Workspace(settings, self)
         self.is_presenting = False
+        self._folded = {
+            side for side in _SIDES if QSettings().value(f"window/fold_{side}", False, bool)
+        }
+        self._folded_to_present = set(_SIDES)
+        self.model_strip: ModelStrip | None = None
+        self._data_strip: QAction | None = None
+        self._magnifying = Paced(self, self._magnify, 200)
         self.crashes = CrashReporter(self)
         self.files = FileController(self, workspace)
         self.canvas, self.inspectors = Canvas(workspace), InspectorArea(workspace)
+        self.placement = Placement(self.canvas, self.inspectors)
         self.data_side, self.model_side = DataSide(workspace), ModelSide(workspace)
         self.status, self.toast = StatusBar(workspace), Toast(self.canvas)
         self.lessons_menu = LessonsMenu(self, workspace, self._make_player)
@@ -62,23 +83,19 @@ class Workbench(QMainWindow):
 
     busy = Property(bool, _is_busy)
 
-    def lay_out(self, toolbar: QWidget, menus: list[QMenu]) -> None:
+    def lay_out(self, toolbar: ToolBar, menus: list[QMenu]) -> None:
         self.toolbar, self.menus = toolbar, menus
-        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._splitter.addWidget(self.canvas)
-        self._splitter.addWidget(self.inspectors)
-        self._splitter.setStretchFactor(0, 1)
-        middle = column(toolbar, (self._splitter, 1), spacing=0)
+        middle = column(toolbar, (self.placement, 1), spacing=0)
         self._columns = row(self.data_side, (middle, 1), self.model_side, spacing=0)
-        self.setCentralWidget(holder(self._columns))
+        self._rows = column((self._columns, 1), spacing=0)
+        self.setCentralWidget(holder(self._rows))
         self.setStatusBar(self.status)
         for menu in menus:
             self.menuBar().addMenu(menu)
         self._connect()
         self._restore_layout()
-        self._splitter.installEventFilter(self)
         self._show_advice()
-        self.canvas.setFocus()
+        self._show_sides()
 
     def _connect(self) -> None:
         document, worker = self.workspace.document, self.workspace.worker
@@ -89,12 +106,11 @@ class Workbench(QMainWindow):
         self.files.lesson_chosen.connect(self.lessons_menu.open_lesson)
         self.canvas.tool_changed.connect(self._show_advice)
         document.changed.connect(self._show_advice)
+        document.setup_changed.connect(self._show_scores)
         self.workspace.overlays.probe_changed.connect(self._explain_probe)
         document.rows_pointed_out.connect(lambda: self._open_points(cases=False))
         self.workspace.cases.arrived.connect(lambda: self._open_points(cases=True))
         self.inspectors.export_asked.connect(self._export_inspector)
-        self.inspectors.folded_changed.connect(self._size_inspectors)
-        self._splitter.splitterMoved.connect(self._note_inspector_share)
 
     def _open_points(self, cases: bool) -> None:
         from gui.inspectors.points import PointsTab
@@ -178,51 +194,66 @@ class Workbench(QMainWindow):
             offer_chart(self.inspectors.inspector, clicked, event.globalPos(), self.figures)
 
     def present(self, on: bool) -> None:
-        """Large text and markers, and nothing but the canvas and an open inspector."""
-        self.is_presenting = on
-        self.status.name_model(on)
+        """Large text and markers, with the side panels folded away."""
+        self.is_presenting, self._folded_to_present = on, set(_SIDES)
+        self._magnify()
         self._show_sides()
-        theme.magnify(_PRESENTATION_SIZE if on else 1.0)
-        self._size_inspectors()
-        self.presenting_changed.emit()
         if on:
             self.toast.say("Press Esc to leave presentation mode, or F11 for the full screen.")
         else:
             self.toast.hide()
 
-    def _show_sides(self) -> None:
+    def _magnify(self) -> None:
+        size = min(self.width() / _SLIDE.width(), self.height() / _SLIDE.height())
+        size = min(max(round(size * 20) / 20, _LEAST_MAGNIFIED), _MOST_MAGNIFIED)
+        theme.magnify(size if self.is_presenting else 1.0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.is_presenting:
+            self._magnifying.start()
+
+    @property
+    def _folded_sides(self) -> set[str]:
+        return self._folded_to_present if self.is_presenting else self._folded
+
+    def shows_side(self, side: str) -> bool:
         """A lesson's panel takes the place of the data controls."""
+        is_taken = side == "data" and self.workspace.document.is_scratch
+        return not (is_taken or side in self._folded_sides)
+
+    def toggle_side(self, side: str) -> None:
+        self._folded_sides.symmetric_difference_update({side})
+        self._show_sides()
+
+    def _show_sides(self) -> None:
+        """A slim strip stands in for a side that is folded. It is built when first needed."""
         self.canvas.setFocus()
-        self.data_side.setVisible(not (self.is_presenting or self.workspace.document.is_scratch))
-        for part in (self.model_side, self.toolbar):
-            part.setVisible(not self.is_presenting)
+        document, data = self.workspace.document, self.data_side.data
+        needs_data, needs_model = (side in self._folded_sides for side in _SIDES)
+        if self.model_strip is None and self._folded_sides:
+            from gui.panels.brief import DataStrip, ModelStrip
+
+            self.model_strip = ModelStrip(document)
+            self._rows.insertWidget(0, self.model_strip)
+            strip = DataStrip(document, data.generators, data.samples)
+            self._data_strip = self.toolbar.add_first(strip)
+        if self.model_strip is not None and self._data_strip is not None:
+            self.model_strip.setVisible(needs_model)
+            self._data_strip.setVisible(needs_data)
+        self.data_side.setVisible(self.shows_side("data"))
+        self.model_side.setVisible(not needs_model)
+        self._show_scores()
+        self.toolbar.name_tools()
+        self.sides_changed.emit()
+
+    def _show_scores(self) -> None:
+        self.status.stand_in_for(self.model_side, not self.shows_side("model"))
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _size_inspectors(self) -> None:
-        self.inspectors.setVisible(not (self.is_presenting and self.inspectors.is_folded))
-        height = self._splitter.height()
-        # The splitter would leave a gap under folded tabs that it gave more than they can take.
-        below = min(round(height * self._inspector_share), self.inspectors.maximumHeight())
-        self._splitter.setSizes([height - below - self._splitter.handleWidth(), below])
-
-    def eventFilter(self, splitter: QObject, event: QEvent) -> bool:
-        """The inspector keeps its share as the window, or the size of its text, changes."""
-        if event.type() == QEvent.Type.Resize:
-            self._size_inspectors()
-        return False
-
-    def _note_inspector_share(self) -> None:
-        if not self.inspectors.is_folded:
-            self._inspector_share = self.inspectors.height() / self._splitter.height()
-
     def _restore_layout(self) -> None:
         remembered = QSettings()
-        share = remembered.value("window/inspector_share", _INSPECTOR_SHARE, float)
-        self._inspector_share = (
-            share if isinstance(share, float) and 0 < share < 1 else _INSPECTOR_SHARE
-        )
         geometry = remembered.value("window/geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize((self.screen().availableSize() - _ROOM_FOR_FRAME).boundedTo(_FIRST_SIZE))
@@ -249,7 +280,10 @@ class Workbench(QMainWindow):
             return
         remembered, area = QSettings(), self.inspectors
         remembered.setValue("window/geometry", self.saveGeometry())
-        remembered.setValue("window/inspector_share", self._inspector_share)
+        for side in _SIDES:
+            remembered.setValue(f"window/fold_{side}", side in self._folded)
+        self.placement.remember()
         remembered.setValue("window/inspector", area.open_key)
         self.files.close()
+        self._magnifying.stop()
         theme.magnify(1.0)

@@ -60,6 +60,9 @@ class ConfusionView(QWidget):
         line = self.fontMetrics().height()
         return QSize(7 * line, min(self.sizeHint().height(), 7 * line))
 
+    def content_height(self, width: int) -> int:
+        return round(self.fontMetrics().height() * (2.3 + 2.4 * len(self._shown)))
+
     def _cell(self, row: float, column: float) -> QRectF:
         line, count = self.fontMetrics().height(), max(1, len(self._shown))
         top, left = 2.1 * line, 2.1 * line + self._name_room

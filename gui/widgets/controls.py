@@ -132,14 +132,14 @@ def dialog_buttons(dialog: QDialog, text: str) -> tuple[QDialogButtonBox, QPushB
     return buttons, buttons.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole)
 
 
-def _line_up(
-    direction: QBoxLayout.Direction,
+def line_up(
+    new_layout: Callable[[], QBoxLayout],
     *items: _Item,
     margins: int | tuple[int, int, int, int] = 0,
     spacing: int = 4,
 ) -> QBoxLayout:
     """An item may come with its share of the spare room. None is spare room left empty."""
-    layout = QBoxLayout(direction)
+    layout = new_layout()
     layout.setContentsMargins(*(margins if isinstance(margins, tuple) else (margins,) * 4))
     layout.setSpacing(spacing)
     for entry in items:
@@ -153,8 +153,8 @@ def _line_up(
     return layout
 
 
-row = partial(_line_up, QBoxLayout.Direction.LeftToRight)
-column = partial(_line_up, QBoxLayout.Direction.TopToBottom)
+row = partial(line_up, partial(QBoxLayout, QBoxLayout.Direction.LeftToRight))
+column = partial(line_up, partial(QBoxLayout, QBoxLayout.Direction.TopToBottom))
 
 
 def holder(layout: QLayout) -> QWidget:

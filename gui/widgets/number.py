@@ -93,7 +93,8 @@ class _Box(QAbstractSpinBox):
 class NumberField(QWidget):
     """`parse` turns typed text into a value, or raises `InputError`, which goes to `refused`.
 
-    `word` is (value, title) of a choice that stands in for a number, such as "auto".
+    `word` is (value, title) of a choice that stands in for a number, such as "auto". The slider
+    then has a line of its own, unless the field is `flat`.
     """
 
     chosen = Signal(object)
@@ -108,6 +109,7 @@ class NumberField(QWidget):
         slider: bool = True,
         word: tuple[str, str] | None = None,
         start: float | None = None,
+        flat: bool = False,
     ) -> None:
         super().__init__()
         self._stops, self._parse = stops, parse
@@ -122,9 +124,10 @@ class NumberField(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(4)
-        grid.addWidget(self.slider, *((1, 0, 1, 2) if word else (0, 0, 1, 1)))
-        grid.addWidget(self.box, 0, int(slider and not word))
-        grid.addWidget(self.automatic, 0, 1 if word else 2)
+        is_stacked = word is not None and not flat
+        grid.addWidget(self.slider, *((1, 0, 1, 2) if is_stacked else (0, 0, 1, 1)))
+        grid.addWidget(self.box, 0, int(slider and not is_stacked))
+        grid.addWidget(self.automatic, 0, 1 if is_stacked else 2)
         grid.setColumnStretch(0, 1)
         self.slider.setVisible(slider)
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -153,8 +156,8 @@ class NumberField(QWidget):
         self._value = value
         if is_number := isinstance(value, int | float):
             self._number = value
-            with QSignalBlocker(self.slider):
-                self.slider.setValue(bisect_left(self._stops, value))
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(bisect_left(self._stops, self._number))
         self._text = f"{value:.12g}" if is_number else ""
         self.box.lineEdit().setText(self._text)
         self.automatic.setChecked(not is_number)

@@ -1,6 +1,8 @@
 """A compact read-only table of plain text, with class markers."""
 
-from PySide6.QtCore import QSize, Qt, Signal
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -11,19 +13,56 @@ from gui.widgets.text import bold_font, tip
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 30
+_PADDING = 12
+# In lines of text.
+_LONGEST_WORD, _LONGEST_LINE, _MOST_LINES = 10, 22, 6
+
+
+class _Words(NamedTuple):
+    """A cell that can wrap. `beside` is the width of its padding and its marker."""
+
+    column: int
+    text: str
+    font: QFontMetrics
+    beside: int
+
+    @property
+    def narrowest(self) -> int:
+        return self._wrapped(1).width() + self.beside
+
+    def height_in(self, width: int) -> int:
+        return self._wrapped(width - self.beside).height()
+
+    def _wrapped(self, width: int) -> QRect:
+        return self.font.boundingRect(0, 0, max(1, width), 0, Qt.TextFlag.TextWordWrap, self.text)
+
+
+class _Measures(NamedTuple):
+    sheet: Sheet
+    widths: list[int]
+    header_height: int
+    words: list[_Words]
+
+
+def _turned(sheet: Sheet) -> Sheet:
+    """With its rows as columns."""
+    headers, *rows = zip(sheet.headers, *sheet.rows, strict=True)
+    return Sheet(headers, rows)
 
 
 class _Cells(CellModel):
     sheet = Sheet()
+    strong_columns: tuple[int, ...] = ()
 
     def shape(self) -> tuple[int, int]:
         return len(self.sheet.rows), len(self.sheet.headers)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
-        if role == _Role.FontRole and index.row() in self.sheet.strong:
+        row, column = index.row(), index.column()
+        if role == _Role.FontRole and (row in self.sheet.strong or column in self.strong_columns):
             return bold_font()
-        cell = as_cell(self.sheet.rows[index.row()][index.column()])
-        return self._part(cell, index.column(), role, " ".join(cell.text.split()))
+        cell = as_cell(self.sheet.rows[row][column])
+        return self._part(cell, column, role, _one_line(cell))
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = 0) -> object:
         if side == Qt.Orientation.Vertical or section >= len(self.sheet.headers):
@@ -44,17 +83,24 @@ class _Cells(CellModel):
         return None
 
 
-class TextTable(CellView):
-    """Numbers keep their width, and words give way to them. Ctrl+C copies the current cell.
+def _one_line(cell: Cell) -> str:
+    return " ".join(cell.text.split())
 
-    `row_chosen` is sent for a click or Enter.
+
+class TextTable(CellView):
+    """Numbers keep their width, and words wrap to give way to them. Ctrl+C copies the current cell.
+
+    `row_chosen` is sent for a click or Enter. With `may_turn`, a few rows of too many numbers
+    are shown as columns.
     """
 
     row_chosen = Signal(int)
 
-    def __init__(self, name: str) -> None:
-        self._cells, self._needs = _Cells(), list[int]()
+    def __init__(self, name: str, may_turn: bool = True) -> None:
+        self._cells, self._may_turn, self.sheet = _Cells(), may_turn, Sheet()
+        self._upright = self._shown = _Measures(self.sheet, [], 0, [])
         super().__init__(self._cells, name)
+        self.setWordWrap(True)
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -62,26 +108,35 @@ class TextTable(CellView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         header = self.horizontalHeader()
+        header.setMinimumSectionSize(1)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionsClickable(False)
         header.setHighlightSections(False)
         for signal in (self.clicked, self.activated):
-            signal.connect(lambda index: self.row_chosen.emit(index.row()))
+            signal.connect(self._choose)
 
-    @property
-    def sheet(self) -> Sheet:
-        return self._cells.sheet
+    def _choose(self, index: Index) -> None:
+        row = index.row() if self._shown is self._upright else index.column() - 1
+        if row >= 0:
+            self.row_chosen.emit(row)
 
     def show_sheet(self, sheet: Sheet) -> None:
         """New numbers in a table of the same shape leave the scrolling and selection alone."""
-        reshaped = (sheet.headers, len(sheet.rows)) != (self.sheet.headers, len(self.sheet.rows))
-        with self._cells.changing(reset=reshaped):
-            self._cells.sheet = sheet
-        self.viewport().update()
+        self.sheet = sheet
         self.fit_cells()
 
     def reveal(self, row: int) -> None:
         self.scrollTo(self._cells.index(row, 0))
+
+    def content_width(self) -> int:
+        longest = _LONGEST_LINE * self.fontMetrics().height()
+        return sum(min(width, longest) for width in self._upright.widths) + 2 * self.frameWidth()
+
+    def content_height(self, width: int) -> int:
+        room = width - 2 * self.frameWidth()
+        measures = self._for_room(room)
+        height = self._row_height(measures, self._column_widths(measures, room)) + 2
+        return measures.header_height + len(measures.sheet.rows) * height + 2 * self.frameWidth()
 
     def sizeHint(self) -> QSize:
         return QSize(300, 120)
@@ -90,33 +145,77 @@ class TextTable(CellView):
         return QSize(80, 40)
 
     def fit_cells(self) -> None:
+        line, before = self.fontMetrics().height(), (self.content_width() // 8, self._cells.shape())
+        self.setIconSize(QSize(line, line))
+        self._upright = self._measure(self.sheet)
+        self._share_room()
+        if (self.content_width() // 8, self._cells.shape()) != before:
+            self.updateGeometry()
+
+    def _measure(self, sheet: Sheet) -> _Measures:
         """From the text itself: asking Qt would call back here for every role of every cell."""
-        sheet, bold = self.sheet, self.font()
+        bold = self.font()
         bold.setBold(True)
         metrics = self.fontMetrics(), QFontMetrics(bold)
-        line = metrics[0].height()
-        self.setIconSize(QSize(line, line))
-        self._needs = [0] * len(sheet.headers)
+        line, widths = metrics[0].height(), [0] * len(sheet.headers)
+        header_height, words = 0, []
         for row, entries in enumerate([sheet.headers, *sheet.rows[:_MEASURED_ROWS]], -1):
             for column, cell in enumerate(map(as_cell, entries)):
-                width = metrics[row in sheet.strong].size(0, cell.text).width()
-                width += 12 + (line + 4) * bool(cell.style)
-                self._needs[column] = max(self._needs[column], width)
-        self._share_room()
+                text, font = cell.text if row < 0 else _one_line(cell), metrics[row in sheet.strong]
+                size, beside = font.size(0, text), _PADDING + (line + 4) * bool(cell.style)
+                widths[column] = max(widths[column], size.width() + beside)
+                if row < 0:
+                    header_height = max(header_height, size.height() + 10)
+                elif column in sheet.words:
+                    words.append(_Words(column, text, font, beside))
+        return _Measures(sheet, widths, header_height, words)
+
+    def _for_room(self, room: int) -> _Measures:
+        sheet, needed = self.sheet, sum(self._upright.widths)
+        is_flat = sheet.words == (0,) and 0 < len(sheet.rows) < len(sheet.headers)
+        if self._may_turn and is_flat and needed > room:
+            turned = self._measure(_turned(sheet))
+            if sum(turned.widths) < needed:
+                return turned
+        return self._upright
+
+    def _column_widths(self, measures: _Measures, room: int) -> list[int]:
+        """Words give way down to the longest word or, for long names, to a few letters."""
+        widths, sheet, line = list(measures.widths), measures.sheet, self.fontMetrics().height()
+        for column in sorted(sheet.words if widths else (), key=lambda c: -widths[c]):
+            if (excess := sum(widths) - room) > 0:
+                longest = max(
+                    (w.narrowest for w in measures.words if w.column == column), default=0
+                )
+                title = self.fontMetrics().size(0, as_cell(sheet.headers[column]).text).width()
+                least = min(max(longest, title + _PADDING), _LONGEST_WORD * line, widths[column])
+                widths[column] = max(least, widths[column] - excess)
+        spare = max(0, room - sum(widths))
+        return [width + (spare + column) // len(widths) for column, width in enumerate(widths)]
+
+    def _row_height(self, measures: _Measures, widths: list[int]) -> int:
+        line = self.fontMetrics().height()
+        tight = (w for w in measures.words if widths[w.column] < measures.widths[w.column])
+        tallest = max((words.height_in(widths[words.column]) for words in tight), default=line)
+        return min(tallest, _MOST_LINES * self.fontMetrics().lineSpacing()) + 4
 
     def _share_room(self) -> None:
-        widths, room = list(self._needs), self.viewport().width()
-        line = self.fontMetrics().height()
+        room, before = self.viewport().width(), self._cells.sheet
+        self._shown = self._for_room(self.width() - 2 * self.frameWidth())
+        sheet, is_turned = self._shown.sheet, self._shown is not self._upright
+        reshaped = (sheet.headers, len(sheet.rows)) != (before.headers, len(before.rows))
+        with self._cells.changing(reset=reshaped):
+            self._cells.sheet = sheet
+            self._cells.strong_columns = tuple(row + 1 for row in self.sheet.strong if is_turned)
+        widths, line = self._column_widths(self._shown, room), self.fontMetrics().height()
         # A few rows spread out, to be read from the back of a room.
-        share = self.viewport().height() // max(1, len(self.sheet.rows))
-        self.verticalHeader().setDefaultSectionSize(min(max(share, line + 4), 5 * line // 2))
-        least = 5 * line
-        for column in sorted(self.sheet.words if widths else (), key=lambda c: -widths[c]):
-            excess = max(0, sum(widths) - room)
-            widths[column] = max(min(widths[column], least), widths[column] - excess)
-        spare = max(0, room - sum(widths))
+        share = min(self.viewport().height() // max(1, len(sheet.rows)), 5 * line // 2)
+        self.verticalHeader().setDefaultSectionSize(
+            max(share, self._row_height(self._shown, widths))
+        )
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, width + (spare + column) // len(widths))
+            self.setColumnWidth(column, width)
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -94,7 +94,7 @@ class ElidedLabel(QWidget):
     def __init__(self, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
         self._text, self._alignment = "", alignment | Qt.AlignmentFlag.AlignVCenter
-        self._width, self.elision = 40, Qt.TextElideMode.ElideRight
+        self._lines_wide, self.elision = 3.0, Qt.TextElideMode.ElideRight
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def text(self) -> str:
@@ -107,14 +107,15 @@ class ElidedLabel(QWidget):
             self.update()
 
     def set_width(self, width: int) -> None:
-        """Ask for this much room, and take less if it is not there."""
-        if width != self._width:
-            self._width = width
+        """Ask for this much room, which grows with the text, and take less if it is not there."""
+        if (lines := width / self.fontMetrics().height()) != self._lines_wide:
+            self._lines_wide = lines
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(self._width, self.fontMetrics().height() + 2)
+        line = self.fontMetrics().height()
+        return QSize(round(self._lines_wide * line), line + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self._text.split())

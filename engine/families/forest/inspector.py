@@ -28,8 +28,7 @@ from engine.insight.panel import (
 from engine.insight.sheet import percent
 from engine.model.model import Model
 
-_ROWS, _COLUMNS = 2, 3
-_PER_PAGE = _ROWS * _COLUMNS
+_PER_PAGE = 6
 # The errors come from a sample if the points and the trees multiply to more than this.
 _MOST_VOTES = 250_000
 
@@ -104,8 +103,7 @@ def _gallery(question: Question, forest: Trees, page: int, picked: int | None) -
 
     key = outcome, question.options.part, page
     plots = list(map(plot, shown, question.remembered("gallery", scenes, key)))
-    rows = [Stack(plots[first : first + _COLUMNS]) for first in range(0, len(plots), _COLUMNS)]
-    return Stack(rows, 4)
+    return Stack(plots, 4)
 
 
 def _error_chart(curves: ErrorCurves, voting: int, points: int) -> Chart:

@@ -42,6 +42,8 @@ FAMILY = Family(
                 *("direction", "directions", "J", "share", "error", "threshold"),
                 *("ellipses", "singular", "part"),
             ),
+            joined_by=("axis",),
+            page_title="Fisher's direction",
         ),
         Tab(
             "axis",
@@ -59,4 +61,5 @@ FAMILY = Family(
     shortcut="Ctrl+3",
     cares_about_scale=False,
     bisects=True,
+    is_linear=True,
 )

@@ -24,4 +24,5 @@ FAMILY = Family(
     cares_about_scale=False,
     fits_strategies=True,
     bisects=True,
+    is_linear=True,
 )

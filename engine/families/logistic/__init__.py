@@ -16,4 +16,5 @@ FAMILY = Family(
     favours_wide_features=minds_units,
     needs_row_order=is_stochastic,
     bisects=True,
+    is_linear=True,
 )

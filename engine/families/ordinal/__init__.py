@@ -17,4 +17,5 @@ FAMILY = Family(
     ranks_classes=True,
     needs_row_order=is_stochastic,
     bisects=True,
+    is_linear=True,
 )

@@ -368,7 +368,7 @@ CLAIMS = {
         "says no to every point": lambda a, b: (a.scores(a.x)[1] < 0).all(),
         "loses over a third": lambda a, b: 0.6 < a.recall(1) < 2 / 3,
         "From 88%": lambda a, b: rounds_to(a["accuracy"], "88%"),
-        "Native or to One-vs-one": lambda a, b: b.refit(strategy="native")["accuracy"] > 0.93,
+        "Built-in or to One-vs-one": lambda a, b: b.refit(strategy="native")["accuracy"] > 0.93,
     },
     (9, 6): {"all the unclaimed ground, and lost all that it had contested": last_class_trade},
     (10, 1): {

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from engine.data.edits import delete_class, reorder_classes
 from engine.files.models.json_file import load_model
@@ -79,7 +80,8 @@ def test_scores_say_whose_they_are_during_playback(window, document, settle, qtb
     assert score.values["step"].text() == percent(1 / 3) != score.values["training"].text()
     assert "final" in score.matrix.heading
     window.present(True)
-    assert f"{percent(1 / 3)} right in training, as drawn" in window.status.summary.text()
+    wanted = {score.accuracies()[0][0], percent(1 / 3)}
+    qtbot.waitUntil(lambda: wanted <= {each.text() for each in window.status.findChildren(QLabel)})
     window.present(False)
     tab.configure(step="end")
     qtbot.waitUntil(score.values["step"].isHidden)

@@ -233,10 +233,10 @@ def test_presentation_mode_hides_the_panels_and_enlarges_text(window, document, 
     size = window.canvas.font().pointSizeF()
     window.commands["present"].trigger()
     qtbot.waitUntil(lambda: window.canvas.width() == window.width())
-    assert window.canvas.font().pointSizeF() > 1.4 * size
+    qtbot.waitUntil(lambda: window.canvas.font().pointSizeF() > 1.4 * size)
     for keys in ("Ctrl+4", "]"):
         QTest.keySequence(window.canvas, keys)
-    qtbot.waitUntil(lambda: "k-NN, k = 6" in window.status.summary.text())
+    qtbot.waitUntil(lambda: window.model_strip.controls["k"].box.text() == "6")
     QTest.keyClick(window.canvas, Qt.Key.Key_Escape)
     assert window.model_side.isVisible()
     qtbot.waitUntil(lambda: window.canvas.font().pointSizeF() == pytest.approx(size))
