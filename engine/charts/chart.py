@@ -1,5 +1,6 @@
 """A chart as plain data: layers, labels and a legend. All text in it is literal, never markup."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -97,6 +98,7 @@ class Scene:
     """A model's regions on a plane, under the data's points.
 
     Test points are hollow, and `wrong` points get a ring. Without a model there are just points.
+    A `highlight` replaces the regions' tints, and so has the very colour of its key.
     """
 
     plane: Plane
@@ -105,6 +107,7 @@ class Scene:
     is_test: Bools | None = None
     wrong: Bools | None = None
     display: Display = Display()
+    highlight: Area | None = None
 
     @property
     def has_marks(self) -> bool:
@@ -163,7 +166,8 @@ class Chart:
     With `log_y`, layers and bounds still hold plain values. `keys` are legend entries beyond
     those of labelled layers. With `decades_x`, each x is the base-ten logarithm of the value that
     the axis shows. With `shares_y`, only heights from 0 to 1 are numbered. An axis with `bands`
-    shows their names in place of numbers, and `x_ticks` (place, text) do the same across.
+    shows their names in place of numbers, and `x_ticks` (place, text) do the same across. With
+    `layers_for`, which gives the layers for any bounds, the view grows to fill a figure's cell.
     """
 
     layers: tuple[Layer, ...]
@@ -181,6 +185,7 @@ class Chart:
     shares_y: bool = False
     bands: AxisBands = (None, None)
     colour_scale: ColourScale | None = None
+    layers_for: Callable[[Bounds], tuple[Layer, ...]] | None = None
 
     @property
     def named_bands(self) -> AxisBands:

@@ -59,6 +59,8 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
     keys += hatch_keys(scene)
     if scene.has_marks and model is not None and (own := model.settings.family.find("marks.keys")):
         keys += own(scene)
+    if scene.highlight is not None:
+        keys.append(Key(scene.highlight.label, scene.highlight.colour, "area"))
     return tuple(keys)
 
 

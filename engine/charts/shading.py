@@ -25,7 +25,19 @@ def with_shading_keys(charts: Sequence[Chart]) -> list[Chart]:
     """Panels whose classes differ get a key that names none, so that they can share it."""
     scenes = {chart: scene for chart in charts if (scene := _scene_of(chart))}
     names_classes = len({s.model.trained_classes for s in scenes.values() if s.model}) == 1
-    return [_keyed(c, scenes[c], names_classes) if c in scenes else c for c in charts]
+    keyed = [_keyed(c, scenes[c], names_classes) if c in scenes else c for c in charts]
+    return _pooled(keyed) if all(chart.layers_for for chart in charts) else keyed
+
+
+def _pooled(charts: Sequence[Chart]) -> list[Chart]:
+    """Plots that are to fill the page share their keys, and scales that differ only in name."""
+    keys = tuple(dict.fromkeys(key for chart in charts for key in chart.keys))
+    scales = [c.colour_scale for c in charts if c.colour_scale and c.colour_scale.stripes]
+    if len({scale.stripes for scale in scales}) == 1:
+        label = ", or ".join(dict.fromkeys(scale.label for scale in scales))
+        label += ", if the model has one" * (len(scales) < len(charts))
+        charts = [replace(c, colour_scale=replace(scales[0], label=label)) for c in charts]
+    return [replace(chart, keys=keys) for chart in charts]
 
 
 def _scene_of(chart: Chart) -> Scene | None:

@@ -20,6 +20,7 @@ from typing import Any, NoReturn, TypeVar
 
 from engine.core.errors import InputError
 from engine.core.jobs import CHILD_OPTION, checkpoint
+from engine.core.stopwatch import untimed
 
 T = TypeVar("T")
 
@@ -53,7 +54,8 @@ class Children:
     def call(self, function: Callable[..., T], *arguments: object) -> T:
         """Return or raise what the function does. It and its arguments must pickle."""
         checkpoint()
-        child = self._take()
+        with untimed():
+            child = self._take()
         try:
             result: T = child.call(function, arguments, self._patience)
             return result
@@ -107,7 +109,8 @@ class _Child:
     def call(
         self, function: Callable[..., object], arguments: tuple[object, ...], patience: float
     ) -> Any:
-        self._await(self._ready)
+        with untimed():
+            self._await(self._ready)
         reply = self.last_reply = self._send(function, arguments)
         try:
             return self._await(reply)

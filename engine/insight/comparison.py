@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.charts.chart import Area, Layer
+from engine.charts.chart import Area
+from engine.charts.look import REGION_OPACITY
 from engine.core.arrays import Bools, Floats
 from engine.core.limits import MOST_MODELS
+from engine.core.polygons import with_gaps
 from engine.features.plane import Bounds, Plane
-from engine.insight.bars import joined
 from engine.insight.sheet import percent
 from engine.model.model import Model
 from engine.pipeline.evaluation import FEW_FOLDS, CrossValidation
@@ -35,6 +36,16 @@ def distinct(models: Sequence[Settings]) -> list[Settings]:
     """The first few different models."""
     kinds = [effective(model) for model in models]
     return [model for i, model in enumerate(models) if kinds[i] not in kinds[:i]][:MOST_MODELS]
+
+
+def is_among(model: Settings, models: Sequence[Settings]) -> bool:
+    return effective(model) in map(effective, models)
+
+
+def toggled(pins: Sequence[Settings], model: Settings) -> tuple[Settings, ...]:
+    """The pins without this model if it is one of them, or else with it, if there is room."""
+    others = [pin for pin in pins if not is_among(pin, [model])]
+    return tuple(others if len(others) < len(pins) else distinct([*others, model]))
 
 
 def titles(models: Sequence[Settings]) -> list[tuple[str, str]]:
@@ -96,7 +107,7 @@ class Disagreement:
     """`share` of the view, as sampled on a grid, where not all the models give one class."""
 
     share: float
-    layers: tuple[Layer, ...]
+    area: Area | None
 
 
 def disagreement(models: Sequence[Model], plane: Plane, bounds: Bounds) -> Disagreement:
@@ -110,8 +121,7 @@ def disagreement(models: Sequence[Model], plane: Plane, bounds: Bounds) -> Disag
     differs = differ(*grid.positions())
     rings = [ring.points for ring in trace(grid, differs, differ, lowest=1)]
     if not rings:
-        return Disagreement(0.0, ())
-    # Going back to one point after each ring makes them a single polygon, holes and all.
-    x, y = np.vstack([part for ring in rings for part in (ring, rings[0][:1])]).T
-    layers = Area(x, y, "accent", 0.35, "models disagree"), joined(rings, "accent", 1.0)
-    return Disagreement(float(differs.mean()), layers)
+        return Disagreement(0.0, None)
+    x, y = with_gaps(rings)
+    area = Area(x, y, "accent", REGION_OPACITY, "models disagree")
+    return Disagreement(float(differs.mean()), area)

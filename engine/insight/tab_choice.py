@@ -1,13 +1,28 @@
 """Which inspectors there are for a model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from engine.insight.tabs import BINARIES, COMPARE, POINTS, SCORES, STRATEGIES, TUNE, VARIANCE, WHY
+from engine.insight.tabs import (
+    BINARIES,
+    COMPARE,
+    PER_ALGORITHM,
+    POINTS,
+    RANKING,
+    SCORES,
+    STRATEGIES,
+    TUNE,
+    VARIANCE,
+    WHY,
+)
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
 from engine.settings.tab import Tab
 
-_ALWAYS = WHY, SCORES, TUNE, VARIANCE, COMPARE, POINTS
+# The families import the tabs, which therefore cannot list them.
+_RANKED = [f"{what}_{name.replace('-', '_')}" for what in PER_ALGORITHM for name in FAMILIES]
+_RANKING = replace(RANKING, readings=(*RANKING.readings, *_RANKED))
+_ALWAYS = WHY, SCORES, TUNE, VARIANCE, COMPARE, _RANKING, POINTS
 
 
 def tabs_for(settings: Settings) -> list[Tab]:

@@ -93,6 +93,13 @@ class _Compare(Options, frozen=True):
     ] = ()
     bayes: bool = True
     disagreement: bool = True
+    large: bool = False
+
+
+class RankingOptions(Options, frozen=True):
+    # Without any, all are ranked.
+    algorithms: tuple[str, ...] = ()
+    order: Literal["accuracy", "time"] = "accuracy"
 
 
 class _Variance(Options, frozen=True):
@@ -152,6 +159,7 @@ HAND = Tab(
     ),
 )
 
+PER_ALGORITHM = "accuracy", "spread", "seconds", "rank"
 BINARIES = Tab(
     "binaries",
     "Binary models",
@@ -217,8 +225,15 @@ COMPARE = Tab(
     joined_by=("ranking",),
     page_title="Side by side",
     readings=(
-        *("pinned", "models", "disagreement", "bayes", "bayes_accuracy"),
+        *("pinned", "models", "large", "disagreement", "bayes", "bayes_accuracy"),
         *("train_N", "test_N", "cv_N"),
     ),
+)
+RANKING = Tab(
+    "ranking",
+    "Every algorithm",
+    "All the algorithms, ranked by cross-validated accuracy on these points.",
+    RankingOptions,
+    readings=("ranked", "waiting", "rows", "pinned", "best_accuracy", *PER_ALGORITHM),
 )
 POINTS = Tab("points", "Points", "Exact values and predictions, and new cases to classify.")

@@ -76,6 +76,8 @@ def with_options(state: StepState, given: Mapping[str, Any]) -> StepState:
     if "pins" in changes:
         # A pinned model stays as it is when the settings change later.
         changes["pins"] = tuple(state.settings.changed(pin).as_dict() for pin in changes["pins"])
+    for name in changes.get("algorithms", ()):
+        Settings(algorithm=name)
     options = kind(**state.options[key]).changed(changes) if state.options else kind(**changes)
     return replace(state, options={key: msgspec.structs.asdict(options)} if key else {})
 

@@ -46,6 +46,18 @@ def training_log_likelihood(fit: Fit) -> float | None:
     return sum(log_likelihood(labels[p], fit.model.predict(points[p]).per_class) for p in parts)
 
 
+def are_small(count: int, tested: int) -> bool:
+    """Whether so many folds differ mostly by their smallness: one point's error is 0% or 100%."""
+    return count > FEW_FOLDS or count == tested
+
+
+def fold_spread(by_fold: Floats, share: float, tested: int) -> float:
+    """The folds' standard deviation or, if they `are_small`, the standard error of `share`."""
+    if are_small(len(by_fold), tested):
+        return float(np.sqrt(share * (1 - share) / tested))
+    return float(by_fold.std(ddof=1))
+
+
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
     """`predicted` has an entry per training row: −1 for a point that could not be left out."""

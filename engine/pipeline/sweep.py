@@ -13,7 +13,7 @@ from engine.core.errors import InputError
 from engine.core.wording import without_flags
 from engine.data.dataset import Dataset
 from engine.data.splits import check_refits, folds, held_out
-from engine.pipeline.evaluation import FEW_FOLDS, NO_FOLDS
+from engine.pipeline.evaluation import FEW_FOLDS, NO_FOLDS, are_small, fold_spread
 from engine.pipeline.training import Fit, train
 from engine.settings.setting import Setting
 
@@ -66,8 +66,7 @@ class Sweep:
 
     @property
     def has_small_folds(self) -> bool:
-        """Their errors differ mostly by their smallness: one point's is 0% or 100%."""
-        return len(self.sizes) > FEW_FOLDS or self.sizes.max() == 1
+        return are_small(len(self.sizes), int(self.sizes.sum()))
 
     def tasks(self, numbers: Sequence[float], others: Sequence[Value]) -> list[Task]:
         """The work for these values. The `others` come first, and each by itself."""
@@ -124,7 +123,6 @@ class Sweep:
         if value not in self._errors and mistakes is not None and not np.isnan(mistakes).any():
             tested, by_fold = self.sizes.sum(), self.by_fold(value)
             crossed = float(mistakes[:-1].sum() / tested)
-            standard_error = np.sqrt(crossed * (1 - crossed) / tested)
-            spread = standard_error if self.has_small_folds else by_fold.std(ddof=1)
+            spread = fold_spread(by_fold, crossed, tested)
             self._errors[value] = Errors(mistakes[-1] / len(self.data), crossed, spread)
         return self._errors.get(value)

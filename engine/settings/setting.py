@@ -114,4 +114,6 @@ class Setting(Generic[T]):
         """The value with what it is, in a word or three."""
         if self.kind is bool:
             return f"{self.label} {'on' if value else 'off'}"
+        if self.word and value == self.word[0]:
+            return self.titled(value) or f"{self.label}: {self.word[1].lower()}"
         return self.titled(value) or self.choices.get(str(value)) or f"{self.label} {value}"

@@ -153,10 +153,7 @@ class Canvas(CanvasDisplay):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         gesture, to = self._gesture, event.position()
-        if gesture and (gesture.has_moved or QLineF(gesture.start, to).length() > gesture.slip):
-            gesture.has_moved = True
-            gesture.move(to)
-            gesture.at = to
+        if gesture and gesture.follow(to):
             if self.tool.selects:
                 self.refresh()
         elif gesture is None:

@@ -86,6 +86,7 @@ class CanvasDisplay(PlotView):
             outcome = current() if annotation.model is None else current().showing(annotation.model)
             marks = view.display.marks and not annotation.hides_marks
             scene = outcome.scene(replace(view.display, marks=marks))
+            scene = replace(scene, highlight=annotation.highlight)
             shown = bounds if view.bounds else view_around(scene, outcome.settings).bounds
             shown, layers = shown or bounds, annotation.layers
             if annotation.focus is not None:

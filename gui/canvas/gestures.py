@@ -1,7 +1,7 @@
 """What happens between a press and a release. A gesture is its own key for merging undo steps."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPolygonF
 
 from engine.core.arrays import Floats, Ints
@@ -35,6 +35,14 @@ class Gesture:
 
     def begin(self) -> None:
         """The button went down."""
+
+    def follow(self, to: QPointF) -> bool:
+        """Move with the mouse, unless it is still within the slip."""
+        if self.has_moved or QLineF(self.start, to).length() > self.slip:
+            self.has_moved = True
+            self.move(to)
+            self.at = to
+        return self.has_moved
 
     def move(self, to: QPointF) -> None:
         """The mouse moved from `at`."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QPushButton
 
 from engine.charts.chart import Chart, Key, Layer, Scene
-from engine.charts.scene import scene_chart
+from engine.charts.scene import model_layers, scene_frame
 from engine.core.limits import MOST_MODELS
+from engine.core.wording import without_flags
 from engine.features.plane import Bounds
 from engine.insight.bayes import Bayes, bayes_for
 from engine.insight.comparison import (
@@ -22,6 +22,7 @@ from engine.insight.comparison import (
     effective,
     outcomes_for,
     titles,
+    toggled,
     with_shared_settings,
 )
 from engine.insight.sheet import percent
@@ -30,55 +31,21 @@ from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.settings.settings import Settings
 from gui.core import theme
-from gui.core.worker import Worker
 from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
-from gui.plot.chart_view import ChartView
+from gui.inspectors.model_grid import Legend, ModelGrid
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
-from gui.widgets.controls import check_box, column, described, row
-from gui.widgets.layouts import flow, tiles
-from gui.widgets.text import bold_font, label, tip
+from gui.widgets.controls import check_box, column, described, icon_button
+from gui.widgets.layouts import flow
+from gui.widgets.text import label
 
-_HINT = "Pin this model, then change the algorithm or a setting to see the two side by side."
 _BAYES_NAME = "Bayes boundary"
-_BAYES = (
-    "The best boundary there is. It is known for generated Gaussian data, until that is edited."
+_BAYES = "The best boundary there is. It is known for generated data, until that is edited."
+_LARGE = (
+    "Give the plots the room of the canvas. You can add, drag and delete points in any of them."
 )
 # A text says why there is no result.
 _Folds = dict[Fit, CrossValidation | str]
-
-
-class ModelPanel(QWidget):
-    def __init__(self, worker: Worker) -> None:
-        super().__init__()
-        self.title, self.scores = label(wrap=True), label(wrap=True)
-        self.scores.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self.details, self.full_title = label(wrap=True), ""
-        self.title.setFont(bold_font())
-        self.use, self.pin = QToolButton(autoRaise=True), QToolButton(autoRaise=True)
-        self.use.setIcon(theme.icon("arrow-up-bold-box-outline"))
-        described(self.use, "Use this model", "Make this the canvas's model.")
-        self.view = ChartView(worker, "Regions", navigable=True)
-        self.view.setToolTip("Drag or scroll to move all the views")
-        top = row((column(self.title, self.details, spacing=0), 1), self.use, self.pin, spacing=0)
-        self.setLayout(column(top, (self.view, 1), self.scores, spacing=0))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def name(self, algorithm: str, details: str, is_pinned: bool, is_current: bool) -> None:
-        self.full_title = title = ", ".join(filter(None, (algorithm, details)))
-        self.title.setText(algorithm)
-        self.details.setText(", ".join(filter(None, (details, "not pinned" * (not is_pinned)))))
-        for line in (self.title, self.details):
-            line.setToolTip(tip(title))
-        self.view.setAccessibleName(f"Regions of {title}")
-        self.use.setVisible(not is_current)
-        if (action := "Unpin" if is_pinned else "Pin") != self.pin.accessibleName():
-            self.pin.setIcon(theme.icon("close" if is_pinned else "pin-outline"))
-            described(self.pin, action, f"{action} this model.")
-
-    def score(self, text: str, help: str) -> None:
-        self.scores.setText(text)
-        self.scores.setToolTip(tip(help))
 
 
 class _Result(NamedTuple):
@@ -91,17 +58,15 @@ class _Result(NamedTuple):
 
 class _Overlay(NamedTuple):
     disagreement: Disagreement | None = None
-    on_canvas: tuple[Layer, ...] = ()
+    on_canvas: Annotation = Annotation()
     on_panels: tuple[Layer, ...] = ()
 
 
 class Compare(LinkedInspector[_Result]):
     """The current model is shown after the pinned ones, while there is room.
 
-    Options: `pins` (a list of changes to the current settings, one mapping per model), and the
-    switches `bayes` and `disagreement`. Readings: `pinned`, `models`, `disagreement` (a share of
-    the view), `bayes` (1 while drawn), `bayes_accuracy`, and the accuracies `train_0`, `test_0`
-    and `cv_0` of the first panel, and so on.
+    As large plots, they take the room of the canvas too. docs/lessons.md lists the options and
+    the readings.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -113,27 +78,26 @@ class Compare(LinkedInspector[_Result]):
         help = "Shade the canvas where the models differ."
         self.differences = check_box("Disagreement", self._retrace.ask, help, checked=True)
         self.bayes = check_box(_BAYES_NAME, self._retrace.ask, _BAYES, checked=True)
-        self.refit = described(
-            QToolButton(autoRaise=True), "Fit views", "Fit the views to the data."
-        )
-        self.refit.setIcon(theme.icon("fit-to-screen-outline"))
-        self.summary, self.hint = label(wrap=True), label(_HINT, wrap=True, faint=True)
-        self.hint.setMargin(24)
-        self.panels = [ModelPanel(workspace.worker) for _ in range(MOST_MODELS)]
-        controls = flow(self.pin, self.differences, self.bayes, (self.summary, 1), self.refit)
-        panels = tiles(*((panel, 1) for panel in self.panels), (self.hint, 1))
-        lay_out(self.body, column(controls, (panels, 1)))
+        self.large = QPushButton(theme.icon("view-grid-outline"), "Large plots")
+        self.large.setCheckable(True)
+        described(self.large, "Large plots", _LARGE).toggled.connect(self._resize_plots)
+        self.refit = icon_button("fit-to-screen-outline", "Fit views", lambda: self._look_at(None))
+        self.summary, self.legend = label(wrap=True), Legend()
+        self.caption = label(wrap=True, faint=True)
+        self.grid = ModelGrid(workspace, self._use, self._toggle)
+        self.panels = self.grid.panels
+        switches = self.large, self.differences, self.bayes
+        controls = flow(self.pin, *switches, (self.summary, 1), self.refit)
+        lay_out(self.body, column(controls, self.legend, (self.grid, 1), self.caption))
         self._bounds: Bounds | None = None
         self._folds: _Folds = {}
         # A panel keeps its picture for as long as it is given the very same scene.
         self._scenes: dict[Outcome, Scene] = {}
         self._overlay = _Overlay()
-        for index, panel in enumerate(self.panels):
+        for panel in self.panels:
             panel.view.navigated.connect(self._look_at)
-            panel.pin.clicked.connect(partial(self._toggle, index))
-            panel.use.clicked.connect(partial(self._use, index))
+            panel.view.target_changed.connect(self._retrace.ask)
         self.pin.clicked.connect(lambda: self._set_pins([*self.pins, workspace.document.settings]))
-        self.refit.clicked.connect(lambda: self._look_at(None))
         workspace.document.view_changed.connect(self._zoom_along)
         workspace.document.pins_changed.connect(self.recompute)
         self.follow_canvas(self._retrace)
@@ -160,10 +124,7 @@ class Compare(LinkedInspector[_Result]):
         named = titles([outcome.settings_in_use for outcome in result.outcomes])
         for panel, model, title in zip(self.panels, models, named, strict=False):
             panel.name(*title, effective(model) in pinned, effective(model) == current)
-        for index, panel in enumerate(self.panels):
-            panel.setVisible(index < len(models))
         self._scenes = {o: s for o, s in self._scenes.items() if o in result.outcomes}
-        self.hint.setVisible(len(models) == 1)
         self.pin.setEnabled(current not in pinned and len(pinned) < MOST_MODELS)
         self.differences.setEnabled(len(models) > 1)
         self.bayes.setEnabled(result.bayes is not None)
@@ -181,8 +142,7 @@ class Compare(LinkedInspector[_Result]):
     def _toggle(self, index: int) -> None:
         if self.result is not None and index < len(self.result.outcomes):
             model = self.result.outcomes[index].settings
-            others = [pin for pin in self.pins if effective(pin) != effective(model)]
-            self._set_pins(others if len(others) < len(self.pins) else [*others, model])
+            self._set_pins(toggled(self.pins, model))
 
     def _use(self, index: int) -> None:
         if self.result is not None:
@@ -208,32 +168,64 @@ class Compare(LinkedInspector[_Result]):
 
     def _chart(self, result: _Result, outcome: Outcome) -> Chart:
         view = self.workspace.document.view
-        # Rings would bury the points of so small a picture.
-        scene = self._scenes.get(outcome) or outcome.scene(replace(view.display, rings=False))
-        self._scenes[outcome] = scene
-        bounds = self._bounds or result.bounds
-        return scene_chart(scene, bounds, view.equal_axes, self._overlay.on_panels)
+        # Rings would bury the points of a small picture.
+        display = replace(view.display, rings=view.display.rings and self.large.isChecked())
+        scene = self._scenes[outcome] = self._scenes.get(outcome) or outcome.scene(display)
+        return scene_frame(scene, self._bounds or result.bounds, view.equal_axes)
+
+    def _keys(self, charts: Sequence[Chart]) -> tuple[Key, ...]:
+        bayes = [Key(_BAYES_NAME, "ink", "dashed")] * len(self._overlay.on_panels)
+        return tuple(dict.fromkeys([*(key for chart in charts for key in chart.keys), *bayes]))
 
     def _draw(self) -> None:
-        if self.result is None:
+        if (result := self.result) is None:
             return
-        for panel, outcome in zip(self.panels, self.result.outcomes, strict=False):
-            chart, caption = self._chart(self.result, outcome), str(outcome.refusal or "")
-            panel.view.show_chart(replace(chart, show_axes=False, keys=(), caption=caption))
+        is_large, outcomes = self.large.isChecked(), result.outcomes
+        charts = [self._chart(result, outcome) for outcome in outcomes]
+        for panel, chart, outcome in zip(self.panels, charts, outcomes, strict=False):
+            caption, scene = without_flags(str(outcome.refusal or "")), self._scenes[outcome]
+            layers = scene, *model_layers(scene, panel.seen(chart)), *self._overlay.on_panels
+            bare = replace(chart, show_axes=False, keys=(), caption=caption)
+            panel.view.show_chart(replace(bare, layers=layers))
+        self.legend.keys = self._keys(charts)
+        self.legend.update()
+        self.legend.setVisible(is_large)
+        self.caption.setText(charts[0].caption)
+        self.caption.setVisible(is_large and bool(charts[0].caption))
+        self.differences.setVisible(not is_large)
+        aspect = result.bounds.width / result.bounds.height if charts[0].equal_axes else 1.0
+        self.workspace.overlays.canvas_wanted.emit(not is_large)
+        if not self.workspace.document.in_gesture:
+            self.grid.show_panels(len(charts), aspect, is_large)
+
+    def _resize_plots(self) -> None:
+        self.large.setText("Back to the canvas" if self.large.isChecked() else "Large plots")
+        self._scenes = {}
+        self._draw()
+        self._retrace.ask()
+
+    def _refuse(self, error: Exception) -> None:
+        """Without plots, or when hidden, it gives the canvas back."""
+        if self.result is not None:
+            self.workspace.overlays.canvas_wanted.emit(True)
+        super()._refuse(error)
 
     def _trace(self, result: _Result) -> None:
-        canvas, panels = canvas_bounds(self.workspace), self.panels[0].view.mapping.bounds
+        is_large, panels = self.large.isChecked(), self.panels[0].view.mapping.bounds
+        seen = panels if is_large else canvas_bounds(self.workspace)
         models = [outcome.model for outcome in result.outcomes if outcome.model is not None]
         bayes = result.bayes if self.bayes.isChecked() else None
-        shaded = self.differences.isChecked()
+        shaded = self.differences.isChecked() and not is_large
 
         def trace() -> _Overlay:
-            found = disagreement(models, result.current.plane, canvas) if models[1:] else None
-            layers = found.layers if found and shaded else ()
+            found = disagreement(models, result.current.plane, seen) if models[1:] else None
+            area = found.area if found and shaded else None
+            on_canvas = Annotation(data=result.current.data, highlight=area)
             if bayes is None:
-                return _Overlay(found, layers)
-            line = replace(bayes.boundary(canvas, 2.0), label=_BAYES_NAME)
-            return _Overlay(found, (*layers, line), (bayes.boundary(panels, 1.3),))
+                return _Overlay(found, on_canvas)
+            line = replace(bayes.boundary(seen, 2.0), label=_BAYES_NAME)
+            small = replace(line, label="") if is_large else bayes.boundary(panels, 1.3)
+            return _Overlay(found, replace(on_canvas, layers=(line,)), (small,))
 
         self.ask(self._tracing, trace, self._show_overlay)
 
@@ -245,8 +237,7 @@ class Compare(LinkedInspector[_Result]):
         if self.result.bayes is not None:
             parts.append(f"Bayes: {percent(self.result.bayes.accuracy)} right.")
         self.summary.setText(" ".join(parts))
-        self.summary.setToolTip(tip(" ".join(parts)))
-        self.annotate(Annotation(overlay.on_canvas))
+        self.annotate(overlay.on_canvas)
         self._draw()
 
     def drop_stale(self) -> None:
@@ -275,7 +266,7 @@ class Compare(LinkedInspector[_Result]):
             scores = {name: percent(s) for name, s in self._scores(self.result, index).items()}
             if outcome.fit is not None:
                 scores.setdefault("cv", "–" if outcome.fit in folds else "…")
-            parts = [f"{name.replace('cv', 'CV')} {text}" for name, text in scores.items()]
+            parts = [f"{name.replace('cv', 'CV')}\xa0{text}" for name, text in scores.items()]
             help = "Accuracy: " + ", ".join(parts)
             if outcome.fit and (crossed := folds.get(outcome.fit)):
                 help += "\n" + (crossed if isinstance(crossed, str) else by_fold(crossed))
@@ -283,26 +274,43 @@ class Compare(LinkedInspector[_Result]):
 
     def charts(self) -> Sequence[Chart]:
         assert self.result is not None
-        charts, bayes = [], (Key(_BAYES_NAME, "ink", "dashed"),) * len(self._overlay.on_panels)
-        for panel, outcome in zip(self.panels, self.result.outcomes, strict=False):
-            chart = self._chart(self.result, outcome)
-            names = panel.full_title, panel.scores.text()
-            charts.append(replace(chart, title=names[0], caption=names[1], keys=chart.keys + bayes))
-        return charts
+        result, panels = self.result, zip(self.panels, self.result.outcomes, strict=False)
+        bayes = result.bayes if self._overlay.on_panels else None
+        keys = self._keys([self._chart(result, outcome) for outcome in result.outcomes])
+
+        def layers_for(scene: Scene, bounds: Bounds) -> tuple[Layer, ...]:
+            best = [bayes.boundary(bounds, 1.3)] if bayes else []
+            return scene, *model_layers(scene, bounds), *best
+
+        return [
+            replace(
+                self._chart(result, outcome),
+                layers=panel.view.chart.layers,
+                layers_for=partial(layers_for, self._scenes[outcome]),
+                title=panel.full_title,
+                caption=panel.scores.text(),
+                keys=keys,
+            )
+            for panel, outcome in panels
+        ]
+
+    @property
+    def _switches(self) -> dict[str, QAbstractButton]:
+        return {"bayes": self.bayes, "disagreement": self.differences, "large": self.large}
 
     def configure(self, **options: object) -> None:
-        for name, box in (("bayes", self.bayes), ("disagreement", self.differences)):
+        for name, box in self._switches.items():
             box.setChecked(bool(options.get(name, box.isChecked())))
         if isinstance(pins := options.get("pins"), list | tuple):
             settings = self.workspace.document.settings
             self._set_pins([settings.changed(pin) for pin in pins if isinstance(pin, Mapping)])
 
     def chosen_options(self) -> dict[str, object]:
-        on = {"bayes": self.bayes.isChecked(), "disagreement": self.differences.isChecked()}
+        on = {name: box.isChecked() for name, box in self._switches.items()}
         return {"pins": tuple(pin.as_dict() for pin in self.pins), **on}
 
     def readings(self) -> dict[str, float]:
-        found: dict[str, float] = {"pinned": len(self.pins)}
+        found: dict[str, float] = {"pinned": len(self.pins), "large": self.large.isChecked()}
         if (result := self.result) is not None:
             found |= {"models": len(result.outcomes), "bayes": bool(self._overlay.on_panels)}
             for index in range(len(result.outcomes)):

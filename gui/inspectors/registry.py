@@ -17,6 +17,7 @@ _WIDGETS = {
     "why": "gui.inspectors.why:Why",
     "scores": "gui.inspectors.scores:ScoresInspector",
     "compare": "gui.inspectors.compare:Compare",
+    "ranking": "gui.inspectors.ranking:RankingTab",
     "points": "gui.inspectors.points:PointsTab",
 }
 

@@ -21,11 +21,18 @@ class Toast(QLabel):
         self.hide()
         over.installEventFilter(self)
 
+    def move_over(self, over: QWidget) -> None:
+        if over is not self._over:
+            self._over = over
+            self.setParent(over)
+            over.installEventFilter(self)
+
     def say(self, text: str) -> None:
         self.setFont(self._over.font())
         self.setText(text)
         self._place()
         self.show()
+        self.raise_()
         self._reading_time.start(2500 + 55 * len(text))
         announce(self, text)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QPainter
 
 from engine.charts.chart import Key
-from engine.charts.look import KEY_SIZES, Look
+from engine.charts.look import KEY_SIZES, REGION_OPACITY, Look
 from engine.data.styles import MARKERS
 from gui.core.theme import translucent
 from gui.plot.layers import pen
@@ -116,7 +116,7 @@ def _draw_symbol(painter: QPainter, key: Key, centre: QPointF, radius: float, lo
         painter.setPen(pen(key.colour, 1.7, key.symbol == "dashed", look))
         painter.drawLine(QLineF(box.left() - 2, centre.y(), box.right() + 2, centre.y()))
     elif key.symbol == "area":
-        painter.fillRect(box, translucent(colour, 0.5))
+        painter.fillRect(box, translucent(colour, REGION_OPACITY))
     elif key.symbol in _HATCHES:
         painter.setPen(pen("faint", 1, False, look))
         painter.setBrush(QBrush(colour, _HATCHES[key.symbol]))

@@ -15,6 +15,7 @@ from engine.regions.viewport import Viewport
 from gui.core import theme
 from gui.plot.boundaries import boundary_ink
 from gui.plot.fill import fill_regions
+from gui.plot.highlight import draw_highlight
 from gui.plot.mapping import Mapping
 from gui.plot.markers import Marks, draw_marks, radius_in
 
@@ -95,6 +96,8 @@ def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -
         image = fill_regions(regions, scene.model, scene.display, look, hatch_ratio)
         if not exact:
             image = image.scaled(viewport.width, viewport.height)
+    if scene.highlight is not None:
+        draw_highlight(image, scene.highlight, viewport.bounds, look, target.ratio)
     checkpoint()
     pixels = np.frombuffer(image.bits(), np.uint32).reshape(viewport.height, viewport.width)
     _draw_band_edges(pixels, scene.plane.bands, target)

@@ -117,6 +117,11 @@ class Placement(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
+        self.handle.setHidden(self._canvas.isHidden())
+        if self._canvas.isHidden():
+            self._inspectors.setGeometry(self.rect())
+            self._inspectors.leave_free(0)
+            return
         points, area = self._points_in_view(), self._inspectors
         beside = self.is_beside and not area.is_folded
         size, gap = self._canvas_size(beside), _HANDLE * (not area.is_folded)
@@ -147,7 +152,7 @@ class Placement(QWidget):
         self._choose_and_arrange()
 
     def event(self, event: QEvent) -> bool:
-        # The titles ask for this when the size of their text changes.
+        # The titles ask for this when the size of their text changes, as does a canvas that hides.
         if event.type() == QEvent.Type.LayoutRequest:
             self._arrange()
         return super().event(event)

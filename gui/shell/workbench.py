@@ -110,7 +110,12 @@ class Workbench(QMainWindow):
         self.workspace.overlays.probe_changed.connect(self._explain_probe)
         document.rows_pointed_out.connect(lambda: self._open_points(cases=False))
         self.workspace.cases.arrived.connect(lambda: self._open_points(cases=True))
+        self.workspace.overlays.canvas_wanted.connect(self._show_canvas)
         self.inspectors.export_asked.connect(self._export_inspector)
+
+    def _show_canvas(self, shown: bool) -> None:
+        self.canvas.setVisible(shown)
+        self.toast.move_over(self.canvas if shown else self.inspectors)
 
     def _open_points(self, cases: bool) -> None:
         from gui.inspectors.points import PointsTab
@@ -173,18 +178,29 @@ class Workbench(QMainWindow):
         return FigureExporter(self.workspace.document, self.workspace.worker, self)
 
     def export_figure(self) -> None:
-        self.figures.export(self.canvas.figure())
+        if self.canvas.isHidden():
+            self._export_inspector()
+        else:
+            self.figures.export(self.canvas.figure())
 
     def copy_figure(self) -> None:
-        self.figures.copy(self.canvas.figure())
+        if self.canvas.isHidden():
+            self._export_inspector(copy=True)
+        else:
+            self.figures.copy(self.canvas.figure())
 
-    def _export_inspector(self) -> None:
+    def _export_inspector(self, copy: bool = False) -> None:
         from gui.inspectors.chart_menu import finished_charts
 
         try:
-            self.figures.export_charts(finished_charts(self.inspectors.inspector))
+            charts = finished_charts(self.inspectors.inspector)
         except InputError as error:
             self.toast.say(str(error))
+            return
+        if copy:
+            self.figures.copy(lambda: charts)
+        else:
+            self.figures.export_charts(charts)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         clicked = self.childAt(event.pos())

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.charts.chart import Display, Layer, Scene
+from engine.charts.chart import Area, Display, Layer, Scene
 from engine.charts.look import MOST_MARKERS
 from engine.charts.scene import View, model_layers, view_around
 from engine.core.errors import InputError
@@ -35,6 +35,7 @@ class FrameRequest:
     display: Display
     target: RenderTarget | None
     code_revision: int = 0
+    highlight: Area | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +153,7 @@ class FrameMaker:
 
 def _scene(outcome: Outcome, request: FrameRequest) -> Scene:
     shown = outcome if request.stand_in is None else outcome.showing(request.stand_in)
-    return shown.scene(request.display)
+    return replace(shown.scene(request.display), highlight=request.highlight)
 
 
 def _frame(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.charts.chart import Layer, Line
+from engine.charts.chart import Area, Layer, Line
 from engine.core.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding
@@ -31,6 +31,7 @@ class Annotation:
     all but those rows fade. Both lapse as soon as the document's data is no longer `data`,
     but for a model that `outlasts_edits` of the points. What `follows_mouse`
     is left out of figures. With `hides_marks`, the layers take the place of the model's own marks.
+    A `highlight` goes under the points, as in a `Scene`.
     """
 
     layers: tuple[Layer, ...] = ()
@@ -42,6 +43,7 @@ class Annotation:
     follows_mouse: bool = False
     hides_marks: bool = False
     outlasts_edits: bool = False
+    highlight: Area | None = None
 
     def holds_for(self, data: Dataset) -> bool:
         if self.data is None or self.data is data:
@@ -59,6 +61,7 @@ class Overlays(QObject):
     annotation_changed = Signal()
     hover_changed = Signal()
     probe_changed = Signal()
+    canvas_wanted = Signal(bool)  # if not, the open inspector takes its room
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

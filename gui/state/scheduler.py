@@ -72,6 +72,7 @@ class FrameScheduler(QObject):
             document.view.display,
             self._target if document.view.bounds else None,
             revision(document.settings.code),
+            annotation.highlight if annotation.data is document.data else None,
         )
         if request == self._request:
             return
@@ -89,7 +90,7 @@ class FrameScheduler(QObject):
         last = self._request
         if last is None or last.target is None or request.target is None:
             return False
-        return replace(last, target=request.target) == request
+        return replace(last, target=request.target, highlight=request.highlight) == request
 
     def _show(self, request: FrameRequest, interruptions: int, frame: Frame) -> None:
         if request is self._request:

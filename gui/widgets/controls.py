@@ -86,7 +86,7 @@ class WheelPassedOn(_Filter):
         return is_wheel
 
 
-class _IconButton(QToolButton):
+class IconButton(QToolButton):
     """Its icon grows with the text."""
 
     def event(self, event: QEvent) -> bool:
@@ -102,7 +102,7 @@ def _wired(button: _Button, name: str, action: _Action, help: str) -> _Button:
 
 
 def icon_button(icon: str, name: str, action: _Action) -> QToolButton:
-    button = _wired(_IconButton(autoRaise=True), name, action, "")
+    button = _wired(IconButton(autoRaise=True), name, action, "")
     button.setIcon(theme.icon(icon))
     return button
 

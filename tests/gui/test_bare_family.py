@@ -52,7 +52,9 @@ def test_it_gets_regions_inspectors_and_figures(window, settle, tmp_path, strate
         settle()
         export_figure(inspector.charts(), tmp_path / f"{tab.key}.svg")
         assert not {"probability", "log_loss"} & inspector.readings().keys()
-    assert inspector.readings()["cv_1"] > 0.4
+        if tab.key == "compare":
+            assert inspector.readings()["cv_1"] > 0.4
+    assert inspector.readings()["accuracy"] > 0.4
     export_figure(window.canvas.figure()(), tmp_path / "canvas.svg")
     assert "Nearest mean" in (tmp_path / "compare.svg").read_text("utf-8")
 

@@ -22,11 +22,7 @@ def draw_layer(layer: Layer, plot: PlotArea) -> None:
             many = len(layer.x) > MAX_VECTOR_POINTS
             pen.dots(layer.x, layer.y, layer.colour, layer.marker, layer.radius, layer.hollow, many)
         case Area():
-            corners = np.column_stack([layer.x, layer.y])
-            pieces = np.split(corners, np.flatnonzero(np.isnan(layer.x)))
-            rings = [piece[np.isfinite(piece).all(1)] for piece in pieces]
-            if closed := [np.vstack([ring, ring[:1]]) for ring in rings if len(ring)]:
-                pen.fill(polygon(closed), layer.colour, layer.opacity)
+            pen.area(layer.x, layer.y, layer.colour, layer.opacity)
         case Guide():
             at, span = np.full(2, layer.position), np.array(plot.bounds)
             x, y = (at, span[2:]) if layer.axis == "x" else (span[:2], at)

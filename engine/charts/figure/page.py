@@ -140,6 +140,8 @@ def _grid_shape(charts: Sequence[Chart], width: float, height: float) -> tuple[i
     view = view_of(charts[0])
     aspect = view.width / view.height if charts[0].equal_axes else 4 / 3
     shapes = [(n, math.ceil(len(charts) / n)) for n in range(1, len(charts) + 1)]
+    if all(chart.layers_for for chart in charts):
+        shapes = [shape for shape in shapes if math.prod(shape) == len(charts)]
     return max(shapes, key=lambda s: (min(width / s[0] / aspect, height / s[1]), -s[0] * s[1]))
 
 
@@ -198,4 +200,4 @@ def _in_common(charts: Sequence[Chart]) -> Chart:
         if len({getattr(chart, name) for chart in charts}) == 1:
             words[name] = getattr(first, name)
     keys = first.legend if len({chart.legend for chart in charts}) == 1 else ()
-    return Chart((), keys=keys, show_axes=False, **words)
+    return Chart((), keys=keys, show_axes=False, layers_for=first.layers_for, **words)

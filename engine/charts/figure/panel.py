@@ -76,6 +76,7 @@ class Panel:
         taken: Floats = np.zeros(2)
         if keys:
             aspect = self._view.width / self._view.height if chart.equal_axes else 1.5
+            aspect = room[0] / room[1] if chart.layers_for else aspect
             legend, taken = add_legend(axes, keys, SMALL * size, room, aspect)
         width, height = room - taken
         topmost, title, caption = self._words(width + size, size)
@@ -118,7 +119,8 @@ class Panel:
     def _set_scales(self, width: float, height: float, size: float) -> None:
         axes, chart, view = self._axes, self._chart, self._view
         if chart.equal_axes:
-            view = self._view = chart.bounds or view.widened_to(width / height)
+            kept = None if chart.layers_for else chart.bounds
+            view = self._view = kept or view.widened_to(width / height)
             scale = min(width / view.width, height / view.height)
             width, height = scale * view.width, scale * view.height
         if chart.log_y:
@@ -152,5 +154,6 @@ class Panel:
         in_points = Affine2D().scale(1 / width, 1 / height) + axes.transAxes
         pens = Pen(axes.add_artist, axes.transData), Pen(axes.add_artist, in_points)
         plot = PlotArea(*pens, self._view, width, height, detail, report)
-        for layer in self._chart.layers:
+        layers_for = self._chart.layers_for
+        for layer in layers_for(self._view) if layers_for else self._chart.layers:
             draw_layer(layer, plot)

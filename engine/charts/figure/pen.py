@@ -91,6 +91,13 @@ class Pen:
     def fill(self, shape: Path, colour: str, opacity: float) -> Artist:
         return self.put(_Fill(shape, facecolor=to_rgba(LIGHT.colour(colour), opacity), lw=0))
 
+    def area(self, x: Floats, y: Floats, colour: str, opacity: float) -> None:
+        """A NaN parts one ring from the next."""
+        pieces = np.split(np.column_stack([x, y]), np.flatnonzero(np.isnan(x)))
+        rings = [piece[np.isfinite(piece).all(1)] for piece in pieces]
+        if closed := [np.vstack([ring, ring[:1]]) for ring in rings if len(ring)]:
+            self.fill(polygon(closed), colour, opacity)
+
     def dots(
         self,
         x: Floats,

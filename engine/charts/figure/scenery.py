@@ -30,6 +30,10 @@ def draw_scene(scene: Scene, plot: PlotArea) -> None:
     display, regions = scene.display, []
     if scene.model is not None and (display.regions or display.boundaries or display.hatching):
         regions = _draw_regions(scene, scene.model, plot)
+    if (area := scene.highlight) is not None:
+        plot.pen.area(area.x, area.y, "background", 1.0)
+        plot.pen.area(area.x, area.y, area.colour, area.opacity)
+        plot.pen.line(area.x, area.y, area.colour, 1.0)
     _draw_band_edges(scene, plot)
     plot.report(0.9)
     # Markers cover the boundaries, but a crowd would hide them.

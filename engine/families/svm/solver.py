@@ -18,6 +18,7 @@ from engine.core.arrays import Floats, Ints, gather
 from engine.core.errors import InputError
 from engine.core.jobs import awaited, checkpoint, progress, started
 from engine.core.process import Children
+from engine.core.stopwatch import untimed
 from engine.families.svm.kernels import Kernel
 from engine.model.strategies import Duel, OneVsOne, Strategy
 
@@ -115,7 +116,8 @@ def _stoppably(dual: _Dual, stage: str, done: float | None = None) -> Solution:
     if count**2 * (1 + width / 50) <= _BRIEF_CELLS:
         if not _library().done():
             progress("Loading scikit-learn")
-        awaited(_library())
+        with untimed():
+            awaited(_library())
         progress(stage, done)
         # Each point is in a pair with every other class.
         brief = _BRIEF_VISITS // (max(count, 50) * int(dual.labels.max()))

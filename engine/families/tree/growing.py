@@ -17,6 +17,7 @@ from engine.core.arrays import Floats, Ints, blocks
 from engine.core.errors import InputError
 from engine.core.jobs import awaited, checkpoint, progress, started
 from engine.core.process import Children
+from engine.core.stopwatch import untimed
 from engine.families.tree import CRITERION, MAX_DEPTH, MIN_LEAF
 from engine.families.tree.trees import Trees
 from engine.features.problem import Problem
@@ -80,7 +81,8 @@ def grow(problem: Problem, draws: Callable[[int], Ints], seeds: Sequence[int], t
 @cache
 def _load_library() -> None:
     """The import takes a second, which a cancel need not wait for."""
-    awaited(started(lambda: importlib.import_module(_LIBRARY_CALLS)))
+    with untimed():
+        awaited(started(lambda: importlib.import_module(_LIBRARY_CALLS)))
 
 
 def _on_ranks(*task: Any) -> Trees:

@@ -283,7 +283,7 @@ def test_disagreement_is_the_area_between_the_boundaries():
     left, right = bisector(0), bisector(2.5)
     found = disagreement([left.model, right.model], left.plane, Bounds(-5, 5, -1, 1))
     assert found.share == pytest.approx(0.25, abs=0.01)
-    assert (found.layers[0].x.min(), found.layers[0].x.max()) == pytest.approx((0, 2.5), abs=0.01)
+    assert (np.nanmin(found.area.x), np.nanmax(found.area.x)) == pytest.approx((0, 2.5), abs=0.01)
     assert disagreement([left.model] * 2, left.plane, Bounds(-5, 5, -1, 1)).share == 0
 
 

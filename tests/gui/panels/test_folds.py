@@ -28,4 +28,4 @@ def test_a_long_one_can_be_cancelled_and_a_longer_is_refused(window, settle, qtb
     compare = window.inspectors.open_tab("compare")
     settle()
     qtbot.waitUntil(lambda: "the limit is 8,333 folds" in score.why_not.text())
-    qtbot.waitUntil(lambda: "CV –" in compare.panels[0].scores.text())
+    qtbot.waitUntil(lambda: "CV\xa0–" in compare.panels[0].scores.text())
