@@ -18,6 +18,7 @@ from engine.insight.probe import Probe
 from engine.insight.tab_choice import all_tabs
 from engine.lessons import areas
 from engine.lessons.work import StepState, Value
+from engine.model.strategies import OneVsOne
 from engine.pipeline.evaluation import cross_validation_or_reason, training_log_likelihood
 from engine.pipeline.outcome import Outcome, compute_outcome
 from engine.pipeline.training import Fit
@@ -124,6 +125,15 @@ def _probability(now: Situation, index: int) -> Value:
     return now.probe.prediction.per_class[0, index] if now.probe and has_one else None
 
 
+def _votes(now: Situation, index: int) -> Value:
+    if (probe := now.probe) is None:
+        return None
+    model = probe.fit.model
+    if not isinstance(strategy := model.classifier.strategy, OneVsOne):
+        return None
+    return float(strategy.votes(probe.scores)[model.present == index].sum())
+
+
 def _cv_accuracy(fit: Fit) -> Value:
     crossed = cross_validation_or_reason(fit)
     return None if isinstance(crossed, str) else crossed.accuracy
@@ -196,6 +206,7 @@ _OF_A_CLASS: dict[str, Callable[[Situation, int], Value]] = {
     "regions": lambda now, index: now.pieces[index].regions,
     "islands": lambda now, index: now.pieces[index].islands,
     "probability": _probability,
+    "votes": _votes,
 }
 _ERRORS = {"training_error": "accuracy", "test_error": "test_accuracy", "cv_error": "cv_accuracy"}
 CLASS_MEASURES = tuple(_OF_A_CLASS)
