@@ -11,8 +11,8 @@ from gui.lessons.reading import read_lesson
 from gui.lessons.rehearsal import window_readings
 from tests.gui.lessons.claims import CLAIMS, Moment
 
-# A number of two digits or more, or with a fraction or a percent sign.
-NUMBER = re.compile(r"\d[\d,]*\.\d+%?|\d[\d,]*\d%?|\d%")
+# A number of two digits or more, or with a fraction or a percent sign. Not `{test_0%}`.
+NUMBER = re.compile(r"(?<!_)(?:\d[\d,]*\.\d+%?|\d[\d,]*\d%?|\d%)")
 
 
 def statements(step):
