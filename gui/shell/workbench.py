@@ -166,9 +166,11 @@ class Workbench(QMainWindow):
             self.status.read()
 
     def _explain_probe(self) -> None:
-        """Unless the open tab is already about the probe."""
-        is_placed = self.workspace.overlays.probe is not None and self.workspace.document.in_gesture
-        if is_placed and not self.inspectors.follows_probe:
+        """Unless the open tab is already about the probe, or a lesson's task may need it."""
+        document = self.workspace.document
+        is_placed = self.workspace.overlays.probe is not None and document.in_gesture
+        is_needed = self.inspectors.open_key and document.scope.task_controls is not None
+        if is_placed and not (is_needed or self.inspectors.follows_probe):
             self.inspectors.open_tab("why")
 
     @cached_property

@@ -226,3 +226,11 @@ def test_a_bad_file_is_refused_and_changes_nothing(student, window, tmp_path):
 def test_a_formula_that_cannot_be_shown_is_refused(qapp, latex, cause):
     with pytest.raises(InputError, match=cause):
         check_formula(latex)
+
+
+def test_placing_the_probe_leaves_a_tasks_tab_open(student, window):
+    student.open("solving", ("shows.solvers", 'shows.tabs = ["why"]\nshows.solvers'))
+    student.document.in_gesture = True
+    window.workspace.overlays.set_probe((1.0, 1.0))
+    student.document.in_gesture = False
+    assert student.player.arranger.state().inspector == "surface"
