@@ -20,7 +20,8 @@ from engine.settings.settings import Settings
 from engine.settings.tab import Tab
 
 # The families import the tabs, which therefore cannot list them.
-_RANKED = [f"{what}_{name.replace('-', '_')}" for what in PER_ALGORITHM for name in FAMILIES]
+_BUILT_IN = [name for name, family in FAMILIES.items() if not family.code_setting()]
+_RANKED = [f"{what}_{name.replace('-', '_')}" for what in PER_ALGORITHM for name in _BUILT_IN]
 _RANKING = replace(RANKING, readings=(*RANKING.readings, *_RANKED))
 _ALWAYS = WHY, SCORES, TUNE, VARIANCE, COMPARE, _RANKING, POINTS
 
