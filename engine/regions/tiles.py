@@ -122,11 +122,13 @@ class Raster:
                 lines = values.reshape(rows, 1, columns).repeat(size, 2)
                 grid.reshape(-1, size, grid.shape[1])[:rows, :, : columns * size] = lines
 
-    def paint_pixels(self, tiles: Tiles, labels: Ints) -> None:
+    def paint_pixels(self, tiles: Tiles, labels: Ints, ambiguity: Ints | None = None) -> None:
         """`labels` has a square of the model's own classes for each tile."""
         size = tiles.size
         rows, columns = tiles.corners // size
-        self.labels.reshape(len(self.labels) // size, size, -1, size)[rows, :, columns] = labels
+        for grid, values in ((self.labels, labels), (self.ambiguity, ambiguity)):
+            if values is not None:
+                grid.reshape(len(grid) // size, size, -1, size)[rows, :, columns] = values
 
     def settle(self, tiles: Tiles, decision: Decision, sure: Bools, present: Ints) -> None:
         """Paint the tiles whose decision is `sure` to hold all over."""

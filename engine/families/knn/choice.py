@@ -97,6 +97,6 @@ def _winners_by_k(ballot: Ballot, cutoff: Cutoff | None) -> Ints:
     winners = first_true(leading)
     ranks, queries = np.nonzero(leading.sum(0, dtype=np.uint8) > 1)
     if len(ranks):
-        nearest = ballot.nearest_by_class(slice(None))
-        winners[ranks, queries] = break_tie(leading[:, ranks, queries], nearest[:, queries])
+        nearest = ballot.least_by_class(distances, ballot.labels)
+        winners[ranks, queries] = break_tie(np.where(leading[:, ranks, queries], nearest[:, queries], np.inf))
     return winners

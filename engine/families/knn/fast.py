@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.families.knn.search import Candidates, Index
+from engine.families.knn.search import Candidates, Index, gather, repeat
 from engine.families.knn.voting import TIE, Ballot, kth_distances, vote_scores
-from engine.model.rules import Cutoff, Decision, Rule, Scores, Unit, unambiguous
+from engine.model.rules import Decision, Highest, Rule, Scores, Unit, unambiguous
 from engine.model.strategies import OneVsOne, OneVsRest, Strategy
 
 
@@ -35,11 +35,24 @@ class VotingIndex(Index):
         self.classes, self.weighted, self.rule = classes, weighted, rule
         self._score_count = len(rule.duels) if isinstance(rule, Strategy) else classes
 
-    def ballot(self, distances: Floats, rows: Ints, kth: Floats | None = None) -> Ballot:
-        copies = None if self.copies is None else self.copies[rows]
-        return Ballot(
-            distances, self.labels[rows], copies, self.classes, self.k, self.weighted, kth
-        )
+    def ballot(
+        self,
+        distances: Floats,
+        rows: Ints,
+        kth: Floats | None = None,
+        counted: Floats | None = None,
+    ) -> Ballot:
+        """If there are more queries than columns of `rows`, the columns repeat."""
+        repeats = distances.shape[1] // rows.shape[1]
+        labels = repeat(gather(self.labels, rows), repeats)
+        copies = None if self.copies is None else repeat(self.copies[rows], repeats)
+        return Ballot(distances, labels, copies, self.classes, self.k, self.weighted, kth, counted)
+
+    def unanimous_decisions(self, rule: Rule) -> Decision:
+        """For each class, the decision where all who vote belong to it."""
+        labels = np.arange(self.classes, dtype=np.uint8)
+        ballot = Ballot(np.ones((1, self.classes)), labels[None], None, self.classes, 1, False)
+        return self.decide_ballot(ballot, rule)
 
     def scores_at(self, queries: Floats) -> Scores:
         shape = self._score_count, queries.shape[1]
@@ -48,24 +61,23 @@ class VotingIndex(Index):
             values[:, batch], strength[:, batch], says_yes[:, batch], *_ = self.scores(found)
         return Scores(values, strength, says_yes, TIE, Unit.SHARE)
 
-    def scores(self, found: Candidates) -> Scores:
+    def scores(self, found: Candidates, counted: Floats | None = None) -> Scores:
         if isinstance(self.rule, OneVsOne):
             return self._pair_scores(found, self.rule)
-        return self._ballot_scores(self.ballot(found.distances[0], found.rows[0]))
+        return self.ballot_scores(self.ballot(found.distances[0], found.rows[0], None, counted))
 
-    def decide(self, found: Candidates, rule: Rule) -> Decision:
-        if isinstance(rule, Cutoff):
-            return rule.decide(self.scores(found))
+    def decide(self, found: Candidates, rule: Rule, counted: Floats | None = None) -> Decision:
         if isinstance(self.rule, OneVsOne):
             return self._decide_pairs(found)
-        return self.decide_ballot(self.ballot(found.distances[0], found.rows[0]))
+        ballot = self.ballot(found.distances[0], found.rows[0], None, counted)
+        return self.decide_ballot(ballot, rule)
 
-    def decide_ballot(self, ballot: Ballot) -> Decision:
-        if isinstance(self.rule, OneVsRest):
-            return self.rule.decide(self._ballot_scores(ballot))
-        return unambiguous(ballot.winner)
+    def decide_ballot(self, ballot: Ballot, rule: Rule) -> Decision:
+        if isinstance(rule, Highest):
+            return unambiguous(ballot.winner)
+        return rule.decide(self.ballot_scores(ballot))
 
-    def _ballot_scores(self, ballot: Ballot) -> Scores:
+    def ballot_scores(self, ballot: Ballot) -> Scores:
         native, models = vote_scores(ballot.shares, ballot.winner), self._score_count
         if not isinstance(self.rule, OneVsRest):
             return native

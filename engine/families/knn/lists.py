@@ -1,26 +1,32 @@
 """Lists of training points of unequal lengths, handed out as padded batches of like length."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.core.arrays import Bools, Ints
+from engine.core.arrays import Bools, Floats, Ints
 from engine.core.jobs import checkpoint
+from engine.families.knn.search import repeat
+from engine.families.knn.voting import count
 
-_BATCH = 1 << 16
+_BATCH = 1 << 17
 # Padding a batch out to this many numbers costs less than starting another.
-SMALL_BATCH = 1 << 14
+SMALL_BATCH = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
 class Lists:
-    """A list per group and tile: the `counts` entries of `rows` from `starts` on."""
+    """A list per group and tile: the `counts` entries of `rows` from `starts` on.
+
+    Voters may have been taken off the lists, and `counted` for each class and tile instead.
+    """
 
     rows: Ints
     starts: Ints
     counts: Ints
     padding: int
+    counted: Floats | None = None
 
     @classmethod
     def of(cls, groups: list[Ints], padding: int) -> "Lists":
@@ -29,9 +35,11 @@ class Lists:
         return cls(np.concatenate(groups), counts.cumsum(0) - counts, counts, padding)
 
     def of_tiles(self, tiles: Ints) -> "Lists":
-        return Lists(
-            self.rows, self.starts.take(tiles, 1), self.counts.take(tiles, 1), self.padding
-        )
+        starts, counts = self.starts.take(tiles, 1), self.counts.take(tiles, 1)
+        return replace(self, starts=starts, counts=counts, counted=self.counted_in(tiles))
+
+    def counted_in(self, tiles: Ints, times: int = 1) -> Floats | None:
+        return None if self.counted is None else repeat(self.counted.take(tiles, 1), times)
 
     def padded(self, items: Ints) -> Ints:
         """The lists at these flat places, one per column. The longer side is kept contiguous."""
@@ -56,11 +64,17 @@ class Lists:
 class ShorterLists:
     """Collects what is kept of some lists, batch by batch."""
 
-    def __init__(self, source: Lists) -> None:
-        self._padding, self._parts, self._filled = source.padding, [source.rows[:0]], 0
-        self._starts, self._counts = np.zeros((2, *source.counts.shape), np.intp)
+    def __init__(self, groups: int, tiles: int, padding: int) -> None:
+        self._padding, self._filled = padding, 0
+        self._parts: list[Ints] = [np.zeros(0, np.intp)]
+        self._starts, self._counts = np.zeros((2, groups, tiles), np.intp)
+        self._counted: Floats | None = None
 
-    def add(self, items: Ints, rows: Ints, keep: Bools) -> None:
+    def add(self, items: Ints, rows: Ints, keep: Bools, counted: Floats | None) -> None:
+        if counted is not None:
+            if self._counted is None:
+                self._counted = np.zeros((len(counted), self._counts.size))
+            self._counted[:, items] = counted
         counts = count(keep).astype(np.intp)
         self._parts.append(rows.T.ravel().compress(keep.T.ravel()))
         self._counts.ravel()[items] = counts
@@ -68,13 +82,8 @@ class ShorterLists:
         self._filled += len(self._parts[-1])
 
     def finish(self) -> Lists:
-        return Lists(np.concatenate(self._parts), self._starts, self._counts, self._padding)
-
-
-def count(marks: Bools) -> Ints:
-    """How many are marked in each column. Short columns are quicker to add up as bytes."""
-    counts: Ints = marks.view(np.uint8).sum(0, dtype=np.uint8 if len(marks) < 256 else np.intp)
-    return counts
+        rows = np.concatenate(self._parts)
+        return Lists(rows, self._starts, self._counts, self._padding, self._counted)
 
 
 def batches(lengths: Ints, width: int) -> Iterator[Ints]:
@@ -86,7 +95,7 @@ def batches(lengths: Ints, width: int) -> Iterator[Ints]:
     while end:
         checkpoint()
         longest = int(ordered[end - 1])
-        alike = end - int(ordered.searchsorted(longest - longest // 5))
+        alike = end - int(ordered.searchsorted(longest - longest // 2))
         cost = max(longest, 1) * width
         start = max(0, end - max(1, SMALL_BATCH // cost, min(alike, _BATCH // cost)))
         yield order[start:end]

@@ -1,15 +1,17 @@
 """Regions of k-NN: each tile inherits its parent's candidates and drops those who cannot vote."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, blocks
+from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.families.knn.changes import Changes, changes_between
 from engine.families.knn.fit import Neighbours
+from engine.families.knn.flat import FlatSpace
 from engine.families.knn.lists import SMALL_BATCH, Lists, batches, runs
-from engine.families.knn.pruning import prune
-from engine.families.knn.search import Candidates, norm
+from engine.families.knn.pruning import Pruned, box_bounds, prune, prune_pairs
+from engine.families.knn.search import Candidates, norm, repeat
 from engine.families.knn.space import Space, space_for
 from engine.model.rules import Decision
 from engine.regions.field import Field
@@ -20,6 +22,12 @@ from engine.regions.tiles import Raster, Tiles
 _BUDGET = 1 << 21
 # Lists shorter than this are never worth planting a tree for.
 _CROWD = 4096
+# A larger tile would remember too long a reach, so that every edit redid it.
+_LARGEST_SETTLED = 64
+S=1
+Q=1024
+G=400
+N=1<<16
 
 
 def paint(target: Target, features: Field, previous: Painting | None) -> Painting:
@@ -30,15 +38,16 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
         stale = np.ones(viewport.cells(cell), bool)
         # A vote's shares jump from place to place, so sample them finely where that is cheap.
         step = cell // 2 if _pixel_cost(classifier) <= 25 else cell
-        confidence: Floats = np.empty(viewport.cells(step), np.float32)
+        confidence: Floats = np.ones(viewport.cells(step), np.float32)
         reach = np.empty((classifier.group_count, *stale.shape))
         painting = Painting(target, Raster.blank(viewport), confidence, step, reach)
     else:
         stale = _stale_cells(target, features, changes, previous.memory)
         corners = np.stack(np.divmod(np.flatnonzero(stale), stale.shape[1])) * cell
-        raster = previous.raster.copy()
-        raster.clear(Tiles(viewport, corners, cell))
+        cells, raster = Tiles(viewport, corners, cell), previous.raster.copy()
+        raster.clear(cells)
         confidence, step = previous.confidence.copy(), previous.confidence_step
+        confidence.ravel()[_parts(cells, step).cells(confidence.shape[1])] = 1
         painting = Painting(target, raster, confidence, step, previous.memory.copy())
     if stale.any():
         _Painter(painting, classifier, space_for(classifier.index, features), stale).paint()
@@ -98,41 +107,67 @@ class _Painter:
         self._corner = np.array([[rows[0]], [columns[0]]]) * self._cell
         around = stale[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         self._stale = _pyramid(around, self._cell)
-        # With many features, even a single pixel is quicker to bound than to compute.
-        self._smallest = 1 if len(classifier.features) > 4 * len(space.coordinates) else 2
+        self._flat = FlatSpace.of(space)
+        self._area = painting.target.viewport
+        if self._flat:
+            # It shades whole cells, even at the view's edge.
+            height, width = (cells * self._cell for cells in stale.shape)
+            self._area = replace(self._area, width=width, height=height)
 
     def paint(self) -> None:
         index = self._classifier.index
         root = Tiles(self._target.viewport, self._corner, max(self._stale))
-        self._cover(root, Lists.of(index.members, index.padding))
+        self._cover(root, root, np.zeros(1, np.intp), Lists.of(index.members, index.padding))
 
-    def _cover(self, tiles: Tiles, lists: Lists) -> None:
-        """Paint these tiles, given lists that hold all their voters."""
-        rule = self._target.model.rule if tiles.size <= self._cell else None
-        found = prune(self._classifier, self._space, tiles, lists, rule)
-        lists, unsettled = found.lists, np.flatnonzero(~found.sure)
-        if tiles.size <= self._cell:
-            present = self._target.model.present
-            self._painting.raster.settle(tiles, found.decision, found.sure, present)
-        if tiles.size == self._cell:
-            self._reach[:, tiles.cells(self._columns)] = found.reach
-            self._shade(tiles, lists, found.unanimous)
+    def _cover(self, tiles: Tiles, larger: Tiles, parents: Ints, lists: Lists) -> None:
+        """Paint these parts of `larger` tiles, whose lists hold all their voters."""
+        found = self._prune(tiles, larger, parents, lists)
+        lists, unsettled = found.lists, np.arange(len(tiles))
+        if tiles.size <= (_LARGEST_SETTLED if self._cold else S*self._cell):
+            self._settle(tiles, found)
+            unsettled = np.flatnonzero(~found.sure)
         lengths = lists.counts.sum(0)[unsettled]
         if (crowded := lengths > self._most_candidates(tiles.size)).any():
             self._search(tiles[unsettled[crowded]])
             unsettled, lengths = unsettled[~crowded], lengths[~crowded]
-        size = self._next_size(tiles.size, int(lengths.sum()))
+        size = self._next_size(tiles.size, lengths)
+        if size is None:
+            self._vote(tiles[unsettled], lists.of_tiles(unsettled))
+            return
         for run in runs(lengths * (tiles.size // size) ** 2, _BUDGET):
-            children, parents = tiles[unsettled[run]].split(size)
-            if size >= self._cell:
+            larger = tiles[unsettled[run]]
+            children, parents = larger.split(size)
+            if size >= self._cell and not self._cold:
                 rows, columns = (children.corners - self._corner) // size
                 wanted = np.flatnonzero(self._stale[size][rows, columns])
                 children, parents = children[wanted], parents[wanted]
-            inherited = lists.of_tiles(unsettled[run][parents])
-            if size < self._smallest or tiles.size == 1:
-                self._vote(children, inherited)
-            else:
-                self._cover(children, inherited)
+            self._cover(children, larger, parents, lists.of_tiles(unsettled[run]))
+
+    def _prune(self, tiles: Tiles, larger: Tiles, parents: Ints, lists: Lists) -> Pruned:
+        is_thorough = tiles.size <= self._cell
+        if len(lists.counts) > 1:
+            return prune_pairs(self._space, tiles, lists.of_tiles(parents), is_thorough)
+        # The flat way bounds all parts of a tile at once, which pays if most of them are wanted.
+        if self._flat and 2 * len(tiles) * tiles.size**2 > len(larger) * larger.size**2 and tiles is not larger:
+            bounds = self._flat.bounds(tiles, larger, parents, lists)
+        else:
+            boxes = replace(tiles, viewport=self._area)
+            bounds = box_bounds(self._space, boxes, lists.of_tiles(parents))
+        return prune(self._classifier, bounds, len(tiles), self._target.model.rule, is_thorough)
+
+    def _settle(self, tiles: Tiles, found: Pruned) -> None:
+        """Paint the sure tiles. Cells get their reach, and their shade if the vote is split."""
+        raster, present, cell = self._painting.raster, self._target.model.present, self._cell
+        if tiles.size == cell:
+            self._reach[:, tiles.cells(self._columns)] = found.reach
+            split = np.flatnonzero(~found.unanimous)
+            self._shade(tiles[split], found.lists.of_tiles(split))
+        if tiles.size <= cell:
+            raster.settle(tiles, found.decision, found.sure, present)
+        elif len(done := np.flatnonzero(found.sure)):
+            cells, parents = tiles[done].split(cell)
+            self._reach[:, cells.cells(self._columns)] = found.reach.take(done[parents], 1)
+            raster.paint(cells, Decision(*np.take(found.decision, done[parents], 1)), present)
 
     def _most_candidates(self, size: int) -> float:
         """With more candidates than this in a tile, asking the tree about each pixel is quicker."""
@@ -162,40 +197,69 @@ class _Painter:
             radius = norm(space.view.spread(cells), index.metric) + 2 * space.blur
             self._reach[:, cells.cells(self._columns)] = farthest + radius
 
-    def _next_size(self, size: int, entries: int) -> int:
-        """Halve the tiles, or go further at once if there is too little work for another round."""
-        smaller, least = max(1, size // 2), self._cell if size > self._cell else 1
-        while smaller > least and entries * (2 * size // smaller) ** 2 < 2 * SMALL_BATCH:
+    def _next_size(self, size: int, lengths: Ints) -> int | None:
+        """Halve the tiles, or go further at once if there is too little work for another round.
+
+        None if it is quicker to hold the vote at every pixel.
+        """
+        entries, width = int(lengths.sum()), len(self._classifier.features)
+        # With many features, even a single pixel is quicker to bound than to compute.
+        smallest = 1 if width > 4 * len(self._space.coordinates) else 2
+        work, limit = (entries, Q) if self._flat else (entries * width, G)
+        if size <= smallest or (size <= self._cell and work * size**2 <= max(N, limit * len(lengths))):
+            return None
+        smaller, least = size // 2, self._cell if size > self._cell else smallest
+        while smaller > least and entries * (2 * size // smaller) ** 2 < N:
             smaller //= 2
         return smaller
 
-    def _shade(self, cells: Tiles, lists: Lists, unanimous: Bools) -> None:
-        confidence, space = self._painting.confidence, self._space
-        samples, parents = cells.split(self._painting.confidence_step)
-        places, split = samples.cells(confidence.shape[1]), np.flatnonzero(~unanimous[parents])
-        confidence.ravel()[places] = 1
-        samples, places, lists = samples[split], places[split], lists.of_tiles(parents[split])
-        groups = len(lists.counts)
-        for batch in batches(lists.counts.max(0), groups * len(space.coordinates) // 2 + 1):
-            rows, middles = lists.by_group(batch), space.view.at(samples[batch])
-            keys = np.stack([space.measure(group, middles)[1] for group in rows])
-            found = Candidates(space.metric.length(keys), rows)
-            scores = self._classifier.index.scores(found)
-            confidence.ravel()[places[batch]] = self._target.model.confidence(scores)
+    def _shade(self, cells: Tiles, lists: Lists) -> None:
+        confidence, step = self._painting.confidence, self._painting.confidence_step
+        space, index, count = self._space, self._space.index, (self._cell // step) ** 2
+        width = count * len(lists.counts) * len(space.coordinates) // 2
+        for batch in batches(lists.counts.max(0), width + 1):
+            samples = _parts(cells[batch], step)
+            if self._flat:
+                scores = index.ballot_scores(self._flat.samples(cells, lists, batch, step))
+            else:
+                rows, middles = repeat(lists.by_group(batch), count), space.view.at(samples)
+                keys = np.stack([space.measure(group, middles)[1] for group in rows])
+                found = Candidates(space.metric.length(keys), rows)
+                scores = index.scores(found, lists.counted_in(batch, count))
+            shades = self._target.model.confidence(scores)
+            confidence.ravel()[samples.cells(confidence.shape[1])] = shades
 
-    def _vote(self, pixels: Tiles, lists: Lists) -> None:
+    def _vote(self, tiles: Tiles, lists: Lists) -> None:
         """Hold the real vote at each pixel, with the distances that `predict` would measure."""
-        index, model = self._classifier.index, self._target.model
-        decision = Decision(*np.empty((2, len(pixels)), np.uint8))
-        for batch in batches(
-            lists.counts.max(0), len(lists.counts) * (len(index.features) + 1) // 2
-        ):
-            rows = lists.by_group(batch)
-            distances = index.measure(rows, self._target.features(pixels[batch])[:, None, None])
-            decision.labels[batch], decision.ambiguity[batch] = index.decide(
-                Candidates(distances, rows), model.rule
-            )
-        self._painting.raster.paint(pixels, decision, model.present)
+        index, rule, count = self._classifier.index, self._target.model.rule, tiles.size**2
+        if self._flat:
+            is_clear = np.zeros(len(tiles), bool)
+            for batch in batches(lists.counts[0], count // 2 + 1):
+                decision, is_clear[batch] = self._flat.decide(tiles, lists, batch, rule)
+                self._paint_pixels(tiles[batch], decision)
+            unclear = np.flatnonzero(~is_clear)
+            tiles, lists = tiles[unclear], lists.of_tiles(unclear)
+        width = count * len(lists.counts) * (len(index.features) + 1) // 2
+        for batch in batches(lists.counts.max(0), width):
+            rows, queries = lists.by_group(batch), self._target.features(_parts(tiles[batch], 1))
+            points = index.features.take(rows[:, :, None], 1)
+            distances = norm(points - queries.reshape(-1, 1, 1, count, len(batch)), index.metric)
+            found = Candidates(distances.reshape(*rows.shape[:2], -1), repeat(rows, count))
+            self._paint_pixels(tiles[batch], index.decide(found, rule, lists.counted_in(batch, count)))
+
+    def _paint_pixels(self, tiles: Tiles, decision: Decision) -> None:
+        """Given the decisions for their `_parts`."""
+        labels, ambiguity = (np.moveaxis(part.reshape(tiles.size, tiles.size, -1), 2, 0) for part in decision)
+        labels = self._target.model.present.astype(np.uint8).take(labels)
+        self._painting.raster.paint_pixels(tiles, labels, ambiguity if self._classifier.strategy else None)
+
+
+def _parts(tiles: Tiles, size: int) -> Tiles:
+    """Every tile's first part, then every tile's second. Those past the edge are moved in."""
+    offsets = np.indices((tiles.size // size,) * 2).reshape(2, -1, 1) * size
+    last = (np.array(tiles.viewport.cells(size))[:, None] - 1) * size
+    corners = (tiles.corners[:, None] + offsets).reshape(2, -1)
+    return Tiles(tiles.viewport, np.minimum(corners, last, out=corners), size)
 
 
 def _pyramid(cells: Bools, size: int) -> dict[int, Bools]:

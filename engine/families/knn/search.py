@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.caching import cached_property
@@ -29,6 +30,18 @@ def norm(offsets: Floats, metric: str) -> Floats:
     else:
         lengths = np.linalg.norm(offsets, ORDERS[metric], axis=0)
     return lengths
+
+
+def gather(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """Look up `rows` along the last axis, keeping their layout in memory."""
+    if rows.flags.c_contiguous:
+        return table.take(rows, -1)
+    return table.take(rows.T, -1).swapaxes(-1, -2)
+
+
+def repeat(table: NDArray[Any], times: int) -> NDArray[Any]:
+    """All the columns, and then all of them again, keeping their layout in memory."""
+    return table if times == 1 else np.concatenate([table] * times, -1)
 
 
 class Candidates(NamedTuple):
@@ -175,12 +188,6 @@ class Index:
     @property
     def members(self) -> list[Ints]:
         return [group.rows for group in self._groups]
-
-    def measure(self, rows: Ints, queries: Floats) -> Floats:
-        """The distances to training `rows` from queries, which broadcast against them."""
-        offsets = self.features.take(rows, 1)
-        offsets -= queries
-        return norm(offsets, self.metric)
 
     def horizon(self, distances: Floats) -> Floats:
         """Beyond this distance nobody votes, group by group."""

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.families.knn.search import Index, norm
+from engine.families.knn.fast import VotingIndex
+from engine.families.knn.search import gather, norm
 from engine.regions.field import Field
 
 Range = tuple[Floats, Floats]
@@ -89,7 +90,7 @@ class Space:
     All others make up a point's `base` key. No distance is off by more than `blur`.
     """
 
-    index: Index
+    index: VotingIndex
     view: Field
     coordinates: Floats
     base: Floats
@@ -110,14 +111,7 @@ class Space:
         return offsets, keys, base
 
 
-def gather(table: Floats, rows: Ints) -> Floats:
-    """Look up `rows` along the last axis, keeping their layout in memory."""
-    if rows.flags.c_contiguous:
-        return table.take(rows, -1)
-    return table.take(rows.T, -1).swapaxes(-1, -2)
-
-
-def space_for(index: Index, features: Field) -> Space:
+def space_for(index: VotingIndex, features: Field) -> Space:
     metric, count = _METRICS[index.metric], index.padding
     moving = np.count_nonzero(features.slopes, axis=1) > 0
     moving[0] |= not moving.any()
