@@ -98,5 +98,7 @@ def _winners_by_k(ballot: Ballot, cutoff: Cutoff | None) -> Ints:
     ranks, queries = np.nonzero(leading.sum(0, dtype=np.uint8) > 1)
     if len(ranks):
         nearest = ballot.least_by_class(distances, ballot.labels)
-        winners[ranks, queries] = break_tie(np.where(leading[:, ranks, queries], nearest[:, queries], np.inf))
+        winners[ranks, queries] = break_tie(
+            np.where(leading[:, ranks, queries], nearest[:, queries], np.inf)
+        )
     return winners

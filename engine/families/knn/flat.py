@@ -90,6 +90,7 @@ class FlatSpace:
             is_clear[tied] &= count(nearest <= nearest.min(0) + keys.margin[tied]) == 1
         return self.space.index.decide_ballot(ballot, rule), is_clear.reshape(-1, len(batch)).all(0)
 
+
 @cache
 def _spots(size: int, part: int) -> Floats:
     """(row, column, 1) from a tile's middle: for its parts' middles, then for their corners."""
@@ -108,7 +109,13 @@ class _Keys:
     """
 
     def __init__(
-        self, flat: FlatSpace, tiles: Tiles, lists: Lists, batch: Ints, size: int, has_corners: bool = False
+        self,
+        flat: FlatSpace,
+        tiles: Tiles,
+        lists: Lists,
+        batch: Ints,
+        size: int,
+        has_corners: bool = False,
     ) -> None:
         self._flat, self._half, self._size = flat, (tiles.size - 1) / 2, size
         view, self._spots = tiles.viewport, _spots(tiles.size, size)[: 5 if has_corners else 1]
@@ -116,7 +123,10 @@ class _Keys:
         middle = np.array([[view.height - 1], [view.width - 1]]) / 2
         self._places = tiles.corners.take(batch, 1) + (self._half - middle)
         self._terms, self._taken, self._margin = self._small_terms()
-        self.margin, self._counted = repeat(self._margin, self.parts), lists.counted_in(batch, self.parts)
+        self.margin, self._counted = (
+            repeat(self._margin, self.parts),
+            lists.counted_in(batch, self.parts),
+        )
         keys = self._at_spots()
         self.middles, self.corners = keys[0], keys[1:]
         self.kth, self.following = kth_distances(self.middles, flat.space.index.k, self._counted)

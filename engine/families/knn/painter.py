@@ -22,12 +22,12 @@ from engine.regions.tiles import Raster, Tiles
 _BUDGET = 1 << 21
 # Lists shorter than this are never worth planting a tree for.
 _CROWD = 4096
-# A larger tile would remember too long a reach, so that every edit redid it.
+# A larger tile remembers a longer reach, so that more edits redo it.
 _LARGEST_SETTLED = 64
-S=1
-Q=1024
-G=400
-N=1<<16
+# Another round costs as much as this many list entries.
+_ROUND = 2 * SMALL_BATCH
+# Splitting a tile costs as much as voting with this many distances on a flat plane, or offsets.
+_SPLIT_FLAT, _SPLIT = 1024, 400
 
 
 def paint(target: Target, features: Field, previous: Painting | None) -> Painting:
@@ -56,7 +56,9 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
     classifier, settings = _classifier(target), target.model.settings
-    milliseconds = (15 + math.sqrt(len(classifier.labels))) * (_pixel_cost(classifier) / 8) ** 0.6
+    milliseconds = (6 + math.sqrt(len(classifier.labels)) / 4) * (
+        _pixel_cost(classifier) / 8
+    ) ** 0.6
     flat = settings.degree == 1 and (classifier.metric == "euclidean" or target.plane.columns)
     milliseconds *= 1 if flat else len(classifier.features) / 2
     if not target.is_slow(milliseconds):
@@ -123,7 +125,7 @@ class _Painter:
         """Paint these parts of `larger` tiles, whose lists hold all their voters."""
         found = self._prune(tiles, larger, parents, lists)
         lists, unsettled = found.lists, np.arange(len(tiles))
-        if tiles.size <= (_LARGEST_SETTLED if self._cold else S*self._cell):
+        if tiles.size <= _LARGEST_SETTLED // (1 if self._cold else 2):
             self._settle(tiles, found)
             unsettled = np.flatnonzero(~found.sure)
         lengths = lists.counts.sum(0)[unsettled]
@@ -148,7 +150,8 @@ class _Painter:
         if len(lists.counts) > 1:
             return prune_pairs(self._space, tiles, lists.of_tiles(parents), is_thorough)
         # The flat way bounds all parts of a tile at once, which pays if most of them are wanted.
-        if self._flat and 2 * len(tiles) * tiles.size**2 > len(larger) * larger.size**2 and tiles is not larger:
+        share = len(tiles) * tiles.size**2 / (len(larger) * larger.size**2)
+        if self._flat and share > 0.5 and tiles is not larger:
             bounds = self._flat.bounds(tiles, larger, parents, lists)
         else:
             boxes = replace(tiles, viewport=self._area)
@@ -205,11 +208,12 @@ class _Painter:
         entries, width = int(lengths.sum()), len(self._classifier.features)
         # With many features, even a single pixel is quicker to bound than to compute.
         smallest = 1 if width > 4 * len(self._space.coordinates) else 2
-        work, limit = (entries, Q) if self._flat else (entries * width, G)
-        if size <= smallest or (size <= self._cell and work * size**2 <= max(N, limit * len(lengths))):
+        work, limit = (entries, _SPLIT_FLAT) if self._flat else (entries * width, _SPLIT)
+        is_quick = size <= self._cell and work * size**2 <= max(_ROUND, limit * len(lengths))
+        if is_quick or size <= smallest:
             return None
         smaller, least = size // 2, self._cell if size > self._cell else smallest
-        while smaller > least and entries * (2 * size // smaller) ** 2 < N:
+        while smaller > least and entries * (2 * size // smaller) ** 2 < _ROUND:
             smaller //= 2
         return smaller
 
@@ -245,13 +249,19 @@ class _Painter:
             points = index.features.take(rows[:, :, None], 1)
             distances = norm(points - queries.reshape(-1, 1, 1, count, len(batch)), index.metric)
             found = Candidates(distances.reshape(*rows.shape[:2], -1), repeat(rows, count))
-            self._paint_pixels(tiles[batch], index.decide(found, rule, lists.counted_in(batch, count)))
+            self._paint_pixels(
+                tiles[batch], index.decide(found, rule, lists.counted_in(batch, count))
+            )
 
     def _paint_pixels(self, tiles: Tiles, decision: Decision) -> None:
         """Given the decisions for their `_parts`."""
-        labels, ambiguity = (np.moveaxis(part.reshape(tiles.size, tiles.size, -1), 2, 0) for part in decision)
+        labels, ambiguity = (
+            np.moveaxis(part.reshape(tiles.size, tiles.size, -1), 2, 0) for part in decision
+        )
         labels = self._target.model.present.astype(np.uint8).take(labels)
-        self._painting.raster.paint_pixels(tiles, labels, ambiguity if self._classifier.strategy else None)
+        self._painting.raster.paint_pixels(
+            tiles, labels, ambiguity if self._classifier.strategy else None
+        )
 
 
 def _parts(tiles: Tiles, size: int) -> Tiles:

@@ -73,7 +73,9 @@ def prune(
         shorter.add(items, bounds.rows, keep, counted)
     if not is_thorough:
         answers, sure = np.take(index.unanimous_decisions(rule), answers[0], 1), unanimous
-    return Pruned(shorter.finish(), reach[:, :-1], Decision(*answers[:, :-1]), sure[:-1], unanimous[:-1])
+    return Pruned(
+        shorter.finish(), reach[:, :-1], Decision(*answers[:, :-1]), sure[:-1], unanimous[:-1]
+    )
 
 
 def _decide(classifier: Neighbours, rule: Rule, bounds: VoteBounds) -> tuple[Decision, Bools]:
@@ -108,11 +110,7 @@ def prune_pairs(space: Space, tiles: Tiles, lists: Lists, is_thorough: bool) -> 
 
 
 def _wins_duels(
-    space: Space,
-    lists: Lists,
-    boxes: tuple[Floats, Floats],
-    winner: Ints,
-    doubtful: Bools
+    space: Space, lists: Lists, boxes: tuple[Floats, Floats], winner: Ints, doubtful: Bools
 ) -> Bools:
     """Where the `winner` beats each of the classes marked `doubtful`, all over the tile."""
     rivals, tiles = np.nonzero(doubtful)

@@ -12,6 +12,7 @@ from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.caching import cached_property
 from engine.core.jobs import awaited, started
 from engine.data.dataset import row_hashes
+from engine.families.knn.shortlist import Shortlister
 from engine.families.knn.voting import TIE, kth_distances
 
 if TYPE_CHECKING:
@@ -83,13 +84,15 @@ class _Group:
     _tree: "Future[cKDTree[None, None]] | None" = None
 
     @cached_property
-    def _centred(self) -> tuple[Floats, Floats, Floats]:
-        centre = np.median(self.features[:, :1000], axis=1, keepdims=True)
-        centred, half_squares = np.empty(self.features.T.shape), np.empty(len(self.rows))
-        for block in blocks(len(self.rows), len(centre)):
-            centred[block] = (self.features[:, block] - centre).T
-            half_squares[block] = np.einsum("nf,nf->n", centred[block], centred[block]) / 2
-        return centre, centred, half_squares
+    def _by_rows(self) -> Floats:
+        points = allocate(*self.features.T.shape)
+        for block in blocks(*points.shape):
+            points[block] = self.features[:, block].T
+        return points
+
+    @cached_property
+    def _shortlister(self) -> Shortlister:
+        return Shortlister(self.features)
 
     def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
         """The `count` nearest, in order; there must be that many."""
@@ -107,9 +110,13 @@ class _Group:
         self._measured += queries.shape[1] * total
         few &= self._measured < 1_000_000
         use_tree = width <= _WIDEST_TREE and (planted or not few or total > 200_000)
-        cost = count * width**2 // 2 if use_tree else min(total * (1 + width // 32) // 8, 4096)
+        search, cost = self._measure_all, self._cost
+        if use_tree:
+            search, cost = self._ask_tree, count * width**2 // 2
+        elif width > _WIDEST_TREE and self.metric == "euclidean":
+            # A matrix product is quick only for many queries at once.
+            search, cost = self._measure_shortlists, max(count, total // 40)
         for block in blocks(queries.shape[1], cost):
-            search = self._ask_tree if use_tree else self._measure_all
             near, which = search(queries[:, block], count)
             distances[:, block], found[:, block] = near.T, which.T
         return distances, self.rows[found]
@@ -133,31 +140,50 @@ class _Group:
         near, which = tree.query(queries.T, count, p=ORDERS[self.metric], workers=workers)
         return np.reshape(near, (-1, count)), np.reshape(which, (-1, count))
 
+    @property
+    def _cost(self) -> int:
+        """Of measuring every distance from one query."""
+        return min(len(self.rows) * (1 + len(self.features) // 32) // 8, 4096)
+
     def _measure_all(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        which = np.argpartition(self._ranks(queries), count - 1, axis=1)[:, :count]
+        which = np.empty((queries.shape[1], count), np.intp)
+        for block in blocks(len(which), self._cost):
+            which[block] = np.argpartition(self._distances(queries[:, block]), count - 1)[:, :count]
+        return _first(self._measure(queries, which), which, count)
+
+    def _measure_shortlists(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+        if (found := self._shortlister.shortlists(queries, count)) is None:
+            return self._measure_all(queries, count)
+        which, lengths = found
+        near = self._measure(queries, which)
+        near[np.arange(which.shape[1]) >= lengths[:, None]] = np.inf
+        return _first(near, which, count)
+
+    def _measure(self, queries: Floats, which: Ints) -> Floats:
+        """From each query to its row of points."""
         near = np.empty(which.shape)
-        for block in blocks(len(which), count * len(queries)):
+        for block in blocks(len(which), which.shape[1] * len(queries)):
             offsets = self.features.take(which[block], 1)
             offsets -= queries[:, block, None]
             near[block] = norm(offsets, self.metric)
-        order = near.argsort(1)
-        return np.take_along_axis(near, order, 1), np.take_along_axis(which, order, 1)
+        return near
 
-    def _ranks(self, queries: Floats) -> Floats:
-        """A queries × points table that sorts as the distances do."""
+    def _distances(self, queries: Floats) -> Floats:
+        """From each query to every point."""
         if len(queries) <= _WIDEST_TREE:
             return norm(self.features[:, None, :] - queries[:, :, None], self.metric)
-        centre, centred, half_squares = self._centred
-        queries = queries - centre
-        # One matrix product ranks Euclidean distances, unless an outlier would swamp its digits.
-        if self.metric == "euclidean" and half_squares.max() < 1e4 * np.median(half_squares[:1000]):
-            ranks: Floats = half_squares - queries.T @ centred.T
-            return ranks
         from scipy.spatial.distance import cdist
 
+        points = self._by_rows
         if self.metric == "chebyshev":
-            return cdist(queries.T, centred, "chebyshev")
-        return cdist(queries.T, centred, "cityblock" if self.metric == "manhattan" else "euclidean")
+            return cdist(queries.T, points, "chebyshev")
+        return cdist(queries.T, points, "cityblock" if self.metric == "manhattan" else "euclidean")
+
+
+def _first(distances: Floats, which: Ints, count: int) -> tuple[Floats, Ints]:
+    """The `count` nearest of each row, in order."""
+    order = distances.argsort(1)[:, :count]
+    return np.take_along_axis(distances, order, 1), np.take_along_axis(which, order, 1)
 
 
 class Index:

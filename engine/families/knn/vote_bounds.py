@@ -81,7 +81,9 @@ class VoteBounds(ABC):
 class BoxBounds(VoteBounds):
     """A tile is a box in the space, which reaches `spread` to either side of its `middle`."""
 
-    def __init__(self, space: Space, rows: Ints, middle: Floats, spread: Floats, counted: Floats | None) -> None:
+    def __init__(
+        self, space: Space, rows: Ints, middle: Floats, spread: Floats, counted: Floats | None
+    ) -> None:
         self.rows, self._space, self._spread, metric = rows, space, spread[:, None], space.metric
         self._offsets, self._keys, self._base = space.measure(rows, middle)
         self.distances: Floats = metric.length(self._keys)

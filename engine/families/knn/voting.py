@@ -17,11 +17,15 @@ _FEW_CLASSES = 8
 
 def count(marks: Bools) -> Ints:
     """How many are marked in each column. Short columns are quicker to add up as bytes."""
-    counts: Ints = marks.view(np.uint8).sum(-2, dtype=np.uint8 if marks.shape[-2] < 256 else np.intp)
+    counts: Ints = marks.view(np.uint8).sum(
+        -2, dtype=np.uint8 if marks.shape[-2] < 256 else np.intp
+    )
     return counts
 
 
-def kth_distances(distances: Floats, k: int, counted: Floats | None = None) -> tuple[Floats, Floats]:
+def kth_distances(
+    distances: Floats, k: int, counted: Floats | None = None
+) -> tuple[Floats, Floats]:
     """The k-th and the next distance along the second last axis; huge where there is none.
 
     Voters who are `counted` already take up that many of the k places.
