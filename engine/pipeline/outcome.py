@@ -77,6 +77,10 @@ class Outcome:
         return self.fit.model_with_errors if self.fit else self.model
 
     @property
+    def awaits_classes(self) -> bool:
+        return self.fit is not None and self.classified is None
+
+    @property
     def predicted(self) -> Ints | None:
         """The model's class for each point."""
         return None if self.classified is None else self.classified.labels

@@ -93,6 +93,7 @@ class Arranger(QObject):
     @property
     def is_at_rest(self) -> bool:
         is_current = self._workspace.scheduler.is_current and not self._document.in_gesture
+        is_current &= not self._workspace.scheduler.outcome.awaits_classes
         tab = self._tab
         has_details_due = isinstance(tab, LinearInspector) and tab.details.job is not None
         return is_current and not has_details_due and (tab is None or tab.is_settled)

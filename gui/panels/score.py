@@ -122,7 +122,7 @@ class ScorePanel(QWidget):
         self.why_not.setVisible(bool(self._reason) and follows and self._validated is outcome.fit)
         if outcome.predicted is None or not follows:
             for value in self.values.values():
-                value.setText("–" if follows else _PENDING)
+                value.setText("–" if follows and not outcome.awaits_classes else _PENDING)
             if not follows:
                 self.matrix.show_matrix(self.matrix.matrix * 0, self.matrix.classes)
             return

@@ -103,9 +103,11 @@ class FrameMaker:
             if slow := self._wants_coarse_frame(scene.model, scene.plane, viewport):
                 coarse = compute_regions(scene.model, scene.plane, viewport.coarser(_COARSENESS))
                 show(_frame(scene, early, coarse, target))
+            # Points still without classes from an earlier frame are slow to classify.
+            slow |= self._has_painted(scene.model)
             regions = self._painted(scene.model, scene.plane, viewport)
             if slow and is_crowd and outcome.classified is None:
-                show(_frame(scene, None, regions, target))
+                show(_frame(scene, outcome, regions, target))
                 progress("Classifying the points")
         if early is None:
             early = self._classified(outcome)

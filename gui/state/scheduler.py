@@ -50,7 +50,7 @@ class FrameScheduler(QObject):
         """A function for the worker, which trains if `outcome` is still behind the document."""
         document, known = self._document, self.outcome
         if self.is_current and known.model is not None:
-            return lambda: known
+            return known.with_classes
         if known.fit and (moved := known.moved_to(document.data, document.settings)):
             return moved.with_classes
         return partial(compute_outcome, document.data, document.settings, document.source.model)
@@ -95,6 +95,9 @@ class FrameScheduler(QObject):
     def _show(self, request: FrameRequest, interruptions: int, frame: Frame) -> None:
         if request is self._request:
             self._awaits_first_frame = frame.regions is None and not frame.final
+            if frame.outcome is not None and frame.outcome.awaits_classes:
+                # The picture is finished, so inspectors need not wait for the points' classes.
+                self._worker.set_frame_due(False)
         elif interruptions != self._interruptions:
             return
         elif not frame.final:

@@ -56,9 +56,8 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
     classifier, settings = _classifier(target), target.model.settings
-    milliseconds = (6 + math.sqrt(len(classifier.labels)) / 4) * (
-        _pixel_cost(classifier) / 8
-    ) ** 0.6
+    count = len(classifier.labels)
+    milliseconds = (2 + math.sqrt(count) / 5 + count / 300) * (_pixel_cost(classifier) / 8) ** 0.6
     flat = settings.degree == 1 and (classifier.metric == "euclidean" or target.plane.columns)
     milliseconds *= 1 if flat else len(classifier.features) / 2
     if not target.is_slow(milliseconds):
@@ -66,7 +65,7 @@ def is_slow(target: Target, previous: Painting | None) -> bool:
     if (changes := _changes(target, previous)) is None:
         return True
     # A point has a say in about k of n parts of the view, and further out at the rim.
-    reached = min(1, 3 * len(changes.groups) * _pixel_cost(classifier) / len(classifier.labels))
+    reached = min(1, 3 * len(changes.groups) * _pixel_cost(classifier) / count)
     # However little an edit reaches, every point is looked at once.
     return target.is_slow(milliseconds * reached + classifier.features.size * 5e-5)
 

@@ -1,0 +1,42 @@
+"""The search among points with many features against measuring every distance."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from engine.families.knn.fit import Neighbours
+from engine.families.knn.shortlist import Shortlister
+
+SHAPES = {
+    "plain": lambda points: points,
+    "near 1e9": lambda points: points + 1e9,
+    "ties": lambda points: np.sign(points),
+    "ties in single precision": lambda points: np.sign(points) + 1e-8 * points,
+    "two far clouds": lambda points: points + 1e5 * (points[0] > 0),
+    "two near clouds": lambda points: points + 20 * (points[0] > 0),
+    "an outlier": lambda points: points * np.where(np.arange(points.shape[1]) == 3, 1e12, 1),
+    "huge": lambda points: points * 1e30,
+    "tiny": lambda points: points * 1e-22,
+}
+
+
+@pytest.mark.parametrize("width", [11, 60])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_wide_points_get_their_true_neighbours(shape, width):
+    both = SHAPES[shape](np.random.default_rng(width).normal(size=(width, 740)))
+    points, queries = both[:, :700], both[:, 700:]
+    knn = Neighbours(points, np.arange(700) % 3, 3, 6, "euclidean", False)
+    nearest = np.sort(cdist(points.T, queries.T), 0)[:6]
+    for batch, found in knn.index.search(queries):
+        assert_allclose(found.distances[0, :6], nearest[:, batch], rtol=1e-13)
+    shares, winners = zip(*map(knn.vote, queries.T), strict=True)
+    assert_allclose(knn.score(queries).T, shares)
+    assert_array_equal(knn.rule.decide(knn.scores(queries)).labels, winners)
+
+
+def test_shortlists_stay_short_far_from_zero():
+    both = np.random.default_rng(0).normal(size=(200, 1020)) + 1e9
+    _, lengths = Shortlister(both[:, :1000]).shortlists(both[:, 1000:], 6)
+    assert lengths.min() >= 6
+    assert lengths.max() < 12
