@@ -194,8 +194,9 @@ class _CornerBounds(VoteBounds):
     def maybe(self) -> Bools:
         keys = self._keys
         inner = (keys.middles <= keys.kth).astype(np.float32)
-        marks: Bools = keys.corners <= (keys.corners * inner).max(1, keepdims=True) + keys.margin
-        return marks.any(0)
+        worst = (keys.corners * inner).max(1, keepdims=True)
+        marks: Bools = (keys.corners <= worst + keys.margin).any(0)
+        return marks
 
     @cached_property
     def surely(self) -> Bools:
@@ -209,8 +210,7 @@ class _CornerBounds(VoteBounds):
 
     def _is_nearer(self, tiles: Ints, own: Bools, rivals: Bools) -> Bools:
         keys = self._keys
-        marks: Bools = _beat(keys.corners.take(tiles, 2), rivals, keys.margin[tiles]) & own
-        return marks.any(0)
+        return count(_beat(keys.corners.take(tiles, 2), rivals, keys.margin[tiles]) & own) > 0
 
 
 def _beat(corners: Floats, others: Bools, margin: Floats) -> Bools:

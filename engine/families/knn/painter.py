@@ -248,9 +248,8 @@ class _Painter:
             points = index.features.take(rows[:, :, None], 1)
             distances = norm(points - queries.reshape(-1, 1, 1, count, len(batch)), index.metric)
             found = Candidates(distances.reshape(*rows.shape[:2], -1), repeat(rows, count))
-            self._paint_pixels(
-                tiles[batch], index.decide(found, rule, lists.counted_in(batch, count))
-            )
+            decision = index.decide(found, rule, lists.counted_in(batch, count))
+            self._paint_pixels(tiles[batch], decision)
 
     def _paint_pixels(self, tiles: Tiles, decision: Decision) -> None:
         """Given the decisions for their `_parts`."""

@@ -143,7 +143,8 @@ class BoxBounds(VoteBounds):
         limit = _least(self._low, self.distances >= self.edge[0]) - self._margin
         nearest = ballot.least_by_class(self._high, ballot.labels) + self._margin
         marks: Bools = self._low > np.take_along_axis(nearest, ballot.labels, 0)
-        return marks & (self._high < limit)
+        marks &= self._high < limit
+        return marks
 
     def _votes(self, ballot: Ballot) -> tuple[Floats, Floats]:
         if not ballot.weighted:
@@ -156,7 +157,8 @@ class BoxBounds(VoteBounds):
 
     def _is_nearer(self, tiles: Ints, own: Bools, rivals: Bools) -> Bools:
         best = _least(self._high[:, tiles], own) + self._margin[tiles]
-        return best < _least(self._low[:, tiles], rivals)
+        is_nearer: Bools = best < _least(self._low[:, tiles], rivals)
+        return is_nearer
 
 
 def _most(values: Floats, marks: Bools) -> Floats:

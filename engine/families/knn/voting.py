@@ -17,9 +17,8 @@ _FEW_CLASSES = 8
 
 def count(marks: Bools) -> Ints:
     """How many are marked in each column. Short columns are quicker to add up as bytes."""
-    counts: Ints = marks.view(np.uint8).sum(
-        -2, dtype=np.uint8 if marks.shape[-2] < 256 else np.intp
-    )
+    is_short = marks.shape[-2] < 256
+    counts: Ints = marks.view(np.uint8).sum(-2, dtype=np.uint8 if is_short else np.intp)
     return counts
 
 
@@ -128,7 +127,7 @@ class Ballot:
         shape = self.classes, self.distances.shape[1]
         votes: Floats
         if say.dtype == bool and self.classes <= _FEW_CLASSES:
-            votes = count(self.is_class & say).astype(float)
+            votes = count(self.is_class & say.view(bool)).astype(float)
         else:
             cells = np.bincount(self._cells, say.ravel(), shape[0] * shape[1])
             votes = np.asarray(cells, float).reshape(shape)
