@@ -78,7 +78,7 @@ class LossSurface:
 
 
 class Bowl(NamedTuple):
-    """The quadratic J + g·d + d·H·d/2 that Newton's method fits at θ, over two parameters.
+    """The quadratic J + ∇J·d + d·H·d/2 that Newton's method fits at θ, over two parameters.
 
     Like the surface, it is a slice through its own `lowest` point. `at` is θ.
     """

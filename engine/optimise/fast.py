@@ -136,7 +136,7 @@ def _solver(hessian: Floats) -> Solve:
 
 
 def bfgs_direction(gradient: Floats, secants: Secants, solve: Solve) -> Floats:
-    """−H⁻¹g, with the estimate of H scaled and corrected to agree with the secants."""
+    """−H⁻¹∇J, with the estimate of H scaled and corrected to agree with the secants."""
     rest, shares = -gradient, []
     for move, change, product in reversed(secants):
         shares.append(move @ rest / product)

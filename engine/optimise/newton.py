@@ -1,4 +1,4 @@
-"""Newton's step d, which solves H·d = −g, and what it tells of the distance to the optimum."""
+"""Newton's step d, which solves H·d = −∇J, and what it tells of the distance to the optimum."""
 
 import math
 

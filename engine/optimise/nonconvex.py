@@ -32,7 +32,7 @@ _QUIET_SECONDS = 0.3
 
 
 def damped_newton(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
-    """Levenberg–Marquardt: θ ← θ − (H + μI)⁻¹g, where the loss's H never curves downwards.
+    """Levenberg–Marquardt: θ ← θ − (H + μI)⁻¹∇J, where the loss's H never curves downwards.
 
     μ grows until the loss falls, and shrinks when it falls by as much as H predicts.
     """

@@ -66,13 +66,13 @@ def falls_enough(at: Evaluation, trial: Evaluation, promised: float) -> bool:
 
 
 def newton(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
-    """θ ← θ − H⁻¹g, halving the step until the loss falls."""
+    """θ ← θ − H⁻¹∇J, halving the step until the loss falls."""
     at, passes = loss.evaluate(theta, hessian=True), 0
     for iteration in itertools.count():
         direction, extra = newton_direction(loss, theta, at)
         yield Step(iteration, passes, theta, at, direction=direction)
         passes += extra + (iteration == 0)
-        # g·H⁻¹g is twice the loss still to gain, whatever the features' units.
+        # ∇J·H⁻¹∇J is twice the loss still to gain, whatever the features' units.
         gain = abs(float(at.gradient @ direction))
         for length in (0.5**halvings for halvings in range(120)):
             trial, passes = loss.evaluate(theta + length * direction, length == 1), passes + 1
@@ -90,7 +90,7 @@ def newton(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
 
 
 def _batch(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
-    """θ ← θ − α·g. The automatic α grows while the loss falls, and halves when it would not."""
+    """θ ← θ − α·∇J. The automatic α grows while the loss falls, and halves when it would not."""
     step = tuning.step or loss.safe_step(loss.count)
     at, passes = loss.evaluate(theta), 0
     for iteration in itertools.count():
@@ -107,7 +107,7 @@ def _batch(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
 
 
 def _stochastic(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
-    """θ ← θ − αₜ·(g of a shuffled batch), with αₜ = α·(1 − t/T)² over a round of T updates.
+    """θ ← θ − αₜ·(∇J of a shuffled batch), with αₜ = α·(1 − t/T)² over a round of T updates.
 
     Long early steps cover the distance, and the vanishing late ones average the noise away. Left
     to itself, a round that ends short is followed by one with a larger α: the lower the loss, the
@@ -153,7 +153,7 @@ def _batches(count: int, size: int, seed: int) -> Iterator[Ints]:
 
 
 def _conjugate(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
-    """Polak–Ribière: d ← −g + β·d, restarting from −g when d stops leading downhill."""
+    """Polak–Ribière: d ← −∇J + β·d, restarting from −∇J when d stops leading downhill."""
     at, passes = loss.evaluate(theta), 0
     direction, length = -at.gradient, loss.safe_step(loss.count)
     for iteration in itertools.count():

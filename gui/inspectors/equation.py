@@ -124,7 +124,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         )
         self.matrix = Matrix(
             "Parameters, gradient and Hessian",
-            "As the solver sees them. The columns after g are the Hessian's.",
+            "As the solver sees them. The columns after the gradient ∇J are the Hessian's.",
         )
         self.note = label(wrap=True, faint=True)
         self._sheets = QStackedWidget()
@@ -229,12 +229,12 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         names = race.descent.parameter_names
         # Tinted against the whole run, the gradient is seen to fade.
         full = [np.abs(race.own.thetas).max(), race.own.gradient_norms.max()]
-        columns, headers = [theta, gradient], [race.descent.symbol, "g"]
+        columns, headers = [theta, gradient], [race.descent.symbol, "∇J"]
         note = f"Loss {figure(loss, 5)}, on {race.descent.coordinates}."
         if hessian is None:
             note += f" The Hessian is shown for up to {LARGEST_SHOWN_HESSIAN} parameters."
         else:
-            note += f" The Hessian H is to the right of g. {race.descent.own.DERIVATIVES_NOTE}"
+            note += f" The Hessian H follows the gradient ∇J. {race.descent.own.DERIVATIVES_NOTE}"
             columns += list(hessian)
             headers += names
             full += [np.abs(hessian).max()] * len(names)

@@ -50,12 +50,12 @@ def derivative_formulas(descent: Descent) -> tuple[str, ...]:
     if descent.loss.classes == 2:
         return (
             r"h_i = \sigma(\theta^\top x_i)",
-            "g = " + _MEAN % r"\textstyle\sum_i (h_i - y_i)\, x_i + \lambda D \theta",
+            r"\nabla J = " + _MEAN % r"\textstyle\sum_i (h_i - y_i)\, x_i + \lambda D \theta",
             "H = " + _MEAN % r"\textstyle\sum_i h_i (1 - h_i)\, x_i x_i^\top + \lambda D",
         )
     return (
         r"p_i = \operatorname{softmax}(\theta_1^\top x_i, \ldots, \theta_C^\top x_i)",
-        "g_c = " + _MEAN % r"\textstyle\sum_i (p_{ic} - y_{ic})\, x_i + \lambda D \theta_c",
+        r"\nabla_c J = " + _MEAN % r"\textstyle\sum_i (p_{ic} - y_{ic})\, x_i + \lambda D \theta_c",
         "H_{cd} = "
         + _MEAN
         % r"\textstyle\sum_i p_{ic} (\delta_{cd} - p_{id})\, x_i x_i^\top + \lambda \delta_{cd} D",

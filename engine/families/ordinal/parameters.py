@@ -49,7 +49,7 @@ def derivative_formulas(descent: Descent) -> tuple[str, ...]:
     return (
         r"J = \tfrac{1}{m}\left(-\textstyle\sum_i \log p_i + \tfrac{\lambda}{2}\|w\|^2\right)",
         r"p_i = \sigma(t_{y_i} - w^\top x_i) - \sigma(t_{y_i - 1} - w^\top x_i)",
-        r"g = \nabla J, \quad H = \nabla^2 J",
+        r"\nabla J = \partial J / \partial \theta, \quad H = \nabla^2 J",
     )
 
 
