@@ -27,6 +27,7 @@ SOLVER_STYLES = {
 _MOST_DOTS = 40
 _MOST_EVEN_TICKS = 60
 _LEAST_NORM = 1e-12
+FINISH_SHARE = 0.001
 
 
 def unsafe_setting(run: Run) -> str:
@@ -74,6 +75,22 @@ class Race:
     @property
     def last(self) -> int:
         return len(self.ticks) - 1
+
+    @cached_property
+    def finishes(self) -> dict[str, int]:
+        """For each racer that gets there, the kept step from which its loss stays near the lowest.
+
+        Each solver stops at a tolerance of its own, so their last steps cannot be compared.
+        """
+        lows = [run.losses[-1] for run in self.runs.values() if run.status == "converged"]
+        if not (lows and len(self.runs) > 1 and self.descent.loss.is_convex):
+            return {}
+        line = min(lows) * (1 + FINISH_SHARE)
+        return {
+            solver: int(np.flatnonzero(run.losses > line).max(initial=-1)) + 1
+            for solver, run in self.runs.items()
+            if run.losses[-1] <= line and run.status != "diverged"
+        }
 
     @property
     def has_usual_start(self) -> bool:
@@ -171,8 +188,9 @@ class Race:
     ) -> Chart:
         layers: list[Layer] = []
         for run, y in zip(runs, series, strict=True):
-            layers += trail(
-                run, self._across(run.measures[self.measure]), y, self.index(run, moment)
-            )
+            x = self._across(run.measures[self.measure])
+            layers += trail(run, x, y, self.index(run, moment))
+            if (finish := self.finishes.get(run.settings[SOLVER])) is not None:
+                layers.append(Dots(x[[finish]], y[[finish]], solver_key(run).colour, "ring", 7))
         name = MEASURES[self.measure]
         return Chart(tuple(layers), title, name, log_y=log_y, decades_x=self._in_decades)

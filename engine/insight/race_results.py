@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.wording import counted
 from engine.data.notices import Notice
 from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
-from engine.insight.race import SOLVER_STYLES, Race, unsafe_setting
+from engine.insight.race import FINISH_SHARE, SOLVER_STYLES, Race, unsafe_setting
 from engine.insight.sheet import Cell, Sheet, figure
 from engine.optimise.nonconvex import newton_variant
 from engine.optimise.settings import LOSS_TOTAL, SOLVER
@@ -25,11 +25,13 @@ _ENDINGS_IF_NOT_CONVEX = _ENDINGS | {
     "converged": Cell("levelled off", help="Its loss stopped falling. Another may find a lower."),
     "stopped": Cell("stopped", help="It used up its iterations."),
 }
+_FINISH_LINE = f"a loss within {FINISH_SHARE:.1%} of the lowest"
+_FINISHED = Cell("finished", help=f"From here on it has {_FINISH_LINE}.")
 _HEADERS = {"iterations": "Steps", "passes": "Passes", "time": "ms"}
 
 
 def results_sheet(race: Race, moment: int) -> Sheet:
-    """A row per solver, with its loss until it ends. The chosen one stands out."""
+    """A row per solver, with its loss until it finishes or ends. The chosen one stands out."""
     rows, endings = [], _ENDINGS if race.descent.loss.is_convex else _ENDINGS_IF_NOT_CONVEX
     for solver, run in race.runs.items():
         index, style = race.index(run, moment), SOLVER_STYLES[solver]
@@ -39,11 +41,16 @@ def results_sheet(race: Race, moment: int) -> Sheet:
             ending.text if endings is _ENDINGS else f"{ending.text} at {figure(run.losses[-1], 2)}"
         )
         ending = Cell(shown, help=f"{ending.help} It ends with {loss}.")
+        last = len(run.losses) - 1
+        if solver in race.finishes:
+            last, ending = race.finishes[solver], _FINISHED
+        elif race.finishes and run.status == "converged":
+            ending = Cell("stopped", help=f"It met its own tolerance, but lacks {_FINISH_LINE}.")
         rows.append(
             (
                 Cell(style.name, style, SOLVER_TITLES[solver] + unsafe_setting(run)),
-                figure(run.measures[race.measure][index]),
-                ending if index == len(run.losses) - 1 else loss,
+                figure(run.measures[race.measure][min(index, last)]),
+                ending if index >= last else loss,
             )
         )
     own = list(race.runs).index(race.descent.settings[SOLVER])
@@ -53,6 +60,8 @@ def results_sheet(race: Race, moment: int) -> Sheet:
 def _ordinary_ending(race: Race) -> str:
     own, loss = race.own, race.descent.loss
     name, steps = SOLVER_TITLES[own.settings[SOLVER]], counted(int(own.iterations[-1]), "step")
+    if race.finishes:
+        return f"All have the same finish line: {_FINISH_LINE}. A ring marks where each crosses it."
     if loss.is_convex:
         passes = figure(own.measures["passes"][-1])
         return f"{name} converges in {steps}, for {passes} passes over the data."

@@ -108,10 +108,11 @@ class _Variance(Options, frozen=True):
     bootstrap: bool = False
 
 
+_OF_A_RACER = "steps", "passes", "diverged", "finish"
 _OF_A_RUN = (
     *("step", "steps", "loss", "first_loss", "gradient_norm", "weight_size", "converged"),
-    *("diverged", "at_end", "playing", "own_start", "part"),
-    *(f"{solver}_{name}" for solver in SOLVER.choices for name in ("steps", "passes", "diverged")),
+    *("diverged", "at_end", "playing", "own_start", "part", "parameters"),
+    *(f"{solver}_{name}" for solver in SOLVER.choices for name in _OF_A_RACER),
 )
 _OF_A_LINE = "log_likelihood", "cost", "penalty", "errors", "margin_width"
 _COSTS = "models", "rows", "stored", "fit_seconds", "predict_seconds"
@@ -144,7 +145,7 @@ EQUATION = Tab(
     "Model",
     "The equation, the coefficients and their errors, the gradient and the Hessian.",
     _Equation,
-    readings=(*_OF_A_RUN, "derivatives", "coefficients", "of_class"),
+    readings=(*_OF_A_RUN, "derivatives", "coefficients", "of_class", "first_curvature"),
 )
 # For a family with a `hand.py`.
 HAND = Tab(

@@ -265,8 +265,12 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         return super().chosen_options() | own
 
     def readings(self) -> dict[str, float]:
-        """`derivatives` and `coefficients` (that page is on show), `of_class`, and `Replay`'s."""
+        """`derivatives` and `coefficients` (that page is on show), `of_class`, the Hessian's first
+        entry as `first_curvature`, and `Replay`'s.
+        """
         if self.result is None:
             return {}
         own = {page: float(page == self.page.currentData()) for page in list(_PAGES)[1:]}
+        if self.snapshot and (hessian := self.snapshot.derivatives.hessian) is not None:
+            own["first_curvature"] = float(hessian[0, 0])
         return super().readings() | own | {"of_class": float(self._index)}

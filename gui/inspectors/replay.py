@@ -98,7 +98,8 @@ class Replay(LinearInspector[Result]):
         """Of the chosen solver: `step`, `steps` (in all), `loss`, `gradient_norm`, `first_loss`,
         `weight_size`, and the flags `converged`, `diverged`, `at_end`, `playing` and `own_start`.
         For each solver on show: `newton_steps`, `newton_passes`, `newton_diverged` and so on.
-        Also `part`.
+        In a race, `newton_finish` is how far it has gone at the finish line. Also `part`, and how
+        many `parameters` there are.
         """
         if (race := self.race) is None or self.result is None:
             return {}
@@ -116,11 +117,14 @@ class Replay(LinearInspector[Result]):
             "playing": self.transport.is_playing,
             "own_start": not race.has_usual_start,
             "part": race.descent.subproblem.part or 0,
+            "parameters": race.descent.loss.size,
         }
         for solver, run in race.runs.items():
             found[f"{solver}_steps"] = run.iterations[-1]
             found[f"{solver}_passes"] = run.measures["passes"][-1]
             found[f"{solver}_diverged"] = run.status == "diverged"
+        for solver, index in race.finishes.items():
+            found[f"{solver}_finish"] = race.runs[solver].measures[race.measure][index]
         return {name: float(value) for name, value in found.items()}
 
     def hideEvent(self, event: QHideEvent) -> None:

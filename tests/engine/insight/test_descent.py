@@ -74,8 +74,22 @@ def test_racers_share_a_start_and_reach_the_optimum_of_scikit_learn():
         assert run.losses[-1] == pytest.approx(best, rel=2e-3)
         assert (np.diff(run.measures["time"]) > 0).all()
         assert (race.index(run, 0), race.index(run, race.last)) == (0, len(run.losses) - 1)
-    assert [row[2].text for row in results_sheet(race, race.last).rows] == ["converged"] * 4
+    assert [run.status for run in race.runs.values()] == ["converged"] * 4
     assert race.iteration(race.moment_of(2)) == 2
+
+
+def test_racers_have_one_finish_line_whatever_their_own_tolerances():
+    descent = descent_of(l2=1.0)
+    race = race_of(descent, race=True)
+    line = 1.001 * textbook(descent, descent.optimum()[0])[0]
+    for run, row in zip(race.runs.values(), results_sheet(race, race.last).rows, strict=True):
+        losses = [textbook(descent, theta)[0] for theta in run.thetas]
+        finish = race.finishes[run.settings.value("solver")]
+        assert losses[finish - 1] > line >= max(losses[finish:])
+        assert (row[1], row[2].text) == (f"{run.iterations[finish]:,.0f}", "finished")
+    assert "same finish line" in verdict(race).text
+    assert not race_of(descent).finishes
+    assert not race_of(descent_of("blobs", noise=0.1, l2=0, iterations=50), race=True).finishes
 
 
 def test_a_long_run_keeps_few_steps_but_its_first_and_last():
@@ -89,7 +103,7 @@ def test_a_slow_rival_times_out_but_the_chosen_solver_ends(monkeypatch):
     monkeypatch.setattr(descents, "RIVAL_SECONDS", 0.0)
     race = race_of(descent_of(), race=True)
     states = [row[2].text for row in results_sheet(race, race.last).rows]
-    assert states == ["converged", "timed out", "timed out", "timed out"]
+    assert states == ["finished", "timed out", "timed out", "timed out"]
 
 
 def test_a_run_stops_when_its_job_is_cancelled():

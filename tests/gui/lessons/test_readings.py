@@ -56,5 +56,6 @@ def check(window, settle, qtbot, tab):
         assert all(chosen[name] == value for name, value in options.items() if name != "pins")
     # Without a race, only the chosen solver has readings.
     rivals = tuple(f"{solver}_" for solver in SOLVER.choices if solver != SOLVER.default)
+    rivals += (f"{SOLVER.default}_finish",)
     idle = {name for name in tab.readings if name.startswith(rivals) and tab.key != "training"}
     assert given | idle == set(tab.readings), tab.key
