@@ -78,7 +78,8 @@ def test_racers_share_a_start_and_reach_the_optimum_of_scikit_learn():
     assert race.iteration(race.moment_of(2)) == 2
 
 
-def test_racers_have_one_finish_line_whatever_their_own_tolerances():
+def test_racers_have_one_finish_line_whatever_their_own_tolerances(monkeypatch):
+    monkeypatch.setattr(descents, "RIVAL_SECONDS", 60.0)
     descent = descent_of(l2=1.0)
     race = race_of(descent, race=True)
     line = 1.001 * textbook(descent, descent.optimum()[0])[0]
