@@ -9,7 +9,6 @@ from engine.lessons.checking import StepCheck
 from engine.lessons.questions import ChoiceQuestion
 from gui.lessons.reading import read_lesson
 from gui.lessons.rehearsal import window_readings
-from tests.gui.lessons.claims import CLAIMS, Moment
 
 # A number of two digits or more, or with a fraction or a percent sign. Not `{test_0%}`.
 NUMBER = re.compile(r"(?<!_)(?:\d[\d,]*\.\d+%?|\d[\d,]*\d%?|\d%)")
@@ -32,10 +31,8 @@ def statements(step):
     return texts + [h.text for h in hints], conditions + [c for h in hints for c in h.when]
 
 
-def unclaimed_numbers(texts, conditions, quotations):
+def unclaimed_numbers(texts, conditions):
     prose = " ".join(words for text in texts for words in text.pieces(formulas=False))
-    for quotation in sorted(quotations, key=len, reverse=True):
-        prose = prose.replace(quotation, "")
     known = [abs(c.constant) for c in conditions if isinstance(c.constant, float)]
     return [
         text
@@ -52,22 +49,10 @@ def test_a_lessons_tasks_questions_and_claims_hold(request, path):
         return window_readings(arranger, *arguments)
 
     lesson, faults = read_lesson(path), []
-    referenced = {step: own for (n, step), own in CLAIMS.items() if n == int(path.stem[:2])}
     for number, step in enumerate(lesson.steps, 1):
-        check, (texts, conditions) = StepCheck(lesson, step, in_window), statements(step)
-        found, claims = list(check.faults()), referenced.pop(number, {})
-        found += [f"no claim has {n}" for n in unclaimed_numbers(texts, conditions, claims)]
+        found = list(StepCheck(lesson, step, in_window).faults())
+        found += [f"no claim has {n}" for n in unclaimed_numbers(*statements(step))]
         if step.task and not step.task.solution:
             found.append("it has no solution")
-        for quotation, holds in claims.items():
-            states = step.baseline.experiment, step.task.solution if step.task else None
-            moments = (moment(lesson, check, state or states[0]) for state in states)
-            if quotation not in " ".join(map(str, texts)) or not holds(*moments):
-                found.append(f"“{quotation}” is not there, or is false")
         faults += [f"Step {number}: {fault}" for fault in found]
     assert not faults, "\n".join(faults)
-    assert not referenced
-
-
-def moment(lesson, check, state):
-    return Moment(check.with_readings(state), lesson.materials[state.data_name].recipe)

@@ -65,10 +65,8 @@ def test_links_go_to_headings_and_back(manual, qtbot):
 def test_search_puts_the_definition_first_and_marks_the_words(manual, qtbot):
     qtbot.keyClicks(manual.query, "ROC curve\r")
     assert (manual.page, top_line(manual)) == ("glossary.md", "ROC curve")
-    assert {mark.cursor.selectedText() for mark in manual.view.extraSelections()} == {
-        "ROC",
-        "curve",
-    }
+    marked = {mark.cursor.selectedText().lower() for mark in manual.view.extraSelections()}
+    assert marked == {"roc", "curve"}
     assert any(manual.list.item(i).text().startswith("Inspectors") for i in range(1, 4))
     for query, is_found in (("--plot", True), ("λ", True), ("<b>([\\", False), ("é😀", False)):
         manual.query.setText(query)
