@@ -36,8 +36,12 @@ def _lines(low: float, high: float) -> Floats:
     return low + (np.arange(_LINES) + 0.5) * (high - low) / _LINES
 
 
+def classes_within(outcome: Outcome, bounds: Bounds) -> Ints:
+    return _classes_on(outcome, _lines(*bounds[:2]), _lines(*bounds[2:]))
+
+
 def shares(outcome: Outcome, bounds: Bounds) -> Floats:
-    grid = _classes_on(outcome, _lines(*bounds[:2]), _lines(*bounds[2:]))
+    grid = classes_within(outcome, bounds)
     return np.bincount(grid.ravel(), minlength=len(outcome.data.classes)) / grid.size
 
 

@@ -114,6 +114,16 @@ def _settings_kept(now: Situation) -> bool:
     return all(settings.value(name) == given.value(name) for name in fixed)
 
 
+def _changed_share(now: Situation) -> Value:
+    both = now.baseline.start.outcome, now.outcome
+    if any(each.model is None for each in both):
+        return None
+    before, after = (
+        np.array(each.data.class_names)[areas.classes_within(each, now.bounds)] for each in both
+    )
+    return float((before != after).mean())
+
+
 def _share_right(outcome: Outcome, rows: Bools) -> Value:
     """Among the test points if there are any, as in the score panel."""
     rows = rows & (outcome.is_test == outcome.is_test.any())
@@ -168,6 +178,7 @@ _OF_THE_WINDOW: dict[str, Callable[[Situation], Value]] = {
     "points": lambda now: len(now.outcome.data),
     "changed_points": lambda now: _not_in(now.outcome.data, now.unedited),
     "removed_points": lambda now: _not_in(now.unedited, now.outcome.data),
+    "changed_share": _changed_share,
     "kept.points": _points_kept,
     "kept.settings": _settings_kept,
     "kept.probe": lambda now: now.pin == now.baseline.experiment.probe,

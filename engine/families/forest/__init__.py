@@ -40,7 +40,7 @@ FAMILY = Family(
             "The trees one by one, the out-of-bag error, and which features matter.",
             _Forest,
             "inspector.panel",
-            readings=("trees", "oob_error"),
+            readings=("trees", "oob_error", "left_out"),
         ),
     ),
     uses_only_thresholds=True,

@@ -46,6 +46,7 @@ def panel(question: Question) -> Panel:
     )
     model, title, focus = None, "", subproblem.focus
     layers: tuple[Layer, ...] = ()
+    readings: dict[str, float] = {"trees": voting}
     if voting < count:
         model, title = subproblem.model_with(forest.some(0, voting)), f"{voting} of {count} trees"
     elif picked is not None:
@@ -55,6 +56,7 @@ def panel(question: Question) -> Panel:
             layers = split_layers(tree, model, question.outcome.plane, question.bounds)
         keys = question.remembered("keys", lambda: point_keys(problem))
         focus = subproblem.rows[draws(keys, picked) > 0]
+        readings["left_out"] = 1 - len(focus) / len(subproblem.rows)
 
     def grown_to(x: float, _: float) -> Reply:
         return Reply({"step": "end" if round(x) >= count else max(0, round(x) - 1)})
@@ -76,7 +78,7 @@ def panel(question: Question) -> Panel:
         Plot("Error", _error_chart(curves, voting, len(problem.labels)), 3, grown_to, help),
         question.remembered("importance", lambda: _importance(question, forest)),
     ]
-    readings = {"trees": voting} | ({} if np.isnan(error) else {"oob_error": error})
+    readings |= {} if np.isnan(error) else {"oob_error": error}
     return Panel(controls, parts, layers, focus, model, title, readings=readings)
 
 

@@ -64,7 +64,7 @@ FAMILY = Family(
             _Tree,
             "inspector.panel",
             "probe",
-            readings=("leaves", "depth", "node_points"),
+            readings=("leaves", "depth", "node_points", "gain"),
         ),
     ),
     uses_only_thresholds=True,

@@ -131,6 +131,13 @@ class _View:
         leaves = self.question.remembered("leaves", all_leaves)
         return np.flatnonzero((self.number <= leaves) & (leaves < self.whole.end(self.number)))
 
+    @property
+    def gain(self) -> float:
+        if not self.tree.is_split[self.node]:
+            return 0.0
+        sides = self.tree.counts[:, self.tree.children(np.array([self.node]))]
+        return float(gain(sides[:, :1], sides[:, 1:], self.question.outcome.settings[CRITERION])[0])
+
     @cached_property
     def wording(self) -> Wording:
         subproblem = self.question.subproblem
@@ -208,6 +215,7 @@ def panel(question: Question) -> Panel:
             "leaves": tree.leaf_count,
             "depth": len(tree.levels),
             "node_points": tree.sizes[view.node],
+            "gain": view.gain,
         },
     )
 
@@ -259,8 +267,7 @@ def _gain_chart(view: _View, curves: Sequence[GainCurve], feature: int) -> Chart
     layers: list[Layer] = [Line(x, curve.gains.repeat(2))]
     best, top = curve.best, max(each.best for each in curves)
     if tree.feature[view.node] == feature:
-        sides = tree.counts[:, tree.children(np.array([view.node]))]
-        best = gain(sides[:, :1], sides[:, 1:], view.question.outcome.settings[CRITERION])[0]
+        best = view.gain
         x = np.r_[x, term.own(tree.threshold[view.node])]
         layers.append(Dots(x[-1:], np.array([best]), "accent"))
     left, right = (x.min(), x.max()) if len(x) else (0.0, 1.0)

@@ -93,6 +93,18 @@ def test_regions_and_islands_are_counted_however_small(step, stray, regions, isl
     assert list(found.values()) == [regions, islands]
 
 
+@pytest.mark.parametrize(
+    ("action", "share"),
+    [("move = [{ near = [2, 0], to = [1, 0] }]", 0.12), ("order = ['B', 'A']", 0)],
+)
+def test_the_changed_share_is_the_strip_that_the_boundary_crossed(step, action, share):
+    data = "{ points = { A = [[0, 0]], B = [[2, 0]] } }"
+    asked = f"question = {{ kind = 'written', text = '?', experiment = {{ {action} }} }}"
+    baseline = step(data, f"setup.view = [-2, 2, -1, 1]\n{asked}").baseline
+    found = measured(["changed_share"], baseline.situation(baseline.experiment))
+    assert found["changed_share"] == pytest.approx(share, abs=0.011)
+
+
 def test_shares_recall_and_precision_match_references(step):
     data = "{ points = { A = [[0, 0]], B = [[2, 0]] } }"
     now = step(data, "setup.view = [-2, 2, -1, 1]").baseline.start

@@ -25,7 +25,7 @@ TRIALS = {
     "tune": [(2, {"algorithm": "knn"}, {"fold": 0})],
     "variance": [(2, {}, {"refits": 5})],
     "margins": [(2, {"kernel": "linear"}, {})],
-    "forest": [(2, {"trees": 5}, {})],
+    "forest": [(2, {"trees": 5}, {"tree": 0})],
 }
 
 
