@@ -92,6 +92,16 @@ class Children:
             checkpoint()
 
 
+def call_in_child(function: Callable[..., T], *arguments: object) -> T:
+    """Like `Children.call`, for work too rare to keep a process waiting for."""
+    child = _Child(())
+    try:
+        result: T = child.call(function, arguments, patience=0)
+        return result
+    finally:
+        child.kill()
+
+
 class _Child:
     def __init__(self, preload: tuple[str, ...]) -> None:
         try:

@@ -1,5 +1,6 @@
 """Fitting the feature steps (scale, project, expand) that come before any classifier."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -83,7 +84,7 @@ def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Proje
     return Project(directions * kept[:, None] / spread)
 
 
-def _categories(encoding: Encoding, steps: list[Transform]) -> tuple[Indicators, ...]:
+def _categories(encoding: Encoding, steps: Sequence[Transform]) -> tuple[Indicators, ...]:
     off, on = transform(steps, np.outer([0.0, 1.0], np.ones(len(encoding.terms)))).T
     spans = zip(encoding.variables, encoding.spans, strict=True)
     return tuple(Indicators(span, off[span], on[span]) for each, span in spans if each.categories)
@@ -103,11 +104,18 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
             directions = plane_directions(scaled, data.labels, settings)[0]
         steps.append(_projection(directions, scaled, settings))
     steps += expand
-    present = np.flatnonzero(data.counts)
+    problem = problem_of(data, steps, settings, bool(wild))
+    return Prepared(data, summary, tuple(steps), np.flatnonzero(data.counts), problem, wild)
+
+
+def problem_of(
+    data: Dataset, steps: Sequence[Transform], settings: Settings, has_wild_values: bool
+) -> Problem:
+    """The points, run through steps that were fitted to them."""
+    names = tuple(data.classes[index].name for index in np.flatnonzero(data.counts))
     labels = (np.cumsum(data.counts > 0) - 1).astype(np.int8).take(data.labels)
-    problem = Problem(transform(steps, data.points), labels, len(present), settings, bool(wild))
-    names = tuple(data.classes[index].name for index in present)
+    problem = Problem(transform(steps, data.points), labels, len(names), settings, has_wild_values)
     problem = replace(problem, class_names=names, tickets=data.tickets)
     if data.encoding.has_categories and len(steps) == 1:
         problem = replace(problem, categories=_categories(data.encoding, steps))
-    return Prepared(data, summary, tuple(steps), present, problem, wild)
+    return problem

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, NamedTuple, Self
 
@@ -12,6 +12,8 @@ from engine.insight.sheet import NOTHING, Cell, Sheet, figure
 from engine.model.standard_errors import StandardErrors
 
 _Z_95 = NormalDist().inv_cdf(0.975)
+NO_ERRORS = Notice("no-errors", "The model's file holds no standard errors.")
+_ERRORS_TO_COME = Notice("errors-to-come", "The standard errors are being worked out…")
 _TITLES = {
     "estimate": "Estimate",
     "se": "Std. error",
@@ -88,6 +90,15 @@ class CoefficientTable:
     @property
     def equations(self) -> list[Equation]:
         return [equation for part in self.parts for equation in part.equations]
+
+    def awaiting_errors(self) -> Self:
+        """For a fit whose standard errors, if it can have any, are yet to be worked out."""
+        notices = [_ERRORS_TO_COME if each is NO_ERRORS else each for each in self.notices]
+        return replace(self, notices=notices)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return _ERRORS_TO_COME in self.notices
 
     @property
     def _columns(self) -> list[str]:

@@ -2,9 +2,9 @@
 
 import copy
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from engine.model.model import Model
 from engine.optimise.likelihood import explain, maximise, steps
 from engine.optimise.loss import Loss
 from engine.optimise.settings import SOLVER
+from engine.optimise.solvers import Step
 from engine.pipeline.outcome import Outcome
 from engine.settings.settings import Settings
 
@@ -25,17 +26,24 @@ MEASURES = {"iterations": "iterations", "passes": "passes over the data", "time"
 # The first steps are all kept. After them the gaps widen, so a million steps leave under 800.
 _ALL_KEPT, _ALL_KEPT_OF_A_LARGE_MODEL, _LARGE_MODEL = 128, 16, 2_000
 RIVAL_SECONDS = 1.5
+_STRETCH_SECONDS = 0.15
+# Points times parameters, beyond which a whole run is slow, and beyond which one step is.
+_SLOW_RUN, _SLOW_STEP = 100_000, 2_000_000
+_SHORT_OF_THE_OPTIMUM = {"separable", "diverged", "unconverged"}
 LARGEST_SHOWN_HESSIAN = 120
 
 Start = tuple[float, ...] | None
+Portion = Literal["whole", "first", "more"]
+# A step's θ, then its `MEASURES`, its loss and its gradient norm.
+_Kept = tuple[Floats, tuple[float, ...]]
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
     """One entry per kept step. `measures` holds how far each is along each of `MEASURES`.
 
-    `status` is that of the last step: "running" if a rival ran out of time. `notices` say why the
-    chosen solver did not converge.
+    `status` is that of the last step: "running" if a rival ran out of time, and "unfinished" if
+    more is to come. `notices` say why the chosen solver did not converge.
     """
 
     settings: Settings
@@ -50,6 +58,10 @@ class Run:
     def iterations(self) -> Floats:
         return self.measures["iterations"]
 
+    @property
+    def is_unfinished(self) -> bool:
+        return self.status == "unfinished"
+
     def index_at(self, measure: str, position: float) -> int:
         """The last kept step that is no further along than this."""
         return max(0, int(np.searchsorted(self.measures[measure], position, "right")) - 1)
@@ -60,31 +72,46 @@ def _gradient_sizes(loss: Loss) -> Floats:
     return loss.units / 100
 
 
-def record(loss: Loss, settings: Settings, start: Floats, seconds: float = math.inf) -> Run:
-    """Run the solver for at most this long. A run that may take for ever is also explained."""
+def record(
+    loss: Loss, settings: Settings, start: Floats, seconds: float = math.inf
+) -> Iterator[Run]:
+    """The run so far after each stretch of work, which goes on for at most `seconds` in all.
+
+    A run that may take for ever is also explained.
+    """
     density = _ALL_KEPT if loss.size <= _LARGE_MODEL else _ALL_KEPT_OF_A_LARGE_MODEL
-    rows: list[tuple[float, ...]] = []
-    thetas, due, reached, watch = [], 0, 0.0, Stopwatch()
-    with watch.running():
-        for step in steps(loss, settings, start):
-            # A solver looks one step ahead, so a step is ready when the one before is yielded.
-            ready, reached = reached, watch.seconds
-            is_last = step.status != "running" or reached > seconds
-            if is_last or step.iteration >= due:
-                ready = reached if is_last and rows else ready
-                rows.append(
-                    (step.iteration, step.passes, 1e3 * ready, step.loss, step.gradient_norm)
-                )
-                thetas.append(step.theta)
-                # Odd gaps still show a run that hops between two places.
-                due = step.iteration + 1 + step.iteration // density * 2
-            if is_last:
-                break
-    *measures, losses, norms = np.array(rows).T
+    kept: list[_Kept] = []
+    walk, due, reached, is_last = steps(loss, settings, start), 0, 0.0, False
+    while not is_last:
+        # Each stretch may belong to another job.
+        before, watch = reached, Stopwatch()
+        with watch.running():
+            for step in walk:
+                # A solver looks one step ahead, so a step is ready when the one before is yielded.
+                ready, reached = reached, before + watch.seconds
+                is_last = step.status != "running" or reached > seconds
+                if is_last or step.iteration >= due:
+                    kept.append(_kept(step, reached if is_last and kept else ready))
+                    # Odd gaps still show a run that hops between two places.
+                    due = step.iteration + 1 + step.iteration // density * 2
+                if is_last or reached > before + _STRETCH_SECONDS:
+                    break
+        notices = explain(loss, settings, step) if is_last and math.isinf(seconds) else ()
+        yield _run(loss, settings, kept, step.status if is_last else "unfinished", notices)
+
+
+def _kept(step: Step, seconds: float) -> _Kept:
+    return step.theta, (step.iteration, step.passes, 1e3 * seconds, step.loss, step.gradient_norm)
+
+
+def _run(
+    loss: Loss, settings: Settings, kept: list[_Kept], status: str, notices: tuple[Notice, ...] = ()
+) -> Run:
+    thetas, rows = map(np.array, zip(*kept, strict=True))
+    *measures, losses, norms = rows.T
     norms = without_residue(norms, np.minimum(losses, 1) * _gradient_sizes(loss).min())
-    notices = explain(loss, settings, step) if math.isinf(seconds) else ()
     named = dict(zip(MEASURES, measures, strict=True))
-    return Run(settings, named, np.array(thetas), losses, norms, step.status, notices)
+    return Run(settings, named, thetas, losses, norms, status, notices)
 
 
 class Descent:
@@ -100,6 +127,7 @@ class Descent:
         self.loss: Loss = self._module.loss_for(subproblem.problem)
         self.own = self.settings.family.module("parameters")
         self._runs: dict[Start, dict[str, Run]] = {}
+        self._paused: dict[tuple[Start, str], Iterator[Run]] = {}
 
     def for_outcome(self, outcome: Outcome) -> "Descent":
         """The same runs, for an outcome that differs only in its threshold."""
@@ -124,33 +152,64 @@ class Descent:
         fits = start is not None and len(start) == self.loss.size
         return start if fits and self.loss.allows(np.array(start)) else None
 
-    def runs(self, start: Start, race: bool, among: Container[str] | None = None) -> dict[str, Run]:
-        """The chosen solver's run and, in a race, the others' from the same start, if `among`."""
-        start = self.accepted(start)
+    @property
+    def is_slow(self) -> bool:
+        """Whether even a solver's first step may keep the user waiting."""
+        return self.loss.count * self.loss.size > _SLOW_STEP
+
+    def runs(
+        self,
+        start: Start,
+        race: bool,
+        among: Container[str] | None = None,
+        portion: Portion = "whole",
+    ) -> dict[str, Run]:
+        """The chosen solver's run and, in a race, the others' from the same start, if `among`.
+
+        On large data, the "first" portion is what can be had at once, and "more" adds a stretch.
+        """
+        start, loss = self.accepted(start), self.loss
         runs = dict(self._runs.get(start, {}))
-        theta = self.loss.start() if start is None else np.array(start)
+        theta = loss.start() if start is None else np.array(start)
         rivals = (among or SOLVER_TITLES) if race else ()
         wanted = [each for each in SOLVER_TITLES if each in rivals or each == self.settings[SOLVER]]
-        for solver in wanted:
-            if solver not in runs:
-                seconds = math.inf if solver == self.settings[SOLVER] else RIVAL_SECONDS
-                runs[solver] = record(
-                    self.loss, self.settings.changed({"solver": solver}), theta, seconds
-                )
+        settings = {solver: self.settings.changed({"solver": solver}) for solver in wanted}
+        due = [solver for solver in wanted if solver not in runs or runs[solver].is_unfinished]
+        gradually = portion != "whole" and loss.count * loss.size > _SLOW_RUN
+        if portion == "first" and self.is_slow:
+            due, new = [], set(wanted) - set(runs)
+            first = [_kept(Step(0, 0, theta, loss.evaluate(theta)), 0)] if new else []
+            runs |= {solver: _run(loss, settings[solver], first, "unfinished") for solver in new}
+        for solver in due:
+            seconds = math.inf if solver == self.settings[SOLVER] else RIVAL_SECONDS
+            # A recording is put back only if no cancel has ended it.
+            recording = self._paused.pop((start, solver), None)
+            recording = recording or record(loss, settings[solver], theta, seconds)
+            runs[solver] = next(run for run in recording if gradually or not run.is_unfinished)
+            if runs[solver].is_unfinished:
+                self._paused[start, solver] = recording
         if any(notice.kind == "separable" for notice in runs[self.settings[SOLVER]].notices):
             # Without a maximum there is nothing to converge to, however flat the loss has become.
             arrived = [solver for solver, run in runs.items() if run.status == "converged"]
             runs |= {solver: replace(runs[solver], status="stopped") for solver in arrived}
         self._runs.clear()
+        for key in [key for key in list(self._paused) if key[0] != start]:
+            self._paused.pop(key, None)
         self._runs[start] = runs
         return {solver: runs[solver] for solver in wanted}
 
     def optimum(self) -> tuple[Floats, bool]:
         """Where Newton's method with its line search ends, and whether that is a true optimum."""
+        fit, problem = self.subproblem.outcome.fit, self.subproblem.problem
+        assert fit is not None
+        fitted = fit.warm_start[self.subproblem.part or 0]
+        is_short = any(notice.kind in _SHORT_OF_THE_OPTIMUM for notice in fit.notices)
+        if fitted is not None and self.settings[SOLVER] == "newton" and not is_short:
+            return fitted, True
         careful = self.settings.changed(
             {"solver": "newton", "line_search": True, "iterations": "auto"}
         )
-        theta, notices = maximise(self.loss, replace(self.subproblem.problem, settings=careful))
+        theta, notices = maximise(self.loss, replace(problem, settings=careful))
         return theta, not notices
 
     @property

@@ -21,6 +21,7 @@ from engine.optimise.newton import newton_direction, ridged
 
 _CONTOURS = 8, 18
 _FIRST_RAYS, _ROUNDS, _RAYS_PER_ROUND = 24, 7, 12
+_ROUGH_RAYS = 12
 _STRIDE = 1.3
 # In units of the first view's half height: how far the rays go, which is well out of sight.
 _FARTHEST = 60
@@ -37,7 +38,8 @@ class LossSurface:
     """`rings[k]` is a row of x above a row of y, where the loss is `levels[k]`.
 
     `sampled` is the number of points that they were estimated from, or 0 if from all. Unless it
-    `has_optimum`, `optimum` is only where Newton's method stopped.
+    `has_optimum`, `optimum` is only where Newton's method stopped. If it `is_rough`, it was
+    made from few rays.
     """
 
     pair: tuple[int, int]
@@ -48,6 +50,7 @@ class LossSurface:
     rings: Floats
     reach: float
     sampled: int
+    is_rough: bool
 
     @property
     def centre(self) -> Floats:
@@ -122,21 +125,23 @@ def _within_reach(spots: Floats, surface: LossSurface) -> Floats:
     return near
 
 
-def _height(loss: Loss, optimum: Floats, pair: tuple[int, int]) -> tuple[Height, int]:
+def _height(
+    loss: Loss, optimum: Floats, slope: Floats, pair: tuple[int, int]
+) -> tuple[Height, int]:
     """The loss above that at the optimum, by offset from there.
 
-    Big data is sampled, and the sample's loss tilted to have the true slope at the optimum.
+    Big data is sampled, and the sample's loss tilted to have the true `slope` at the optimum.
     """
-    rows = sample_rows(loss.count, max(_FEWEST_POINTS, _NUMBERS_PER_VISIT // loss.size))
-    chosen, base = list(pair), loss.evaluate(optimum, rows=rows)
-    tilt = (loss.evaluate(optimum).gradient - base.gradient)[chosen]
+    sample = loss.on(sample_rows(loss.count, max(_FEWEST_POINTS, _NUMBERS_PER_VISIT // loss.size)))
+    chosen, base = list(pair), sample.evaluate(optimum)
+    tilt = (slope - base.gradient)[chosen]
 
     def height(offset: Floats) -> float:
         theta = optimum.copy()
         theta[chosen] += offset
-        return loss.evaluate(theta, rows=rows).value - base.value + float(tilt @ offset)
+        return sample.evaluate(theta).value - base.value + float(tilt @ offset)
 
-    return height, len(rows) * (len(rows) < loss.count)
+    return height, sample.count * (sample.count < loss.count)
 
 
 def _crossings(height: Height, angle: float, rises: Floats, first: float, far: float) -> Floats:
@@ -179,15 +184,17 @@ def _rises(height: Height, reach: float) -> Floats:
     return top * 0.5 ** np.arange(int(count))[::-1]
 
 
-def loss_surface(descent: Descent, pair: tuple[int, int]) -> LossSurface:
+def loss_surface(descent: Descent, pair: tuple[int, int], is_rough: bool = False) -> LossSurface:
     loss, (optimum, exists) = descent.loss, descent.optimum()
-    centre = optimum[list(pair)]
-    height, sampled = _height(loss, optimum, pair)
+    centre, (lowest, slope, *_) = optimum[list(pair)], loss.evaluate(optimum)
+    height, sampled = _height(loss, optimum, slope, pair)
     reach = max(0.9 * float(np.abs(centre).max()), 0.2 / float(loss.units[list(pair)].min()))
     rises = _rises(height, reach)
     rays: dict[float, Floats] = {}
-    angles: Floats = np.linspace(0, 2 * np.pi, _FIRST_RAYS, endpoint=False)
-    for _ in range(_ROUNDS + 1):
+    angles: Floats = np.linspace(
+        0, 2 * np.pi, _ROUGH_RAYS if is_rough else _FIRST_RAYS, endpoint=False
+    )
+    for _ in range(1 if is_rough else _ROUNDS + 1):
         for angle in angles:
             rays[angle] = _crossings(height, angle, rises, reach, _FARTHEST * reach)
         angles, offsets = _rings(rays)
@@ -195,8 +202,9 @@ def loss_surface(descent: Descent, pair: tuple[int, int]) -> LossSurface:
         angles = middles[np.argsort(-_roughness(offsets, reach))[:_RAYS_PER_ROUND]]
     closed = np.hstack([offsets, offsets[:, :1]])
     rings = np.stack([closed.real, closed.imag], 1) + centre[:, None]
-    lowest = loss.evaluate(optimum).value
-    return LossSurface(pair, optimum, exists, lowest, lowest + rises, rings, reach, sampled)
+    return LossSurface(
+        pair, optimum, exists, lowest, lowest + rises, rings, reach, sampled, is_rough
+    )
 
 
 def _contours(surface: LossSurface) -> Iterator[Layer]:
@@ -245,6 +253,8 @@ def describe(surface: LossSurface) -> str:
     if others:
         held = "The other parameter is" if others == 1 else f"The other {others:,} parameters are"
         text += f" {held} held as at the cross."
+    if surface.is_rough:
+        text += " Smoother contours are on their way."
     if surface.sampled:
         text += f" Contours are estimated from {surface.sampled:,} points."
     return text

@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.charts.chart import Chart, Layer, Line, Text
 from engine.charts.confusion import matrix_chart
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, gather, sample_rows
 from engine.core.errors import InputError
+from engine.core.limits import MAX_ROWS
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds
 from engine.insight.bars import short
@@ -87,16 +88,17 @@ class Scorecard:
         return self.rows.compress((self.true == true) & (self.predicted == predicted))
 
 
-def scorecard(fit: Fit, basis: str) -> Scorecard:
-    model = fit.model
-    card, per_class = fit.remembered(f"scores on {basis}", lambda plain: _scored(plain, basis))
+def scorecard(fit: Fit, basis: str, most: int = MAX_ROWS) -> Scorecard:
+    """Training or test points are sampled, if there are more than `most`."""
+    model, name = fit.model, f"scores on {basis}, at most {most}"
+    card, per_class = fit.remembered(name, lambda plain: _scored(plain, basis, most))
     if model.threshold is None:
         return card
     predicted = model.present.searchsorted(model.decided(card.predicted, per_class))
     return replace(card.previewed(model.threshold), predicted=predicted)
 
 
-def _scored(fit: Fit, basis: str) -> tuple[Scorecard, Floats]:
+def _scored(fit: Fit, basis: str, most: int) -> tuple[Scorecard, Floats]:
     model, data = fit.model, fit.data
     rows = np.flatnonzero(fit.is_test == (basis == "test"))
     if len(rows) == 0:
@@ -108,8 +110,10 @@ def _scored(fit: Fit, basis: str) -> tuple[Scorecard, Floats]:
         tested = crossed.predicted >= 0
         rows, labels, per_class = rows[tested], crossed.predicted[tested], per_class[tested]
     else:
-        asked = data.subset(rows) if basis == "test" else fit.training
-        labels, per_class, _ = model.predict(asked.points)
+        rows = rows[sample_rows(len(rows), most)]
+        is_whole = basis == "training" and len(rows) == len(fit.training)
+        asked = fit.training.points if is_whole else gather(data.points, rows)
+        labels, per_class, _ = model.predict(asked)
     own = data.labels[rows]
     true, predicted = model.present.searchsorted(own), model.present.searchsorted(labels)
     impossible, log_loss = 0, np.nan

@@ -24,7 +24,7 @@ from engine.settings.tab import Tab
 
 T = TypeVar("T")
 Item = TypeVar("Item")
-_INSTALMENT_SECONDS = 0.06
+_INSTALMENT_SECONDS, _SLOW_FIT_SECONDS = 0.06, 2.0
 
 
 class Reply(NamedTuple):
@@ -207,8 +207,14 @@ class Question:
     def gradually(
         self, name: str, items: Sequence[Item], make: Callable[[Item], T], key: object = None
     ) -> list[T]:
-        """What is made so far of `items`. Each call adds a moment's worth, and at least one."""
+        """What is made so far of `items`. Each call adds a moment's worth, and at least one.
+
+        If the model is slow to fit, the first call adds none, so that the rest is shown at once.
+        """
+        known = self.memory.get(name)
         made: list[T] = self.remembered(name, list, key)
+        if self.fit.seconds > _SLOW_FIT_SECONDS and self.memory[name] is not known:
+            return []
         deadline = time.perf_counter() + _INSTALMENT_SECONDS
         for item in items[len(made) :]:
             made.append(make(item))

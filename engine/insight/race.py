@@ -93,6 +93,14 @@ class Race:
         }
 
     @property
+    def is_unfinished(self) -> bool:
+        return any(run.is_unfinished for run in self.runs.values())
+
+    def progress(self, moment: int) -> str:
+        text = f"step {self.iteration(moment):,.0f} of {self.own.iterations[-1]:,.0f}"
+        return text + " so far" * self.own.is_unfinished
+
+    @property
     def has_usual_start(self) -> bool:
         return np.array_equal(self.own.thetas[0], self.descent.loss.start())
 
@@ -124,7 +132,7 @@ class Race:
 
     def title(self, moment: int) -> str:
         solver, subproblem = SOLVER_TITLES[self.descent.settings[SOLVER]], self.descent.subproblem
-        text = f"{solver}, step {self.iteration(moment):,.0f} of {self.own.iterations[-1]:,.0f}"
+        text = f"{solver}, {self.progress(moment)}"
         if subproblem.part is None:
             return text
         return f"{text} for {part_names(subproblem.model)[subproblem.part]}"

@@ -20,6 +20,7 @@ _ENDINGS = {
     "running": Cell(
         "timed out", help=f"A rival gets {RIVAL_SECONDS} seconds. Choose it to see more."
     ),
+    "unfinished": Cell("running", help="Its further steps are still being worked out."),
 }
 _ENDINGS_IF_NOT_CONVEX = _ENDINGS | {
     "converged": Cell("levelled off", help="Its loss stopped falling. Another may find a lower."),
@@ -60,6 +61,8 @@ def results_sheet(race: Race, moment: int) -> Sheet:
 def _ordinary_ending(race: Race) -> str:
     own, loss = race.own, race.descent.loss
     name, steps = SOLVER_TITLES[own.settings[SOLVER]], counted(int(own.iterations[-1]), "step")
+    if own.is_unfinished:
+        return f"{name} is being run again, to record its steps: {steps} so far."
     if race.finishes:
         return f"All have the same finish line: {_FINISH_LINE}. A ring marks where each crosses it."
     if loss.is_convex:

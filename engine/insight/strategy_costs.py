@@ -1,7 +1,8 @@
 """The multi-class strategies side by side: what each costs, and where it has no clear answer."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -9,11 +10,13 @@ import numpy as np
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.stopwatch import Stopwatch
+from engine.data.splits import held_out
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.binaries import NEEDS_THREE
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, duration
 from engine.model.model import Model
 from engine.model.rules import Ambiguity
+from engine.model.strategies import strategy_for
 from engine.pipeline.training import Fit, train
 from engine.settings.settings import Settings
 
@@ -21,6 +24,8 @@ T = TypeVar("T")
 Shares = Mapping[Ambiguity, float]
 PREDICTIONS = 1000
 _REPEATS, _ENOUGH_SECONDS = 5, 0.02
+_QUICK_SECONDS, _FEW_CLASSES = 0.2, 10
+_MOST_ROWS, _MOST_CELLS = 20_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -56,13 +61,21 @@ def variant_of(settings: Settings) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Cost:
-    """`rows` adds up the training rows of all the models."""
+    """`rows` adds up the training rows of all the models. Until it is measured, it has no `model`.
 
-    model: Model
+    `sampled` is the number of points that the model was trained on, or 0 if on all.
+    """
+
     models: int
     rows: int
-    fit_seconds: float
-    predict_seconds: float
+    model: Model | None = None
+    fit_seconds: float = math.nan
+    predict_seconds: float = math.nan
+    sampled: int = 0
+
+    @property
+    def stored(self) -> int:
+        return self.model.classifier.stored_numbers if self.model else 0
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -77,28 +90,53 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
                 return result, min(times)
 
 
-def costs(fit: Fit) -> dict[str, Cost]:
-    """Train the fit's algorithm from scratch under each strategy."""
-    if len(fit.model.present) < 3:
+def costs(fit: Fit, gradually: bool = False) -> dict[str, Cost]:
+    """Train the fit's algorithm from scratch under each strategy.
+
+    If asked `gradually`, and that would be slow, the training is left to `measure_next`.
+    """
+    counts = fit.training.counts[fit.model.present].tolist()
+    if len(counts) < 3:
         raise InputError(NEEDS_THREE)
-    return {name: _cost(fit, variant) for name, variant in VARIANTS.items()}
+    found = {}
+    for name, variant in VARIANTS.items():
+        strategy = strategy_for(fit.chosen.changed(variant.changes), len(counts))
+        sizes = [
+            sum(counts) if negative is None else counts[positive] + counts[negative]
+            for positive, negative in (strategy.duels if strategy else [(0, None)])
+        ]
+        found[name] = Cost(len(sizes), sum(sizes))
+    is_slow = fit.seconds * len(counts) > _QUICK_SECONDS or len(counts) > _FEW_CLASSES
+    for _ in () if gradually and is_slow else VARIANTS:
+        found = measure_next(fit, found)
+    return found
 
 
-def _cost(fit: Fit, variant: Variant) -> Cost:
+def measure_next(fit: Fit, found: Mapping[str, Cost]) -> dict[str, Cost]:
+    """The same costs, with one more of them measured."""
+    name = next(name for name, cost in found.items() if cost.model is None)
+    size = min(_MOST_ROWS, _MOST_CELLS // len(fit.training.features))
     data = fit.training
+    if is_sampled := len(data) > size:
+        data = data.subset(~held_out(data, 1 - size / len(data), fit.chosen.seed))
     # The search for a setting by cross-validation is no part of a strategy's cost.
-    settings = fit.chosen.changed({"test_share": 0.0, **variant.changes})
+    settings = fit.chosen.changed({"test_share": 0.0, **VARIANTS[name].changes})
     model, fit_seconds = timed(lambda: train(data, settings).model)
     asked = data.points[np.arange(PREDICTIONS) * len(data) // PREDICTIONS]
     # The first call may build a search tree, which later ones reuse.
     model.predict(asked)
-    predict_seconds = timed(lambda: model.predict(asked))[1]
-    counts, strategy = data.counts[model.present].tolist(), model.classifier.strategy
-    sizes = [
-        len(data) if negative is None else counts[positive] + counts[negative]
-        for positive, negative in (strategy.duels if strategy else [(0, None)])
-    ]
-    return Cost(model, len(sizes), sum(sizes), fit_seconds, predict_seconds)
+    seconds = fit_seconds, timed(lambda: model.predict(asked))[1]
+    cost = Cost(found[name].models, found[name].rows, model, *seconds, len(data) * is_sampled)
+    return {**found, name: cost}
+
+
+def sample_remark(found: Mapping[str, Cost]) -> str:
+    sampled = max(cost.sampled for cost in found.values())
+    text = (
+        "Stored numbers, times and the other strategies' shares come from a sample of "
+        f"{sampled:,} points."
+    )
+    return text if sampled else ""
 
 
 def cost_sheet(found: Mapping[str, Cost], shares: Mapping[str, Shares], used: str) -> Sheet:
@@ -115,9 +153,9 @@ def cost_sheet(found: Mapping[str, Cost], shares: Mapping[str, Shares], used: st
     rows: list[Sequence[str | Cell]] = []
     for name, cost in found.items():
         variant = VARIANTS[name]
-        counts = cost.models, cost.rows, cost.model.classifier.stored_numbers
-        row = [f"{count:,}" for count in counts]
-        row += [duration(cost.fit_seconds), duration(cost.predict_seconds)]
+        row = [f"{cost.models:,}", f"{cost.rows:,}", "…", "…", "…"]
+        if cost.model is not None:
+            row[2:] = f"{cost.stored:,}", duration(cost.fit_seconds), duration(cost.predict_seconds)
         for kind in MEANINGS:
             share = chance(shares[name][kind]) if name in shares else "…"
             row.append(share if kind in variant.ambiguities else NOTHING)
@@ -144,10 +182,14 @@ def cost_charts(found: Mapping[str, Cost], shares: Mapping[str, Shares]) -> list
     charts = [
         chart("Models", [cost.models for cost in each], whole),
         chart("Rows trained on", [cost.rows for cost in each], whole),
-        chart("Stored numbers", [cost.model.classifier.stored_numbers for cost in each], whole),
-        chart("Time to fit", [cost.fit_seconds for cost in each], duration),
-        chart(f"Time for {PREDICTIONS:,} points", [c.predict_seconds for c in each], duration),
     ]
+    if all(cost.model for cost in each):
+        fitting = chart("Time to fit", [cost.fit_seconds for cost in each], duration)
+        charts += [
+            chart("Stored numbers", [cost.stored for cost in each], whole),
+            replace(fitting, caption=sample_remark(found)),
+            chart(f"Time for {PREDICTIONS:,} points", [c.predict_seconds for c in each], duration),
+        ]
     if shares:
         unclear = [sum(shares[name][kind] for kind in MEANINGS) for name in found]
         charts.append(chart("Ambiguous share of the view", unclear, chance))

@@ -8,7 +8,6 @@ import numpy as np
 from engine.charts.chart import Line
 from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
-from engine.features.preparation import prepare
 from engine.features.problem import Problem
 from engine.model.classifier import Classifier
 from engine.model.coefficients import feature_names
@@ -75,10 +74,7 @@ def subproblem_of(outcome: Outcome, part: int = 0) -> Subproblem:
     """A `part` beyond the last binary model means the last."""
     assert outcome.fit is not None
     model, rows = outcome.fit.model, np.flatnonzero(~outcome.is_test)
-    problem, strategy = (
-        prepare(outcome.fit.training, model.settings_in_use).problem,
-        model.classifier.strategy,
-    )
+    problem, strategy = outcome.fit.problem(), model.classifier.strategy
     if strategy is None:
         return Subproblem(outcome, model, problem, model.trained_classes, rows, None)
     part = min(part, len(strategy.duels) - 1)

@@ -92,7 +92,7 @@ def _panel(question: Question, sweep: Sweep, setting: Setting[Any]) -> Panel:
         return Reply({"fold": "end" if picked == fold else picked})
 
     curve = curve_chart(axis, found, current, best, sweep.has_small_folds)
-    curve = replace(curve, caption=_caption(fit, sweep, axis, found, done))
+    curve = replace(curve, caption=_caption(question, sweep, axis, found, done))
     folds = fold_chart(sweep.by_fold(current), here, fold)
     titles = {each.name: each.label for each in tunable(fit.model.settings)}
     readings = {
@@ -146,8 +146,9 @@ def _range_controls(question: Question, setting: Setting[Any], last: float) -> l
 
 
 def _caption(
-    fit: Fit, sweep: Sweep, axis: SettingAxis, found: dict[Value, Errors], done: float
+    question: Question, sweep: Sweep, axis: SettingAxis, found: dict[Value, Errors], done: float
 ) -> str:
+    fit = question.fit
     current, said = fit.model.settings[axis.setting], []
     if here := found.get(current):
         said.append(
@@ -155,6 +156,8 @@ def _caption(
             f"{percent(here.crossed)} ± {percent(here.spread)} cross-validated."
         )
         said += ["Each fold makes its own choice."] * (fit.chosen[axis.setting] != current)
+    elif (accuracy := question.outcome.accuracy()) is not None:
+        said.append(f"The model in use gets {percent(1 - accuracy)} of its training points wrong.")
     if len(sweep.data) < len(fit.training):
         said.append(f"From a sample of {len(sweep.data):,} points.")
     if done < 1:

@@ -1,9 +1,9 @@
 """A linear model's weights in the data's own units."""
 
 import itertools
-import math
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,13 +31,13 @@ class Coefficients:
 
     @property
     def term_names(self) -> list[str]:
-        return [
-            "·".join(
-                raised(self.variables[index], power) if power > 1 else self.variables[index]
-                for index, power in Counter(term).items()
-            )
-            for term in self.terms
-        ]
+        names = self.variables
+        return [names[term[0]] if len(term) == 1 else _product(names, term) for term in self.terms]
+
+
+def _product(names: tuple[str, ...], term: tuple[int, ...]) -> str:
+    powers = Counter(term).items()
+    return "·".join(raised(names[i], power) if power > 1 else names[i] for i, power in powers)
 
 
 def feature_names(model: Model) -> list[str]:
@@ -68,7 +68,7 @@ def shown_in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficie
 
     def cleared(found: Coefficients, sizes: Floats) -> Coefficients:
         with np.errstate(over="ignore", divide="ignore"):
-            usual = 1 / np.array([sizes[list(term)].prod() for term in found.terms])
+            usual = 1 / np.hstack([sizes[np.array(t)].prod(1) for _, t in _by_degree(found.terms)])
         weights = without_residue(found.weights, np.where(np.isinf(usual), 0.0, usual))
         return replace(found, weights=weights, intercepts=without_residue(found.intercepts, 1))
 
@@ -77,6 +77,15 @@ def shown_in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficie
         return cleared(own, sizes)
     on_plane = np.abs(own.plane.weights) @ sizes + np.abs(own.plane.intercepts)
     return replace(cleared(own, on_plane), plane=cleared(own.plane, sizes))
+
+
+def _by_degree(terms: list[tuple[int, ...]]) -> Iterator[tuple[slice, list[tuple[int, ...]]]]:
+    """Each run of terms with as many factors, and where it is."""
+    end = 0
+    for _, run in itertools.groupby(terms, len):
+        alike = list(run)
+        start, end = end, end + len(alike)
+        yield slice(start, end), alike
 
 
 def _unwritable(size: str) -> InputError:
@@ -92,16 +101,14 @@ def _unscaled(
     result[:, 0] = bias
     with np.errstate(all="ignore"):
         slopes, shifts = 1 / scale.spread, -scale.centre / scale.spread
-        for term, column in zip(terms, weights.T, strict=True):
-            if column.any() and slopes[list(term)].prod() < sys.float_info.min:
+        for places, alike in _by_degree(terms):
+            columns, factors = weights[:, places], np.array(alike)
+            if (columns.any(0) & (slopes[factors].prod(1) < sys.float_info.min)).any():
                 raise _unwritable("small")
-            for kept in itertools.product((True, False), repeat=len(term)):
-                factors = (
-                    (slopes if keep else shifts)[i] for i, keep in zip(term, kept, strict=True)
-                )
-                result[:, place[tuple(itertools.compress(term, kept))]] += column * math.prod(
-                    factors
-                )
+            for kept in itertools.product((True, False), repeat=len(alike[0])):
+                targets = [place[tuple(itertools.compress(term, kept))] for term in alike]
+                products = np.where(kept, slopes[factors], shifts[factors]).prod(1)
+                np.add.at(result.T, targets, (columns * products).T)
     if not np.isfinite(result).all():
         raise _unwritable("large")
     return Coefficients(model.features, terms, result[:, 1:], result[:, 0])

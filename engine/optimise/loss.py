@@ -5,12 +5,13 @@
 The weights w are the entries of θ that are not intercepts. A subclass says what P is.
 """
 
+import copy
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints, blocks
+from engine.core.arrays import Bools, Floats, Ints, blocks, gather
 from engine.features.problem import Problem
 from engine.optimise.settings import L2
 
@@ -66,6 +67,13 @@ class Loss(ABC):
         pull = self.penalty * theta
         value = total / count + pull @ theta / 2
         return Evaluation(float(value), gradient / count + pull, curvature, least)
+
+    def on(self, rows: Ints) -> Self:
+        """Its `evaluate` gives what this one's does for these `rows`, without seeking them out."""
+        sample = copy.copy(self)
+        sample.features, sample.labels = gather(self.features.T, rows).T, self.labels[rows]
+        sample.count = len(rows)
+        return sample
 
     def start(self) -> Floats:
         return np.zeros(self.size)

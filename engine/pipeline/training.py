@@ -15,7 +15,8 @@ from engine.data.dataset import Dataset
 from engine.data.notices import Notice, Remedy
 from engine.data.repeats import repeat_notices
 from engine.data.splits import held_out
-from engine.features.preparation import Prepared, in_own_coordinates, prepare
+from engine.features.preparation import Prepared, in_own_coordinates, prepare, problem_of
+from engine.features.problem import Problem
 from engine.features.steps import Scale, Summary
 from engine.features.wild import wild_notices
 from engine.model.model import Model
@@ -51,12 +52,18 @@ class Fit:
     facts: Mapping[str, Floats | float]
     seconds: float
     warm_start: tuple[Floats | None, ...]
+    has_wild_values: bool = False
     _memory: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
     def has_choice(self) -> bool:
         """Whether cross-validation chose a setting, by the errors at this fit's threshold."""
         return self.chosen != self.model.settings
+
+    def problem(self) -> Problem:
+        """What it learnt from, in the rows' own order. It is as large as the data, so not kept."""
+        model = self.model
+        return problem_of(self.training, model.steps, model.settings_in_use, self.has_wild_values)
 
     def at_threshold(self, threshold: float) -> "Fit":
         model, chosen = self.model.at_threshold(threshold), self.chosen.at_threshold(threshold)
@@ -127,6 +134,7 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
         fitted.facts,
         time.perf_counter() - started,
         fitted.warm_start,
+        problem.has_wild_values,
     )
 
 

@@ -80,7 +80,7 @@ class Exporter(ModelExporter):
             path := path_to_write(self._window, title, stem, formats_of(family), check)
         ):
             model = self._current_model(with_errors=True)
-            self._write(title, path, lambda: export_model(model(), path))
+            self._write(title, path, lambda: export_model(model(), path, beside_window=True))
 
     def predictions(self) -> None:
         from engine.files.predictions import export_predictions

@@ -58,8 +58,12 @@ class Inspector(QWidget, Generic[Result]):
         return outcome.fit is not None
 
     def is_unfinished(self, result: Result) -> bool:
-        """Whether `result` is true as far as it goes, and `work` would now add to it."""
+        """Whether `result` is true as far as it goes, and `more_work` would add to it."""
         return False
+
+    def more_work(self, outcome: Outcome, result: Result) -> Callable[[], Result]:
+        """What follows an unfinished result for this outcome."""
+        return self.work(outcome)
 
     def present(self, result: Result) -> None:
         """Show a result, and `annotate` the canvas if there is something to add there."""
@@ -87,6 +91,11 @@ class Inspector(QWidget, Generic[Result]):
     @property
     def is_settled(self) -> bool:
         """Whether what is on show belongs to the document as it is now."""
+        return self._is_answered
+
+    @property
+    def _is_answered(self) -> bool:
+        """Whether the result does, whatever further work a subclass has under way."""
         waiting = self._awaits_outcome or self._pace.isActive() or self._channel.job is not None
         return not waiting and self.workspace.scheduler.is_current
 
@@ -142,11 +151,11 @@ class Inspector(QWidget, Generic[Result]):
         self.body.setGraphicsEffect(None)  # type: ignore[arg-type]
         self._pages.setCurrentWidget(self.body)
         self.present(result)
-        if not self.is_settled:
-            self._fall_behind()
-        elif self.is_unfinished(result):
-            more = self.work(self.workspace.scheduler.outcome)
+        if self._is_answered and self.is_unfinished(result):
+            more = self.more_work(self.workspace.scheduler.outcome, result)
             self._channel.request(more, self._present, self._refuse)
+        elif not self.is_settled:
+            self._fall_behind()
 
     def _refuse(self, error: Exception) -> None:
         self.result = None

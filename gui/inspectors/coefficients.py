@@ -55,6 +55,8 @@ class CoefficientPage(QWidget):
         names = dict(enumerate(equation.name for equation in table.equations))
         self.equations.offer(names, min(max(self.equations.currentIndex(), 0), len(names) - 1))
         self._show_equation()
+        for button in (self.copy, self.export):
+            button.setEnabled(not table.is_unfinished)
         self.note.setText(" ".join(notice.text for notice in table.notices))
         self.note.setVisible(bool(table.notices))
         scope, settings = self._document.scope, self._document.settings

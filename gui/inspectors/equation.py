@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 from engine.charts.chart import Chart
 from engine.files.models.equation import equation_lines, equation_outline
 from engine.insight.coefficient_table import CoefficientTable
-from engine.insight.descent import LARGEST_SHOWN_HESSIAN, Derivatives, derivatives
+from engine.insight.descent import LARGEST_SHOWN_HESSIAN, Derivatives, Portion, derivatives
 from engine.insight.race import Race
 from engine.insight.sheet import figure
 from engine.model.model import Model
@@ -28,6 +28,8 @@ from gui.widgets.matrix import Matrix
 from gui.widgets.text import label
 
 _LETTERS = 44
+# On more numbers than this, the estimates are shown before their standard errors.
+_MANY_CELLS = 100_000
 _PAGES = {
     "equation": "Equation",
     "derivatives": "Gradient and Hessian",
@@ -45,6 +47,9 @@ class Snapshot(NamedTuple):
     caption: str
     chart: Chart
     derivatives: Derivatives
+
+
+_Result = tuple[Race, Snapshot] | CoefficientTable
 
 
 def _typesettable(model: Model) -> tuple[Model, str]:
@@ -86,6 +91,12 @@ def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
     )
 
 
+def _coefficients(outcome: Outcome, errors_wait: bool) -> CoefficientTable:
+    table_of = outcome.settings.family.require("coefficients.table", "list its coefficients")
+    table: CoefficientTable = table_of(outcome.model if errors_wait else outcome.model_with_errors)
+    return table.awaiting_errors() if errors_wait else table
+
+
 def _scrolled(*widgets: QWidget) -> QScrollArea:
     inside, area = QWidget(), QScrollArea(widgetResizable=True)
     layout = column(*widgets)
@@ -100,7 +111,7 @@ def _scrolled(*widgets: QWidget) -> QScrollArea:
     return area
 
 
-class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
+class EquationInspector(Replay[_Result]):
     """Until a page is chosen, it shows the equation, or with over two features the table."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -166,18 +177,24 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
             "coefficients" if len(outcome.data.features) > 2 else "equation"
         )
 
-    def work(self, outcome: Outcome) -> Callable[[], tuple[Race, Snapshot] | CoefficientTable]:
+    def work(self, outcome: Outcome, portion: Portion = "first") -> Callable[[], _Result]:
         if self._page_for(outcome) == "coefficients":
-            table = outcome.settings.family.require("coefficients.table", "list its coefficients")
-            return lambda: table(outcome.model_with_errors)
+            errors_wait = portion == "first" and outcome.data.points.size > _MANY_CELLS
+            return partial(_coefficients, outcome, errors_wait)
         descent, start = self.playhead.descent(outcome), self.playhead.start
         iteration, index = self.playhead.iteration, self._index
 
         def first_snapshot() -> tuple[Race, Snapshot]:
-            race = Race(descent(), descent().runs(start, race=False))
+            race = Race(descent(), descent().runs(start, False, portion=portion))
             return race, _snapshot(race, race.moment_of(iteration), index)
 
         return first_snapshot
+
+    def is_unfinished(self, result: _Result) -> bool:
+        return (result if isinstance(result, CoefficientTable) else result[0]).is_unfinished
+
+    def more_work(self, outcome: Outcome, result: _Result) -> Callable[[], _Result]:
+        return self.work(outcome, "more")
 
     def _turn_to(self, page: str) -> None:
         is_opened = self.workspace.document.source.model is not None
@@ -186,7 +203,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self._steps.setVisible(page != "coefficients")
         self.coefficients.bar.setVisible(page == "coefficients")
 
-    def present(self, result: tuple[Race, Snapshot] | CoefficientTable) -> None:
+    def present(self, result: _Result) -> None:
         if isinstance(result, CoefficientTable):
             # The table is of the fitted model, so no step of the solver may stay on the canvas.
             self.transport.set_playing(False)
@@ -207,9 +224,9 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         self.show_race(race)
 
     def show_moment(self, race: Race, moment: int) -> None:
-        end = f"{race.own.iterations[-1]:,.0f}"
-        self.where.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"step {end} of {end} "))
-        self.where.setText(f"step {race.iteration(moment):,.0f} of {end}")
+        widest = f"{race.progress(race.last)} "
+        self.where.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest))
+        self.where.setText(race.progress(moment))
         if self.details.job or self.snapshot is None or self.snapshot.moment != moment:
             work, show = (
                 partial(_snapshot, race, moment, self._index),
@@ -245,7 +262,7 @@ class EquationInspector(Replay[tuple[Race, Snapshot] | CoefficientTable]):
         if self.snapshot is None:
             return []
         race, moment = self.race, self.snapshot.moment
-        title = race.title(moment) if race and moment != race.last else ""
+        title = race.title(moment) if race and (moment != race.last or race.is_unfinished) else ""
         return [replace(self.snapshot.chart, title=title, caption=self.snapshot.caption)]
 
     def configure(self, **options: object) -> None:

@@ -12,7 +12,8 @@ from gui.state.workspace import Workspace
 from gui.widgets.pace import Paced
 
 T = TypeVar("T")
-_DRAG_PACE_MS = 150
+# Each result costs the canvas a frame or two, so a drag gets few of them.
+_DRAG_PACE_MS, _REST_MS = 250, 300
 
 
 class LinkedInspector(Inspector[Result]):
@@ -27,7 +28,7 @@ class LinkedInspector(Inspector[Result]):
     def at_rest(self, timer: Paced) -> bool:
         """Run the timer's action soon or, if this returns False, once a drag comes to rest."""
         is_resting = not self.workspace.document.in_gesture
-        timer.start(30 if is_resting else 2 * _DRAG_PACE_MS)
+        timer.start(30 if is_resting else _REST_MS)
         return is_resting
 
     def follow_canvas(self, timer: Paced) -> None:

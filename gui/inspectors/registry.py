@@ -1,12 +1,14 @@
-"""The widget of each inspector tab. Its module is imported when the tab is first opened."""
+"""The widget of each inspector tab. Its module is imported only after the window is up."""
 
 import pkgutil
 
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.settings.tab import Tab
 from gui.state.workspace import Workspace
 
+_PRELOAD_MS = 150
 _WIDGETS = {
     "training": "gui.inspectors.training:TrainingInspector",
     "surface": "gui.inspectors.surface:SurfaceInspector",
@@ -20,6 +22,13 @@ _WIDGETS = {
     "ranking": "gui.inspectors.ranking:RankingTab",
     "points": "gui.inspectors.points:PointsTab",
 }
+
+
+def preload(owner: QObject) -> None:
+    """Import the widgets, one now and then. To import and build one at once stalls the window."""
+    waiting, timer = [*_WIDGETS.values(), "gui.inspectors.panel_tab"], QTimer(owner)
+    timer.timeout.connect(lambda: pkgutil.resolve_name(waiting.pop()) if waiting else timer.stop())
+    timer.start(_PRELOAD_MS)
 
 
 def inspector_for(tab: Tab, workspace: Workspace) -> QWidget:

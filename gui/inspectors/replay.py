@@ -43,7 +43,7 @@ class Replay(LinearInspector[Result]):
         self.show_parts(race.descent.subproblem)
         self.usual_start.setHidden(race.has_usual_start or self.usual_start.parent() is None)
         self.transport.set_run(race.last, race.moment_of(self.playhead.iteration))
-        is_settled = self.is_settled
+        is_settled = self.is_settled and not race.is_unfinished
         self._show(race)
         if self._plays_when_ready and is_settled:
             self._plays_when_ready = False

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QComboBox
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.wording import counted
-from engine.data.dataset import Dataset
 from engine.insight.bars import short
 from engine.insight.metrics import (
     BASES,
@@ -24,6 +23,7 @@ from engine.insight.metrics import (
 from engine.insight.sheet import figure, percent
 from engine.insight.tradeoff import Ranking, rates_sheet, tradeoff_charts
 from engine.pipeline.outcome import Outcome
+from engine.pipeline.training import Fit
 from gui.inspectors.base import Inspector
 from gui.inspectors.linked import lay_out
 from gui.plot.chart_view import ChartView
@@ -36,6 +36,8 @@ from gui.widgets.layouts import flow, tiles
 from gui.widgets.table import TextTable
 from gui.widgets.text import label, tip
 
+# On more numbers than this, a sample is scored before all the points are.
+_MANY_CELLS, _FIRST_ROWS = 500_000, 500
 _LOG_LOSS = (
     "Log-loss is the mean of −ln P(true class), in nats. It is infinite if any point's own class "
     "gets probability 0, as it can from a k-NN vote."
@@ -45,9 +47,24 @@ _LOG_LOSS = (
 class _Result(NamedTuple):
     """`excuse` says why the card is not on the basis that was asked for."""
 
-    data: Dataset
+    fit: Fit
     card: Scorecard
     excuse: str = ""
+    is_whole: bool = True
+
+
+def _scored(fit: Fit, basis: str) -> _Result:
+    try:
+        return _Result(fit, scorecard(fit, basis))
+    except InputError as error:
+        # Refusing would hide the very control that chooses another basis.
+        return _Result(fit, scorecard(fit, "training"), str(error))
+
+
+def _first_look(fit: Fit, basis: str) -> _Result:
+    shown = "test" if basis == "test" and fit.is_test.any() else "training"
+    excuse = "Cross-validation is under way." * (basis == "cv")
+    return _Result(fit, scorecard(fit, shown, _FIRST_ROWS), excuse, is_whole=False)
 
 
 class ScoresInspector(Inspector[_Result]):
@@ -83,17 +100,20 @@ class ScoresInspector(Inspector[_Result]):
         self.table.selectionModel().selectionChanged.connect(self._draw_choices)
 
     def work(self, outcome: Outcome) -> Callable[[], _Result]:
-        fit, basis = outcome.fit, self.basis.currentData()
+        fit, basis, known = outcome.fit, self.basis.currentData(), self.result
         assert fit is not None
+        # Scores that only a threshold has changed are there at once.
+        is_known = known and known.is_whole and known.fit.model.classifier is fit.model.classifier
+        is_kept = is_known and known and (known.card.basis == basis or known.excuse)
+        is_slow = fit.data.points.size > _MANY_CELLS and not is_kept
+        return partial(_first_look if is_slow else _scored, fit, basis)
 
-        def score() -> _Result:
-            try:
-                return _Result(fit.data, scorecard(fit, basis))
-            except InputError as error:
-                # Refusing would hide the very control that chooses another basis.
-                return _Result(fit.data, scorecard(fit, "training"), str(error))
+    def is_unfinished(self, result: _Result) -> bool:
+        return not result.is_whole
 
-        return score
+    def more_work(self, outcome: Outcome, result: _Result) -> Callable[[], _Result]:
+        assert outcome.fit is not None
+        return partial(_scored, outcome.fit, self.basis.currentData())
 
     def _pick(self, nearest: Callable[[Ranking, float, float], float], x: float, y: float) -> None:
         if self.result is not None and (ranking := self.result.card.ranking) is not None:
@@ -120,6 +140,8 @@ class ScoresInspector(Inspector[_Result]):
             text += f" ({card.impossible:,} got probability 0)"
         if result.excuse:
             text = f"These are training scores. {result.excuse}"
+        if not result.is_whole:
+            text = f"Working… For now, from a sample: {text}"
         self.summary.setText(text)
         self.summary.setToolTip(tip(_LOG_LOSS))
         if self.confusion.classes and card.classes != self.confusion.classes:
@@ -160,7 +182,7 @@ class ScoresInspector(Inspector[_Result]):
             return
         rows, (true, predicted) = card.rows_in(*cell), (card.classes[i].name for i in cell)
         title = f"{counted(len(rows), 'point')} of {true} predicted as {predicted}"
-        self.annotate(Annotation(data=self.result.data, focus=rows, title=title))
+        self.annotate(Annotation(data=self.result.fit.data, focus=rows, title=title))
 
     def _curves(self, in_figure: bool = False) -> Sequence[Chart]:
         card = self._card

@@ -13,6 +13,8 @@ from engine.insight.strategy_costs import (
     cost_charts,
     cost_sheet,
     costs,
+    measure_next,
+    sample_remark,
     shares_chart,
     variant_of,
 )
@@ -57,7 +59,17 @@ class Strategies(LinkedInspector[_Result]):
     def work(self, outcome: Outcome) -> Callable[[], _Result]:
         fit = outcome.fit
         assert fit is not None
-        return lambda: _Result(outcome, costs(fit))
+        # In a drag, no result lasts long enough to be added to.
+        gradually = not self.workspace.document.in_gesture
+        return lambda: _Result(outcome, costs(fit, gradually))
+
+    def is_unfinished(self, result: _Result) -> bool:
+        return not all(cost.model for cost in result.costs.values())
+
+    def more_work(self, outcome: Outcome, result: _Result) -> Callable[[], _Result]:
+        fit = outcome.fit
+        assert fit is not None
+        return lambda: _Result(outcome, measure_next(fit, result.costs))
 
     def present(self, result: _Result) -> None:
         if not self.workspace.document.in_gesture:
@@ -72,7 +84,7 @@ class Strategies(LinkedInspector[_Result]):
 
     def _count(self, result: _Result) -> None:
         frame = self.workspace.scheduler.frame
-        if not frame.final or (drawn := frame.regions) is None:
+        if not frame.final or (drawn := frame.regions) is None or self.is_unfinished(result):
             return
         is_drawn = frame.scene.model is result.outcome.model
 
@@ -81,7 +93,8 @@ class Strategies(LinkedInspector[_Result]):
                 return dict.fromkeys(MEANINGS, 0.0)
             if is_drawn and name == result.used:
                 return drawn.shares()
-            model = result.costs[name].model
+            model = result.outcome.model if name == result.used else result.costs[name].model
+            assert model is not None
             return compute_regions(model, result.outcome.plane, drawn.viewport).shares()
 
         self.ask(
@@ -99,7 +112,8 @@ class Strategies(LinkedInspector[_Result]):
             for kind in VARIANTS[used].ambiguities
         ]
         native = "One model for all classes leaves nothing ambiguous. Click a strategy to use it."
-        self.text.setText(" ".join(sentences) or native)
+        remark = sample_remark(self.result.costs)
+        self.text.setText(f"{' '.join(sentences) or native} {remark}".strip())
 
     def _use(self, index: int) -> None:
         self.table.clearSelection()
@@ -112,13 +126,10 @@ class Strategies(LinkedInspector[_Result]):
     def readings(self) -> dict[str, float]:
         found: dict[str, float] = {}
         for name, cost in self.result.costs.items() if self.result else ():
-            own = {
-                "models": cost.models,
-                "rows": cost.rows,
-                "stored": cost.model.classifier.stored_numbers,
-                "fit_seconds": cost.fit_seconds,
-                "predict_seconds": cost.predict_seconds,
-            }
+            own: dict[str, float] = {"models": cost.models, "rows": cost.rows}
+            if cost.model is not None:
+                own |= {"stored": cost.stored, "fit_seconds": cost.fit_seconds}
+                own |= {"predict_seconds": cost.predict_seconds}
             if name in self.shares:
                 shares = {kind.name.lower(): self.shares[name][kind] for kind in MEANINGS}
                 own |= {**shares, "ambiguous": sum(shares.values())}

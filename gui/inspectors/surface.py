@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from engine.charts.chart import Chart, Dots
 from engine.features.plane import Bounds
-from engine.insight.descent import Descent
+from engine.insight.descent import Descent, Portion
 from engine.insight.loss_surface import (
     Bowl,
     LossSurface,
@@ -91,7 +91,7 @@ class SurfaceInspector(Replay[Paths]):
         side = column(self.transport, self.where, grid, self.parts, tools, (self.note, 1))
         self.lay_out(tiles((self.view, 7), (side, 4)))
 
-    def work(self, outcome: Outcome) -> Callable[[], Paths]:
+    def work(self, outcome: Outcome, portion: Portion = "first") -> Callable[[], Paths]:
         descent_of, start = self.playhead.descent(outcome), self.playhead.start
         wanted, spot, known = self._pair, self._spot, self.result
         keeps_frame = self._keeps_frame
@@ -101,13 +101,22 @@ class SurfaceInspector(Replay[Paths]):
             descent = descent_of()
             pair = _pair_in(descent, wanted)
             is_known = known and known.race.descent is descent and known.surface.pair == pair
-            surface = known.surface if known and is_known else loss_surface(descent, pair)
+            if known and is_known and not known.surface.is_rough:
+                surface = known.surface
+            else:
+                surface = loss_surface(descent, pair, is_rough=descent.is_slow and not is_known)
             first = start if spot is None else surface.start_at(*spot)
-            race = Race(descent, descent.runs(first, race=True, among=among))
+            race = Race(descent, descent.runs(first, True, among, portion))
             is_kept = is_known and keeps_frame
             return Paths(surface, race, known.frame if known and is_kept else surface.frame(race))
 
         return paths
+
+    def is_unfinished(self, paths: Paths) -> bool:
+        return paths.surface.is_rough or paths.race.is_unfinished
+
+    def more_work(self, outcome: Outcome, paths: Paths) -> Callable[[], Paths]:
+        return self.work(outcome, "first" if paths.surface.is_rough else "more")
 
     def present(self, paths: Paths) -> None:
         surface, race, _ = paths

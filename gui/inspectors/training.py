@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QToolButton
 
 from engine.charts.chart import Chart
 from engine.insight.animation import Animation
-from engine.insight.descent import MEASURES
+from engine.insight.descent import MEASURES, Portion
 from engine.insight.race import Race
 from engine.insight.race_results import results_sheet, verdict
 from engine.pipeline.outcome import Outcome
@@ -53,11 +53,17 @@ class TrainingInspector(Replay[Race]):
             view.setToolTip("Click or drag to go to a step.")
             view.picked.connect(self._go_to)
 
-    def work(self, outcome: Outcome) -> Callable[[], Race]:
+    def work(self, outcome: Outcome, portion: Portion = "first") -> Callable[[], Race]:
         descent, start = self.playhead.descent(outcome), self.playhead.start
         racing, measure = self.racing.isChecked(), self.against.currentData()
         among = self.workspace.document.scope.values.get("solver")
-        return lambda: Race(descent(), descent().runs(start, racing, among), measure)
+        return lambda: Race(descent(), descent().runs(start, racing, among, portion), measure)
+
+    def is_unfinished(self, race: Race) -> bool:
+        return race.is_unfinished
+
+    def more_work(self, outcome: Outcome, race: Race) -> Callable[[], Race]:
+        return self.work(outcome, "more")
 
     def present(self, race: Race) -> None:
         notice = self.workspace.document.scope.vetted(verdict(race), race.own.settings)

@@ -12,6 +12,7 @@ from engine.settings.settings import Settings
 from gui.core.style import ClearStyle
 from gui.core.theme import apply_theme
 from gui.core.worker import Worker
+from gui.inspectors.registry import preload
 from resources import FOLDER
 
 _LARGE_IMPORT = 200
@@ -37,13 +38,17 @@ def configure(app: QApplication) -> None:
 
 
 def warm_up(worker: Worker) -> None:
-    """Once the window is up, load what the first fit needs. Other families wait to be chosen."""
+    """Once the window is up, load what the first fit and tab need. Families wait to be chosen."""
 
     def load() -> None:
         for capability in ("fit.fit", "bounds.score_field"):
             Settings().family.find(capability)
 
-    QTimer.singleShot(200, worker, lambda: worker.chore("", load, lambda _: gc.freeze()))
+    def finish(_: None) -> None:
+        gc.freeze()
+        preload(worker)
+
+    QTimer.singleShot(200, worker, lambda: worker.chore("", load, finish))
 
 
 class _GarbageCollector:

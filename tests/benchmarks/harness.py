@@ -21,7 +21,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-GROUPS = ("window", "fit", "k", "regions", "command", "growth", "cancel")
+GROUPS = ("window", "inspectors", "first_use", "fit", "k", "regions", "command", "growth", "cancel")
 ROOT = Path(__file__).parents[2]
 
 

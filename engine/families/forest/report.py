@@ -6,7 +6,6 @@ from engine.families.forest.measures import error_curves, importances
 from engine.families.tree import CRITERION
 from engine.families.tree.trees import Trees
 from engine.families.tree.wording import Wording
-from engine.features.preparation import prepare
 from engine.insight.findings import Findings, NumberTable
 from engine.pipeline.training import Fit
 
@@ -15,7 +14,7 @@ def findings(fit: Fit) -> Findings:
     forest, settings = fit.model.classifier, fit.model.settings
     if not isinstance(forest, Trees):
         return Findings()
-    problem = prepare(fit.training, settings).problem
+    problem = fit.problem()
     error = float(error_curves(forest, problem, len(problem.labels), fit.model.rule).out_of_bag[-1])
     terms = [term.name for term in Wording.of(fit.model).terms]
     shares = importances(forest, len(terms), settings[CRITERION]).tolist()

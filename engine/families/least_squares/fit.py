@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core.algebra import eigen
 from engine.core.arrays import Floats, blocks, is_row
+from engine.families.least_squares.fast import solve_if_regular, sums_of_pairs
 from engine.families.least_squares.masking import masking
 from engine.families.linear.classifier import Linear
 from engine.features.problem import Problem
@@ -15,7 +16,6 @@ from engine.features.projection import scatter
 from engine.model.classifier import Fitted
 from engine.model.rules import Unit
 from engine.model.strategies import OneVsRest, strategy_for
-from engine.pipeline.combining import duel_problem
 
 
 def fit(problem: Problem) -> Fitted:
@@ -28,7 +28,7 @@ def fit(problem: Problem) -> Fitted:
         margins = 2 * own.weights[:count], 2 * own.bias[:count] - 1
         linear = Linear(*margins, strategy, unit=Unit.SCORE)
     else:
-        parts = [regress(duel_problem(problem, duel)) for duel in strategy.duels]
+        parts = [solve(*sums) for sums in sums_of_pairs(problem, strategy.duels)]
         linear = Linear.combine(parts, strategy)
     return masking(linear, problem)
 
@@ -40,10 +40,14 @@ def regress(problem: Problem) -> Linear:
     for rows in blocks(count, width + problem.classes):
         indicators = is_row(problem.labels[rows], problem.classes) - shares[:, None]
         products += (features[:, rows] - mean[:, None]) @ indicators.T
-    total = scatter(features)
+    return solve(count, mean, shares, scatter(features), products)
+
+
+def solve(count: int, mean: Floats, shares: Floats, total: Floats, products: Floats) -> Linear:
+    """`total` is X Xᵀ, and `products` X Yᵀ."""
     # A feature that is constant, but for rounding, gets no weight.
     used = np.flatnonzero(total.diagonal() > 1e-24 * count * mean**2 + 1e-250)
-    weights = np.zeros((problem.classes, width))
+    weights = np.zeros((len(shares), len(mean)))
     if len(used):
         weights[:, used] = _shortest_solution(total[used[:, None], used], products[used]).T
     return Linear(weights, shares - weights @ mean, unit=Unit.SCORE)
@@ -52,7 +56,10 @@ def regress(problem: Problem) -> Linear:
 def _shortest_solution(matrix: Floats, right: Floats) -> Floats:
     """The pseudo-inverse's answer, with the rank judged on one scale for all features."""
     unit = np.sqrt(matrix.diagonal())[:, None]
-    values, vectors = eigen(matrix / unit / unit.T)
+    even = matrix / unit / unit.T
+    if (only := solve_if_regular(even, right / unit)) is not None:
+        return only / unit
+    values, vectors = eigen(even)
     kept = values > 1e-12 * values[-1]
     basis, flat = vectors[:, kept], vectors[:, ~kept]
     solution: Floats = (basis / values[kept]) @ (basis.T @ (right / unit))

@@ -4,16 +4,11 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.special import log_sigmoid, logit
-from engine.families.linear.classifier import linear_of
 from engine.families.linear.loss import LinearLoss
 from engine.insight.descent import Descent, Start
 from engine.insight.hand_fit import Likelihood, Weights
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
-from engine.model.rules import Thresholds
-from engine.optimise.settings import SOLVER
-
-_SHORT_OF_THE_OPTIMUM = {"separable", "diverged", "unconverged"}
 
 
 class LogLikelihood(Likelihood):
@@ -23,16 +18,9 @@ class LogLikelihood(Likelihood):
         super().__init__(subproblem)
         self._descent = descent = Descent(subproblem)
         assert isinstance(descent.loss, LinearLoss)
-        assert subproblem.outcome.fit is not None
         self._centre, self.ridge = descent.loss.centre, descent.loss.l2
-        kinds = {notice.kind for notice in subproblem.outcome.fit.notices}
-        if descent.settings[SOLVER] != "newton" or kinds & _SHORT_OF_THE_OPTIMUM:
-            theta, self.has_optimum = descent.optimum()
-            self.best = self.weights_at(theta)
-        elif isinstance((fitted := linear_of(subproblem.classifier)).rule, Thresholds):
-            self.best = Weights(fitted.weights[0], fitted.bias[0] - fitted.rule.thresholds[0])
-        else:
-            self.best = Weights(fitted.weights[1], fitted.bias[1])
+        theta, self.has_optimum = descent.optimum()
+        self.best = self.weights_at(theta)
 
     def costs(self, margins: Floats) -> Floats:
         return -log_sigmoid(margins)

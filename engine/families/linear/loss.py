@@ -3,6 +3,8 @@
 The features are centred, which changes no optimum and helps every solver.
 """
 
+from typing import Self
+
 import numpy as np
 
 from engine.core.algebra import eigen
@@ -38,6 +40,11 @@ class LinearLoss(Loss):
         if self._kept is None:
             return self._design_of(self.features[:, rows])
         return self._kept[:, rows]
+
+    def on(self, rows: Ints) -> Self:
+        sample = super().on(rows)
+        sample._kept = self._design_of(sample.features)
+        return sample
 
     def linear_part(self, theta: Floats) -> tuple[Floats, Floats]:
         """The weights (a row per score) and biases, for the features as they came."""

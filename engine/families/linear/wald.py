@@ -14,7 +14,13 @@ from engine.families.linear.classifier import Linear, linear_of
 from engine.families.linear.inference import Likelihood, standard_errors
 from engine.features.problem import Problem
 from engine.files.stored import require
-from engine.insight.coefficient_table import CoefficientTable, Equation, Estimate, FittedPart
+from engine.insight.coefficient_table import (
+    NO_ERRORS,
+    CoefficientTable,
+    Equation,
+    Estimate,
+    FittedPart,
+)
 from engine.model.coefficients import in_own_units
 from engine.model.model import Model
 from engine.model.standard_errors import StandardErrors
@@ -42,9 +48,7 @@ def with_errors(fit: Fit, likelihood_of: Callable[[Linear, Floats, Ints], Likeli
     model = fit.model
     if _obstacle(model):
         return model
-    labels = model.present.searchsorted(fit.training.labels)
-    whole = Problem(model.transform(fit.training.points), labels, len(model.present), fit.chosen)
-    strategy = model.classifier.strategy
+    whole, strategy = fit.problem(), model.classifier.strategy
     problems = [whole] if strategy is None else map(partial(duel_problem, whole), strategy.duels)
 
     def own_units(weights: Floats, bias: Floats) -> Floats:
@@ -120,7 +124,7 @@ def _newton(model: Model) -> dict[str, object]:
 
 def _notices(model: Model, parts: Sequence[FittedPart]) -> Iterator[Notice]:
     if not model.errors:
-        yield Notice("no-errors", "The model's file holds no standard errors.")
+        yield NO_ERRORS
     elif None in model.errors:
         changes = _newton(model) or ({"scale": "standard"} if model.settings.keeps_angles else {})
         label = "Use Newton's method" if _newton(model) else "Standardise features"

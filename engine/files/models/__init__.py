@@ -7,7 +7,7 @@ here, and asks the family's `json_part`, `python_part` or `onnx_part` for its sc
 import importlib
 from pathlib import Path
 
-from engine.core.atomic import check_writable
+from engine.core.atomic import atomic_write, check_writable
 from engine.core.errors import InputError
 from engine.core.jobs import progress
 from engine.model.model import Model
@@ -37,9 +37,25 @@ def check_model_path(path: Path, family: Family | None = None) -> None:
     check_writable(path)
 
 
-def export_model(model: Model, path: Path) -> None:
-    """Write the model in the format that the extension names."""
+def export_model(model: Model, path: Path, beside_window: bool = False) -> None:
+    """Write the model in the format that the extension names.
+
+    Loading onnx holds Python's lock for half a second, so `beside_window` a child process does it.
+    """
     path = Path(path)
     check_model_path(path, model.settings.family)
     progress("Exporting the model")
-    importlib.import_module(f"{__name__}.{_STEMS[path.suffix.lower()]}_file").write(model, path)
+    if (stem := _STEMS[path.suffix.lower()]) != "onnx":
+        importlib.import_module(f"{__name__}.{stem}_file").write(model, path)
+        return
+    from engine.core.process import call_in_child
+
+    content = call_in_child(_as_onnx, model) if beside_window else _as_onnx(model)
+    with atomic_write(path) as file:
+        file.write(content)
+
+
+def _as_onnx(model: Model) -> bytes:
+    from engine.files.models.onnx_file import serialised
+
+    return serialised(model)

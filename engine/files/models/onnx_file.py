@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper
 
-from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.data.table import number_in
@@ -26,7 +24,7 @@ _OPSET = 18
 _MOST_NUMBERS = 150_000_000
 
 
-def write(model: Model, path: Path) -> None:
+def serialised(model: Model) -> bytes:
     if model.classifier.stored_numbers > _MOST_NUMBERS:
         raise InputError(
             f"The model holds {model.classifier.stored_numbers:,} numbers, and the limit for ONNX "
@@ -34,8 +32,8 @@ def write(model: Model, path: Path) -> None:
         )
     proto = _proto(model)
     checkpoint()
-    with atomic_write(path) as file:
-        file.write(proto.SerializeToString())
+    content: bytes = proto.SerializeToString()
+    return content
 
 
 def _proto(model: Model) -> ModelProto:

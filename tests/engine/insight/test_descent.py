@@ -111,7 +111,7 @@ def test_a_run_stops_when_its_job_is_cancelled():
     descent, job = descent_of(), Job()
     job.cancel()
     with job.running(), pytest.raises(Cancelled):
-        record(descent.loss, descent.settings, np.zeros(3))
+        next(record(descent.loss, descent.settings, np.zeros(3)))
 
 
 @pytest.mark.parametrize(
