@@ -60,7 +60,7 @@ def test_classes_that_merely_overlap_are_not_masked():
     [{}, {"strategy": "ovr"}, {"strategy": "ovr", "last_takes_rest": True}, {"strategy": "ovo"}],
 )
 def test_the_tab_draws_the_fits_along_its_line(changes):
-    data, (tab,) = generate(Recipe("row", classes=3)), SQUARES.family.tabs
+    data, (tab, *_) = generate(Recipe("row", classes=3)), SQUARES.family.tabs
     outcome = compute_outcome(data, SQUARES.changed(changes))
     panel = SQUARES.family.find(tab.show)(Question(outcome, tab.options(), outcome.bounds))
     ends = [layer.y[[0, -1]] for layer in panel.parts[0].chart.layers if isinstance(layer, Line)]
