@@ -132,10 +132,7 @@ def measure_next(fit: Fit, found: Mapping[str, Cost]) -> dict[str, Cost]:
 
 def sample_remark(found: Mapping[str, Cost]) -> str:
     sampled = max(cost.sampled for cost in found.values())
-    text = (
-        "Stored numbers, times and the other strategies' shares come from a sample of "
-        f"{sampled:,} points."
-    )
+    text = f"The measurements come from a sample of {sampled:,} points."
     return text if sampled else ""
 
 
