@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QToolButton, QWidget
 
 from engine.insight.tab_choice import all_tabs, grouped, tabs_for
+from engine.insight.tabs import TUNE
 from engine.settings.tab import Tab
 from gui.core import theme
 from gui.inspectors.registry import inspector_for
@@ -184,6 +185,8 @@ class InspectorArea(QTabWidget):
                     self.insertTab(index, self._groups[leader], button_text(tabs[leader].title))
                 self.setTabToolTip(index, tip("\n".join(tabs[key].help for key in keys)))
             self._shown = groups
+            if current not in leaders and not self._document.settings.family.tabs:
+                current = TUNE.key
             self.setCurrentIndex(leaders.index(current) if current in leaders else 0)
         self._fit_titles()
         self.set_folded(self.is_folded)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QWidget
 
 from engine.charts.chart import Chart, Layer
 from engine.charts.scene import scene_chart
@@ -27,7 +27,7 @@ from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, described, text_button
+from gui.widgets.controls import column, described, holder, row, text_button
 from gui.widgets.layouts import flow, tiles
 from gui.widgets.number import NumberField
 from gui.widgets.table import TextTable
@@ -57,19 +57,14 @@ class HandInspector(Replay[HandFit]):
         self._step: Tally | None = None
         self._bounds = canvas_bounds(workspace)
         self.fields: dict[str, NumberField] = {}
-        self._labels = {key: label(name) for key, (name, _) in _FIELDS.items()}
-        grid = QGridLayout()
-        grid.setSpacing(4)
-        # With one feature, only the first column is left.
-        for index, key in enumerate(("across", "up", "steepness", "angle")):
+        self._entries: dict[str, QWidget] = {}
+        for key in _FIELDS:
             name, help = _FIELDS[key]
             field = self.fields[key] = NumberField(name, [0], typed_number, slider=False)
             described(field.box, name, help)
             field.chosen.connect(partial(self._typed, key))
             field.refused.connect(workspace.document.message)
-            grid.addWidget(self._labels[key], index // 2, index % 2 * 2)
-            grid.addWidget(field, index // 2, index % 2 * 2 + 1)
-            grid.setColumnStretch(index % 2 * 2 + 1, 1)
+            self._entries[key] = holder(row(label(name), field, spacing=4))
         self.swap = text_button("Swap sides", "Swap sides", self._swap, "Swap the classes' sides.")
         self.reset = text_button("Reset", "Reset", self._reset, "Put the line where it began.")
         self.carry_on = text_button("", "", self._toggle)
@@ -78,7 +73,9 @@ class HandInspector(Replay[HandFit]):
         self.note = label(wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         buttons = flow(self.carry_on, self.swap, self.reset, None)
-        side = column(self.parts, grid, buttons, self.transport, (self.note, 1))
+        side = column(
+            self.parts, flow(*self._entries.values(), None), buttons, self.transport, (self.note, 1)
+        )
         self.lay_out(tiles((side, 5), (self.table, 5), (self.view, 4), spacing=8))
         workspace.scheduler.frame_changed.connect(self._follow_view)
 
@@ -101,8 +98,7 @@ class HandInspector(Replay[HandFit]):
         self.fit, self._asked, self._has_line = fit, {}, True
         self.show_parts(fit.subproblem)
         for key in ("up", "angle"):
-            self.fields[key].setHidden(fit.plane.is_line)
-            self._labels[key].setHidden(fit.plane.is_line)
+            self._entries[key].setHidden(fit.plane.is_line)
         self._show_line(self._changed(fit, self.line, asked))
 
     def _changed(self, fit: HandFit, line: HandLine, changes: dict[str, Any]) -> HandLine:

@@ -113,8 +113,12 @@ def _draw_symbol(painter: QPainter, key: Key, centre: QPointF, radius: float, lo
     reach = QPointF(1.5 * radius, 1.5 * radius)
     box, colour = QRectF(centre - reach, centre + reach), QColor(look.colour(key.colour))
     if key.symbol in ("line", "dashed"):
-        painter.setPen(pen(key.colour, 1.7, key.symbol == "dashed", look))
-        painter.drawLine(QLineF(box.left() - 2, centre.y(), box.right() + 2, centre.y()))
+        painter.setPen(pen(key.colour, 1.7, False, look))
+        gap = 0.6 * radius * (key.symbol == "dashed")
+        for side in (-1, 1):
+            painter.drawLine(
+                QLineF(QPointF(side * gap, 0), QPointF(side * 1.7 * radius, 0)).translated(centre)
+            )
     elif key.symbol == "area":
         painter.fillRect(box, translucent(colour, REGION_OPACITY))
     elif key.symbol in _HATCHES:

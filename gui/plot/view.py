@@ -27,6 +27,7 @@ from gui.plot.layers import draw_layers
 from gui.plot.mapping import Mapping, bounds_of
 from gui.plot.picture import RenderTarget
 
+_LINES_PER_HEADER_ROW = 5
 _NARROW = 36  # lines of text, under which a header has at least two rows
 _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 
@@ -114,6 +115,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             right, bottom = line, line + 7 + (line + 1) * bool(chart.x_label)
         width = max(20.0, self.width() - left - right)
         rows = max(self.header_rows, 1 + (width < _NARROW * line))
+        if not self.keeps_header:
+            # A tall chart has room for all its keys.
+            rows = max(rows, self.height() // (_LINES_PER_HEADER_ROW * line))
         self._header = Header(chart.title, chart.legend, self._small, width, rows)
         top = max(self._header.height, self._header.line * rows * self.keeps_header, line / 2) + 3
         self._caption = QRect(4, 0, self.width() - 8, 0)
