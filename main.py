@@ -12,7 +12,7 @@ def _run() -> int:
     from engine.cli.arguments import parse
 
     request = parse(sys.argv[1:])
-    if request.command in ("fit", "predict"):
+    if request.command in ("fit", "predict", "check"):
         on_termination(sys.exit)
     if request.command == "fit":
         from engine.cli.fit import run_fit
@@ -24,6 +24,10 @@ def _run() -> int:
 
         run_predict(request, sys.stdout)
         return 0
+    if request.command == "check":
+        from gui.shell.check import run_check
+
+        return run_check(request.files[0], sys.stdout)
     from gui.shell.launch import launch
 
     return launch(next(iter(request.files), None), request.table_options, request.overrides)

@@ -25,7 +25,8 @@ _GROUPS = {
 _COMMANDS = f"""\
 commands that need no display (each has its own --help):
   {PROGRAM} fit FILE [OPTIONS]          train a model, report on it and export it
-  {PROGRAM} predict MODEL.json TABLE    classify the rows of a table"""
+  {PROGRAM} predict MODEL.json TABLE    classify the rows of a table
+  {PROGRAM} check LESSON                play a lesson file, and say which steps fail"""
 _FIT_EXAMPLES = f"""\
 examples:
   {PROGRAM} fit iris.csv --algorithm lda --plot iris.svg
@@ -69,7 +70,9 @@ def _as_option(name: str, value: object) -> str:
 
 
 def parse(arguments: Sequence[str]) -> Request:
-    command = arguments[0] if arguments and arguments[0] in ("fit", "predict") else "window"
+    command = (
+        arguments[0] if arguments and arguments[0] in ("fit", "predict", "check") else "window"
+    )
     parser = _PARSERS[command]()
     given = vars(parser.parse_args(_glued(arguments if command == "window" else arguments[1:])))
     files = [given.pop(name) for name in ("file", "table") if name in given]
@@ -170,7 +173,19 @@ def _predict_parser() -> _Parser:
     return parser
 
 
-_PARSERS = {"window": _window_parser, "fit": _fit_parser, "predict": _predict_parser}
+def _check_parser() -> _Parser:
+    about = "Play each solution, wrong action, question and claim. Exits with 1 if any fails."
+    parser = _Parser("check", "LESSON", about)
+    parser.add_argument("file", metavar="LESSON", type=_existing, help="a lesson's .toml file")
+    return parser
+
+
+_PARSERS = {
+    "window": _window_parser,
+    "fit": _fit_parser,
+    "predict": _predict_parser,
+    "check": _check_parser,
+}
 
 
 def _add_table_options(parser: _Parser, with_roles: bool) -> None:

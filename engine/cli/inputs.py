@@ -40,6 +40,8 @@ def read_input(path: Path, options: TableOptions, given: Settings = Settings()) 
     kind = file_kind(path)
     if kind == "model":
         raise InputError(f"{path} is a model, which holds no data to fit. Use it with predict.")
+    if kind == "saved lesson":
+        raise InputError(f"{path} is a student's saved work in a lesson. Open it in the window.")
     if kind == "project":
         return _read_project(path, options)
     table = read_table(path, options)

@@ -18,5 +18,6 @@ MAX_REFITS = 40_000
 MAX_REFITTED_ROWS = 100_000_000
 # Squares of differences must stay finite.
 MAX_MAGNITUDE = 1e100
+MAX_NOTE_LETTERS = 10_000
 # Compared side by side.
 MOST_MODELS = 4

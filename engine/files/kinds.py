@@ -1,4 +1,4 @@
-"""Telling tables, projects and models apart without reading them."""
+"""Telling tables, projects, models and saved lessons apart without reading them."""
 
 import re
 import stat
@@ -9,12 +9,13 @@ from typing import BinaryIO, Literal
 
 from engine.core.errors import InputError
 
-Kind = Literal["table", "project", "model"]
+Kind = Literal["table", "project", "model", "saved lesson"]
 
 PROJECT_SUFFIX = ".separatrix"
 _PEEK_BYTES = 1 << 16
 _OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
-_STAMP = re.compile(rb'"format"\s*:\s*"separatrix-(project|model)"')
+_STAMP = re.compile(rb'"format"\s*:\s*"separatrix-(project|model|work)"')
+_STAMPED: dict[bytes, Kind] = {b"project": "project", b"model": "model", b"work": "saved lesson"}
 
 
 def file_kind(path: Path) -> Kind:
@@ -27,7 +28,7 @@ def file_kind(path: Path) -> Kind:
         file.seek(max(len(text), path.stat().st_size - _PEEK_BYTES))
         stamp = is_object and _STAMP.search(text + file.read(_PEEK_BYTES))
     if stamp:
-        return "project" if stamp[1] == b"project" else "model"
+        return _STAMPED[stamp[1]]
     if path.suffix.lower() == PROJECT_SUFFIX:
         return "project"
     return "model" if is_object and path.suffix.lower() == ".json" else "table"

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from engine.charts.scene import View
-from engine.core.limits import MOST_MODELS
+from engine.core.limits import MAX_NOTE_LETTERS, MOST_MODELS
 from engine.data.columns import whole_table
 from engine.data.dataset import Dataset, draw_tickets
 from engine.data.generators import checked
@@ -52,6 +52,7 @@ class Project:
     view: View | None = None
     recipe: Recipe | None = None
     pins: tuple[Settings, ...] = ()
+    note: str = ""
 
 
 class _ProjectFile(Head, frozen=True):
@@ -62,6 +63,7 @@ class _ProjectFile(Head, frozen=True):
     pins: Annotated[tuple[StoredSettings, ...], Meta(max_length=MOST_MODELS)] = ()
     columns: tuple[StoredColumn, ...] = ()
     fills: bool = False
+    note: Annotated[str, Meta(max_length=MAX_NOTE_LETTERS)] | msgspec.UnsetType = msgspec.UNSET
 
 
 def save_project(project: Project, path: Path) -> None:
@@ -71,6 +73,13 @@ def save_project(project: Project, path: Path) -> None:
 def project_to_json(project: Project) -> bytes:
     """For a small project that is part of another file."""
     head, blocks = _stored(project)
+    return msgspec.json.encode((head, list(blocks)), enc_hook=plain_number)
+
+
+def data_to_json(data: Dataset, recipe: Recipe | None = None) -> bytes:
+    """As a project that names no settings. Equal data give equal bytes."""
+    head, blocks = _stored(Project(data, Settings(), recipe=recipe))
+    head = msgspec.structs.replace(head, settings={})
     return msgspec.json.encode((head, list(blocks)), enc_hook=plain_number)
 
 
@@ -93,6 +102,7 @@ def _stored(project: Project) -> tuple[_ProjectFile, Iterable[Record]]:
         pins=tuple(map(stored_settings, project.pins)),
         columns=() if table is None else stored_columns(table, data.encoding),
         fills=data.fills,
+        note=project.note or msgspec.UNSET,
     )
     if table is None:
         return fields, _FORMAT.point_blocks(Rows(data.points, data.labels, data.tickets))
@@ -112,7 +122,7 @@ def _project(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Project:
     if file.recipe is not None:
         checked(file.recipe)
     pins = tuple(Settings().changed(upgraded(pin, file.version)) for pin in file.pins)
-    return Project(data, file.chosen_settings(), file.view, file.recipe, pins)
+    return Project(data, file.chosen_settings(), file.view, file.recipe, pins, file.note or "")
 
 
 def _data(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Dataset:

@@ -168,18 +168,14 @@ class Format:
             size = path.stat().st_size
             if size > MAX_STORED_BYTES:
                 raise InputError(f"{path.name} is past the limit of {_LIMIT}.")
-            with self._reporting_damage(path):
+            with reporting_damage(path, self.kind):
                 text, lines = self._split(file, size)
                 fields = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
-                stamp = msgspec.json.decode(text, type=_Stamp)
+                stamp = msgspec.json.decode(text, type=Stamp)
         if stamp.format != f"separatrix-{self.kind}":
             raise InputError(f"{path.name} is not a Separatrix {self.kind} file.")
-        if stamp.version > self.version:
-            raise InputError(
-                f"{path.name} was saved by a newer Separatrix (format {stamp.version}; this one "
-                f"reads up to {self.version}). Update Separatrix to open it."
-            )
-        with self._reporting_damage(path):
+        refuse_newer(path, stamp.version, self.version)
+        with reporting_damage(path, self.kind):
             listed = msgspec.json.decode(fields.pop("blocks", b"[]"), type=list[msgspec.Raw])
             head = msgspec.json.decode(msgspec.json.encode(fields), type=schema)
             yield head, self._each_block(listed, lines)
@@ -205,13 +201,22 @@ class Format:
             progress(f"Reading the {self.kind}", 0.1 + 0.9 * index / len(listed))
             yield lines.pop() if lines and raw == gap else raw
 
-    @contextmanager
-    def _reporting_damage(self, path: Path) -> Iterator[None]:
-        try:
-            yield
-        except (msgspec.DecodeError, InputError, UnicodeError, RecursionError) as error:
-            cause = str(error).removesuffix(".")[:300]
-            raise InputError(f"{path.name} is a damaged {self.kind} file: {cause}.") from error
+
+@contextmanager
+def reporting_damage(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.DecodeError, InputError, UnicodeError, RecursionError) as error:
+        cause = str(error).removesuffix(".")[:300]
+        raise InputError(f"{path.name} is a damaged {kind} file: {cause}.") from error
+
+
+def refuse_newer(path: Path, version: int, newest: int) -> None:
+    if version > newest:
+        raise InputError(
+            f"{path.name} was saved by a newer Separatrix (format {version}; this one "
+            f"reads up to {newest}). Update Separatrix to open it."
+        )
 
 
 def check_count(rows: int) -> None:
@@ -237,7 +242,7 @@ def joined(raw_blocks: Iterable[RawBlock], width: int, classes: int) -> Rows:
 _LIMIT = f"{MAX_STORED_BYTES >> 30} GiB for one file"
 
 
-class _Stamp(msgspec.Struct):
+class Stamp(msgspec.Struct):
     format: str = ""
     version: Annotated[int, Meta(ge=1)] = 1
 

@@ -22,7 +22,11 @@ WindowReadings = Callable[[Lesson, LessonStep, StepState], Mapping[str, float]]
 def lesson_faults(lesson: Lesson, in_window: WindowReadings) -> Iterator[str]:
     for number, step in enumerate(lesson.steps, 1):
         for fault in StepCheck(lesson, step, in_window).faults():
-            yield f"Step {number}, “{step.title}”: {fault}."
+            yield step_fault(number, step, fault)
+
+
+def step_fault(number: int, step: LessonStep, fault: str) -> str:
+    return f"Step {number}, “{step.title}”: {fault}{'' if fault.endswith(('.', '?')) else '.'}"
 
 
 class StepCheck:
@@ -37,11 +41,9 @@ class StepCheck:
         now = self._situation(state)
         if not state.inspector or now.outcome.fit is None:
             return now
+        state = state.played_out()
         tab, options = all_tabs()[state.inspector], state.options[state.inspector]
-        if options.get("play"):
-            options = {**options, "play": False, "step": "end"}
         if not tab.show:
-            state = replace(state, options={tab.key: options})
             return replace(now, readings=self._in_window(self._lesson, self._step, state))
         position = state.probe if tab.follows == "probe" else None
         bounds = state.view.bounds or now.outcome.bounds
@@ -61,6 +63,7 @@ class StepCheck:
 
     def faults(self) -> Iterator[str]:
         step, baseline = self._step, self._step.baseline
+        yield from step.mistakes
         states = {"start": baseline.setup, "experiment": baseline.experiment}
         if step.task and step.task.solution:
             states["solution"] = step.task.solution

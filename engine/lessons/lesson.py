@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.charts.scene import View
 from engine.core.wording import quoted
+from engine.data.dataset import Dataset
 from engine.insight.tab_choice import all_tabs
 from engine.lessons.expressions import Condition, Hint, filled_text, first_hint, unmet
 from engine.lessons.material import Material
@@ -64,7 +65,7 @@ class Task:
         if needed and not any(map(settings.applies, needed)):
             return "These settings do not use this task's control. Press Reset to get it back."
         reads = any(name.startswith(READING) for each in self.until for name in each.names)
-        if reads and now.inspector != given.inspector:
+        if reads and given.inspector and now.inspector != given.inspector:
             title = quoted(all_tabs()[given.inspector].title)
             return f"This task needs the tab {title}. Open it, or press Reset."
         return ""
@@ -75,7 +76,7 @@ class LessonStep:
     """`key` stays the same for as long as the step asks the same thing.
 
     `views` has one for each data set that the step can show. `claims` are by when they hold:
-    "start", "experiment" or "solution".
+    "start", "experiment" or "solution". `mistakes` are those that version 1 let through.
     """
 
     key: str
@@ -87,10 +88,15 @@ class LessonStep:
     question: Question | None
     task: Task | None
     claims: Mapping[str, tuple[Condition, ...]]
+    mistakes: tuple[str, ...]
 
     def has_open_task(self, result: StepResult) -> bool:
         waits = self.question is not None and self.question.comes_first and not result.is_answered
         return self.task is not None and not waits
+
+    def takes(self, result: StepResult) -> bool:
+        """Stored answers come from a file, which anything may have changed."""
+        return all(self.question and self.question.fits(each) for each in result.tries)
 
     def is_complete(self, result: StepResult) -> bool:
         return result.is_complete(self.question is not None, self.task is not None)
@@ -136,14 +142,23 @@ def _question_summary(result: StepResult) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`recap` is a list of its key points, if it ends with one. Any edit changes the `digest`."""
+    """`recap` is a list of its key points, if it ends with one. `source` is its TOML.
+
+    One that `is_copy` came from a student's saved work at `path`, and has no part in the progress.
+    """
 
     path: Path
+    source: str
     digest: str
     title: str
     materials: Mapping[str, Material]
     steps: tuple[LessonStep, ...]
     recap: Text
+    is_copy: bool = False
+
+    @property
+    def data_sets(self) -> Mapping[str, Dataset]:
+        return self.steps[0].baseline.data_sets
 
     def score(self, results: Sequence[StepResult]) -> str:
         """How the student did in all, in a line or two."""

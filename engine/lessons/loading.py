@@ -61,8 +61,15 @@ def _within(place: str) -> Iterator[None]:
 
 
 def load_lesson(path: Path, venue: Venue) -> Lesson:
-    with _within(f"{path.name} cannot be played."):
-        file = schema.lesson_fields(table := schema.read_table(path))
+    with _within(refusal := f"{path.name} cannot be played."):
+        source = schema.read_source(path)
+    return lesson_from(source, path, venue, refusal)
+
+
+def lesson_from(source: str, path: Path, venue: Venue, refusal: str) -> Lesson:
+    """Any mistake is told after the words of `refusal`."""
+    with _within(refusal):
+        file = schema.lesson_fields(table := schema.parsed(source))
         prose, materials, fields, steps = _Prose(file.version, venue), {}, [], []
         for name, data in file.data.items():
             with _within(f"Data “{name}”:"):
@@ -84,7 +91,7 @@ def load_lesson(path: Path, venue: Venue) -> Lesson:
         with _within("In `recap`:"):
             points = file.recap.points if file.recap else ()
             recap = prose.read("\n".join(f"- {' '.join(each.split())}" for each in points))
-    return Lesson(path, digest(table), file.title, materials, tuple(steps), recap)
+    return Lesson(path, source, digest(table), file.title, materials, tuple(steps), recap)
 
 
 def _widened(scope: Scope, shows: schema.ShowsFields | None) -> Scope:
@@ -102,12 +109,11 @@ def _widened(scope: Scope, shows: schema.ShowsFields | None) -> Scope:
 
 class _Prose:
     def __init__(self, version: int, venue: Venue) -> None:
-        self._has_marks, self._venue, self._formulas = version > 1, venue, 0
+        self.version, self._venue, self._formulas = version, venue, 0
 
     def read(self, source: str, is_body: bool = False) -> Text:
-        text = (
-            parse_text(source, self._has_marks) if self._has_marks or is_body else as_typed(source)
-        )
+        has_marks = self.version > 1
+        text = parse_text(source, has_marks) if has_marks or is_body else as_typed(source)
         for latex in text.pieces(formulas=True):
             self._formulas += 1
             require(self._formulas <= MAX_FORMULAS, f"There are more than {MAX_FORMULAS} formulas")
@@ -129,6 +135,7 @@ class _StepReader:
     ) -> None:
         self._fields, self._setup, self._materials, self._prose = fields, setup, materials, prose
         self._names: set[str] = set()
+        self._mistakes: list[str] = []
         if isinstance(fields.question, schema.PlaceQuestionFields) and setup.tool is None:
             setup = msgspec.structs.replace(setup, tool="probe")
         first = materials[known(setup.data or next(iter(materials)), materials, "data set")]
@@ -172,6 +179,7 @@ class _StepReader:
             question,
             task,
             claims,
+            tuple(self._mistakes),
         )
 
     def _after(self, action: schema.ActionFields, field: str) -> StepState:
@@ -197,7 +205,13 @@ class _StepReader:
         names, self._names = frozenset(self._names), set()
         classes = [c for name in self._data_names for c in self._materials[name].data.class_names]
         for name in sorted(names):
-            check_measure(name, sorted(set(classes)), self._start.inspector)
+            try:
+                check_measure(name, sorted(set(classes)), self._start.inspector)
+            except InputError as error:
+                # Version 1 took any reading, and a file that opened once must keep opening.
+                if self._prose.version > 1 or not name.startswith(READING):
+                    raise
+                self._mistakes.append(str(error))
         return names
 
     def _task(self) -> Task | None:
@@ -262,7 +276,7 @@ class _StepReader:
             text=self._prose.read(fields.text),
             explanation=explanation,
             asking=replace(asking, inspector="") if "inspector" in hidden else asking,
-            withheld=frozenset(hidden - set(LAYERS)).union(experiment.settings) - {"algorithm"},
+            withheld=frozenset(hidden).union(experiment.settings) - {"algorithm"},
             measures=measures,
             comes_first=bool(kind is not Question or hidden or fields.experiment),
             **own,

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
+from engine.core.errors import InputError
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.edits import (
     Append,
@@ -20,29 +22,37 @@ from engine.data.edits import (
 from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
+from engine.files.project import project_from_json
 from engine.files.samples import SAMPLES, load_sample
 from engine.files.stored import matrix, require
 from engine.lessons.measures import known
 from engine.lessons.schema import MAX_POINTS, ActionFields, DataFields, Point
+from engine.settings.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """`recipe` is set if it gives just these points. `credit` is a sample's."""
+    """`recipe` is what drew the points. `settings` are those that a setup adds to."""
 
     name: str
     data: Dataset
     recipe: Recipe | None = None
     credit: str = ""
+    settings: Settings = Settings()
 
 
 def make_material(name: str, fields: DataFields, version: int) -> Material:
-    sources = fields.generator, fields.sample, fields.points
-    require(sources.count(None) == 2, "Give exactly one of `generator`, `sample` and `points`")
+    sources = fields.generator, fields.sample, fields.points, fields.table
+    kinds = "`generator`, `sample`, `points` and `table`"
+    require(sources.count(None) == 3, f"Give exactly one of {kinds}")
+    if fields.table is not None:
+        is_alone = fields == DataFields(table=fields.table, credit=fields.credit)
+        require(is_alone, "A `table` takes no other field than `credit`")
+        return _table(name, fields.table, fields.credit)
     varied = {key: getattr(fields, key) for key in ("size", "noise", "classes", "seed")}
     varied = {key: value for key, value in varied.items() if value is not None}
     require(fields.generator or not varied, f"Only a generator takes `{min(varied, default='')}`")
-    recipe, credit = None, ""
+    recipe, credit, settings = None, fields.credit, Settings()
     if fields.generator is not None:
         generator = GENERATORS[known(fields.generator, GENERATORS, "generator")]
         # A lesson of version 1 quotes scores on the folds that unrounded points are dealt.
@@ -50,12 +60,27 @@ def make_material(name: str, fields: DataFields, version: int) -> Material:
     elif fields.sample is not None:
         sample = SAMPLES[known(fields.sample, SAMPLES, "sample")]
         data = _columns(load_sample(fields.sample), fields)
-        credit = f"{sample.credit} {sample.licence}."
+        credit, settings = f"{sample.credit} {sample.licence}.", settings.for_new_table()
     else:
         data = _listed(fields.points or {})
     is_as_generated = fields.stretch is None and fields.repeat == 1
     data = _named(data if is_as_generated else _reshaped(data, fields), fields)
-    return Material(name, data, recipe if is_as_generated else None, credit)
+    return Material(name, data, recipe if is_as_generated else None, credit, settings)
+
+
+def check_rows(data: Dataset) -> None:
+    rows = len(data) + (len(data.table.aside) if data.table else 0)
+    limit = f"a lesson's limit is {MAX_POINTS:,}"
+    require(rows <= MAX_POINTS, f"The table has {rows:,} rows, and {limit}")
+
+
+def _table(name: str, stored: str, credit: str) -> Material:
+    try:
+        project = project_from_json(stored.encode())
+    except (msgspec.DecodeError, InputError, RecursionError) as error:
+        raise InputError(f"Its `table` is damaged: {error}") from None
+    check_rows(project.data)
+    return Material(name, project.data, project.recipe, credit)
 
 
 def _with_points(data: Dataset, points: Floats, labels: Ints, features: Sequence[str]) -> Dataset:

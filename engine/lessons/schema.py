@@ -15,10 +15,13 @@ from engine.files.stored import Record, upgraded
 from engine.lessons.renamed import rename_inspectors
 
 VERSION = 2
-MAX_LESSON_BYTES = 256 << 10
+MAX_LESSON_BYTES = 8 << 20
+# Without its tables, which are quick to read.
+MAX_WRITTEN_BYTES = 256 << 10
 MAX_STEPS = 40
 MAX_DATA_SETS = 20
 MAX_POINTS = 20_000
+_TABLE = re.compile(r"^table = '''[^']*'''", re.MULTILINE)
 _SCALE_TEST = re.compile(r"\s*settings\.scale\s*([=!]=)\s*(true|false|1|0)\s*")
 
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
@@ -41,6 +44,8 @@ class DataFields(Record, frozen=True):
     seed: int | None = None
     sample: str | None = None
     points: ByClass | None = None
+    table: str | None = None
+    credit: Sentences = ""
     features: Annotated[tuple[Name, ...], Meta(min_length=1)] | None = None
     names: tuple[Name, ...] | None = None
     stretch: Point | None = None
@@ -62,7 +67,7 @@ class SetupFields(Record, frozen=True):
     hide: tuple[str, ...] | None = None
     tool: str | None = None
     active_class: str | None = None
-    probe: Position | None = None
+    probe: Position | Literal["none"] | None = None
     inspector: str | None = None
     options: dict[str, Any] | None = None
 
@@ -184,15 +189,32 @@ class _Stamp(Struct):
     version: Annotated[int, Meta(ge=1)]
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def _check_size(size: int) -> None:
+    if size > MAX_LESSON_BYTES:
+        raise InputError(f"It is past the limit of {MAX_LESSON_BYTES >> 20} MiB for a lesson.")
+
+
+def read_source(path: Path) -> str:
     with opened(path) as file:
         content = file.read(MAX_LESSON_BYTES + 1)
-    if len(content) > MAX_LESSON_BYTES:
-        raise InputError(f"It is past the limit of {MAX_LESSON_BYTES >> 10} KiB for a lesson.")
+    _check_size(len(content))
     try:
-        table = tomllib.loads(content.decode("utf-8-sig"))
+        return content.decode()
     except UnicodeError:
         raise InputError("It is not UTF-8 text.") from None
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    return parsed(read_source(path))
+
+
+def parsed(source: str) -> dict[str, Any]:
+    _check_size(len(source.encode()))
+    if len(_TABLE.sub("", source).encode()) > MAX_WRITTEN_BYTES:
+        limit = f"{MAX_WRITTEN_BYTES >> 10} KiB"
+        raise InputError(f"It is past the limit of {limit} for a lesson without its tables.")
+    try:
+        table = tomllib.loads(source.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"It is not valid TOML: {error}.") from None
     if table.get("format") != "separatrix-lesson":

@@ -48,8 +48,7 @@ def view_of(fields: SetupFields, data: Dataset, settings: Settings) -> View:
 
 def setup_state(fields: SetupFields, material: Material, tools: Collection[str]) -> StepState:
     """As yet without the inspector's options."""
-    settings = Settings().for_new_table() if material.credit else Settings()
-    settings = settings.changed(fields.settings)
+    settings = material.settings.changed(fields.settings)
     if inspector := fields.inspector or "":
         tab = all_tabs()[known(inspector, all_tabs(), "inspector")]
         require(
@@ -62,7 +61,7 @@ def setup_state(fields: SetupFields, material: Material, tools: Collection[str])
         view_of(fields, material.data, settings),
         known(fields.tool or "point", tools, "tool"),
         class_index(material.data, fields.active_class) if fields.active_class else 0,
-        fields.probe,
+        fields.probe if isinstance(fields.probe, tuple) else None,
         inspector,
         {},
     )

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import msgspec
 
 from engine.charts.scene import View
-from engine.data.dataset import Dataset
+from engine.core.errors import InputError
+from engine.data.dataset import Dataset, empty_dataset
 from engine.features.plane import Position
 from engine.files.project import Project, project_from_json, project_to_json
-from engine.files.stored import Record, plain_number
+from engine.files.stored import Record, plain_number, require
 from engine.insight.tab_choice import all_tabs
 from engine.settings.settings import Settings
 
@@ -37,6 +38,12 @@ class StepState:
     probe: Position | None
     inspector: str
     options: Mapping[str, Mapping[str, Any]]
+
+    def played_out(self) -> "StepState":
+        """With any animation at its end."""
+        end = {"play": False, "step": "end"}
+        options = {k: {**own, **end} if own.get("play") else own for k, own in self.options.items()}
+        return replace(self, options=options)
 
 
 class Try(Record, frozen=True, omit_defaults=True):
@@ -82,17 +89,20 @@ class StepResult(Record, frozen=True, omit_defaults=True):
 
 @dataclass(frozen=True, eq=False)
 class StepWork:
-    """Without a `state`, the step has not been opened in this run."""
+    """Without a `state`, the step is as it begins."""
 
     result: StepResult = StepResult()
     state: StepState | None = None
 
 
 class _StoredState(Record, frozen=True):
+    """Points that are `as_given` by the lesson are left out of the `project`."""
+
     project: msgspec.Raw
+    as_given: bool
     data_name: str
     tool: str
-    active_class: int
+    active_class: Annotated[int, msgspec.Meta(ge=0)]
     probe: Position | None
     inspector: str
     options: dict[str, dict[str, Any]]
@@ -103,16 +113,19 @@ class _StoredWork(Record, frozen=True):
     state: _StoredState | None = None
 
 
-def work_to_json(work: StepWork) -> bytes:
+def work_to_json(work: StepWork, data_sets: Mapping[str, Dataset] = {}) -> bytes:
+    """`data_sets` are the lesson's."""
     stored = None
     if (state := work.state) is not None:
-        project = msgspec.Raw(project_to_json(Project(state.data, state.settings, state.view)))
-        rest = {name: getattr(state, name) for name in _StoredState.__struct_fields__[1:]}
-        stored = _StoredState(project, **rest)
+        as_given = state.data is data_sets.get(state.data_name)
+        data = empty_dataset() if as_given else state.data
+        project = msgspec.Raw(project_to_json(Project(data, state.settings, state.view)))
+        rest = {name: getattr(state, name) for name in _StoredState.__struct_fields__[2:]}
+        stored = _StoredState(project, as_given, **rest)
     return msgspec.json.encode(_StoredWork(work.result, stored), enc_hook=plain_number)
 
 
-def work_from_json(content: bytes) -> StepWork:
+def work_from_json(content: bytes, data_sets: Mapping[str, Dataset] = {}) -> StepWork:
     """Damage raises `msgspec.DecodeError` or `InputError`. Unknown options are dropped."""
     work = msgspec.json.decode(content, type=_StoredWork)
     if work.state is None:
@@ -120,7 +133,12 @@ def work_from_json(content: bytes) -> StepWork:
     fields, options = msgspec.structs.asdict(work.state), {}
     project = project_from_json(bytes(fields.pop("project")))
     for key, given in fields.pop("options").items():
-        with suppress(KeyError, msgspec.ValidationError):
-            options[key] = msgspec.structs.asdict(msgspec.convert(given, all_tabs()[key].options))
-    fields |= {"data": project.data, "settings": project.settings, "view": project.view or View()}
+        with suppress(KeyError, msgspec.ValidationError, InputError):
+            own = msgspec.structs.asdict(msgspec.convert(given, all_tabs()[key].options))
+            for pin in own.get("pins", ()):
+                Settings().changed(pin)
+            options[key] = own
+    data = data_sets.get(work.state.data_name) if fields.pop("as_given") else project.data
+    require(data is not None, "a step's data set is not in the lesson")
+    fields |= {"data": data, "settings": project.settings, "view": project.view or View()}
     return StepWork(work.result, StepState(**fields, options=options))

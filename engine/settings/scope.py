@@ -11,7 +11,7 @@ from engine.settings.settings import Settings
 class Scope:
     """None means all. `values` narrows the choices of the settings that it names.
 
-    `withheld` are settings, "score" and "inspector", while they would give an answer away.
+    `withheld` are settings, layers, "score" and "inspector", while they would give an answer away.
     `task_controls` are the settings that a task or a question leaves to the student.
     """
 

@@ -37,6 +37,7 @@ class Worker(QObject):
     crashed = Signal(object)
     chores_changed = Signal()
     job_started = Signal()
+    closing = Signal()
     _posted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -139,6 +140,7 @@ class Worker(QObject):
     def close(self) -> None:
         """Cancel everything and wait for it to stop. No callback runs afterwards."""
         self._closed = True
+        self.closing.emit()
         for job in self._jobs:
             job.cancel()
         self._no_frame_due.set()

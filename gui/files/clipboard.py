@@ -97,7 +97,8 @@ def _paste(document: Document, worker: Worker, text: str) -> None:
 
     def load(table: "Table") -> None:
         settings = for_table(document.settings, table.data)
-        document.load("Paste", table.data, settings, source=Provenance(notices=table.notices))
+        source = Provenance(notices=table.notices, note=document.source.note)
+        document.load("Paste", table.data, settings, source=source)
         document.message.emit(f"Pasted {counted(len(table.data), 'point')}.")
 
     from engine.files.tables import pasted_rows, pasted_table

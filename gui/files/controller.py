@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QMainWindow
 from gui.files.cases import CaseFiles
 from gui.files.drops import FileDrops
 from gui.files.exporting import Exporter
+from gui.files.note import ProjectNote
 from gui.files.opening import Opener
 from gui.files.prompts import confirm
 from gui.files.recent import recent_menu
 from gui.files.recovery import Autosave, RecoveryBar, Slot, claim_abandoned
-from gui.files.saving import Saver
+from gui.files.saving import FileSaver, Saver
 from gui.state.workspace import Workspace
 
 
@@ -24,6 +25,7 @@ class FileController(QObject):
     """
 
     lesson_chosen = Signal(Path)
+    closed = Signal()
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
@@ -34,6 +36,7 @@ class FileController(QObject):
         self.exporter = Exporter(window, workspace, self.saver)
         self.cases = CaseFiles(window, workspace)
         self.autosave = Autosave(document, worker, self.saver)
+        self.note = ProjectNote(window, document)
         self._recovery_bar: RecoveryBar | None = None
         self._close_agreed = False
         self.recent_menu = recent_menu(window, self.opener.open)
@@ -41,6 +44,10 @@ class FileController(QObject):
         self._show_title()
         FileDrops(window, document, self.opener.open)
         QTimer.singleShot(0, self, self._offer_recovery)
+
+    def save_lessons_with(self, saver: FileSaver) -> None:
+        self.saver.of_lesson = saver
+        saver.changed.connect(self._show_title)
 
     def may_close(self) -> bool:
         """If this is false while a save is under way, the window is closed again after it."""
@@ -63,6 +70,7 @@ class FileController(QObject):
         """With `keep_work` nobody was asked, so unsaved work is left for the next start."""
         self._workspace.worker.close()
         self.autosave.close(keep_work)
+        self.closed.emit()
         if self._recovery_bar is not None:
             self._recovery_bar.put_off()
 
@@ -73,9 +81,10 @@ class FileController(QObject):
         return bool(export) and not confirm(self._window, "Close", question)
 
     def _show_title(self) -> None:
+        saver = self.saver.in_use if self.saver.in_use.origin.path else self.saver
         # Qt puts the modified mark at "[*]", and reads a doubled one as the text itself.
-        name = self.saver.name.replace("[*]", "[*][*]")
-        title, is_modified = f"{name}[*] — Separatrix", self.saver.is_modified
+        name = saver.name.replace("[*]", "[*][*]")
+        title, is_modified = f"{name}[*] — Separatrix", saver.is_modified
         if (title, is_modified) != (self._window.windowTitle(), self._window.isWindowModified()):
             self._window.setWindowTitle(title)
             self._window.setWindowModified(is_modified)

@@ -1,6 +1,7 @@
 """Replacing the work: with a blank canvas, a file, or what a crash left."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,6 +30,13 @@ TABLES = (
     "*.csv *.tsv *.tab *.txt *.dat *.data *.arff *.xlsx *.xls *.ods "
     "*.mat *.sav *.zsav *.dta *.svm *.libsvm *.scale *_scale"
 )
+
+
+def _is_lesson(path: Path) -> bool:
+    """A file that cannot be read is refused later, with the reason."""
+    with suppress(InputError):
+        return path.suffix.lower() == LESSON_SUFFIX or file_kind(path) == "saved lesson"
+    return False
 
 
 class _File(NamedTuple):
@@ -70,7 +78,7 @@ class Opener:
         self._saver.before_discarding(keep)
 
     def choose(self) -> None:
-        kind = f"Tables, projects and models ({TABLES} *{PROJECT_SUFFIX} *.json)"
+        kind = f"Tables, projects, saved lessons and models ({TABLES} *{PROJECT_SUFFIX} *.json)"
         if path := path_to_open(self._window, "Open", kind):
             self.open(path)
 
@@ -81,8 +89,10 @@ class Opener:
             except InputError as error:
                 warn(self._window, "Import a Table", error)
                 return
-            start = self._review if is_table else self._open
-            self._saver.before_discarding(lambda: start(_File(path)))
+            if is_table:
+                self._saver.before_discarding(lambda: self._review(_File(path)))
+            else:
+                self.open(path)
 
     def open(
         self,
@@ -91,7 +101,7 @@ class Opener:
         overrides: Mapping[str, object] | None = None,
     ) -> None:
         """Open any file. `overrides` are settings from the command line."""
-        if path.suffix.lower() == LESSON_SUFFIX:
+        if _is_lesson(path):
             self._play(path)
             return
         self._saver.before_discarding(lambda: self._open(_File(path, options, overrides or {})))

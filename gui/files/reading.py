@@ -32,7 +32,7 @@ class Contents:
 def read_contents(
     path: Path, options: TableOptions, current: Settings, overrides: Mapping[str, object]
 ) -> Contents:
-    contents = _READERS[file_kind(path)](path, options, current.changed(overrides))
+    contents = _READERS.get(file_kind(path), _project)(path, options, current.changed(overrides))
     if (model := contents.source.model) is not None:
         # It is not trained again, but it can be looked at along other columns.
         views = () if model.settings.reduce else (*AXES, "hold")
@@ -60,7 +60,7 @@ def _project(path: Path, options: TableOptions, current: Settings) -> Contents:
             raise InputError(str(error)) from error
         return Contents(part.data, part.settings, part.view)
     project = load_project(path)
-    source = Provenance(project.recipe)
+    source = Provenance(project.recipe, note=project.note)
     parts = project.data, project.settings, project.view, source
     return Contents(*parts, is_whole_project=True, pins=project.pins)
 
@@ -76,4 +76,4 @@ def _model(path: Path, options: TableOptions, current: Settings) -> Contents:
     return Contents(data, settings, source=Provenance(model=model))
 
 
-_READERS = {"table": _table, "project": _project, "model": _model}
+_READERS = {"table": _table, "model": _model}

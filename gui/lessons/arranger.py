@@ -1,6 +1,7 @@
 """Puts the window into a step's state and reads it back, with the user's own work set aside."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -28,6 +29,15 @@ class _Desk(NamedTuple):
     inspectors: dict[str, Any]
 
 
+def shown_state(workspace: Workspace, canvas: Canvas, area: InspectorArea) -> StepState:
+    """With the options of the open tab alone, and no name for the data."""
+    document, key, tab = workspace.document, area.open_key, area.inspector
+    tool = next(name for name, tool in TOOLS.items() if tool is canvas.tool)
+    options = {key: tab.chosen_options() if isinstance(tab, Inspector) else {}} if key else {}
+    shown = document.data, document.settings, document.view, tool, document.active_class
+    return StepState("", *shown, workspace.overlays.probe, key, options)
+
+
 class Arranger(QObject):
     left = Signal()
 
@@ -45,8 +55,9 @@ class Arranger(QObject):
 
     def begin(self, lesson: Lesson) -> None:
         if self._desk is None:
-            probe, tab = self._overlays.probe, self._area.open_key
-            self._desk = _Desk(self._tool, probe, tab, self._area.exchange(self._own_inspectors))
+            own = shown_state(self._workspace, self._canvas, self._area)
+            inspectors = self._area.exchange(self._own_inspectors)
+            self._desk = _Desk(own.tool, own.probe, own.inspector, inspectors)
             self._document.set_aside()
         materials = lesson.materials.items()
         self._sources = {name: Provenance(m.recipe, credit=m.credit) for name, m in materials}
@@ -100,13 +111,10 @@ class Arranger(QObject):
 
     def state(self) -> StepState:
         """A tab that has been closed keeps the options that this last saw."""
-        document, key = self._document, self._area.open_key
-        if self._tab:
-            self._options[key] = {**self._options.get(key, {}), **self._tab.chosen_options()}
-        shown = self.data_name, document.data, document.settings, document.view, self._tool
-        return StepState(
-            *shown, document.active_class, self._overlays.probe, key, dict(self._options)
-        )
+        shown = shown_state(self._workspace, self._canvas, self._area)
+        for key, chosen in shown.options.items():
+            self._options[key] = {**self._options.get(key, {}), **chosen}
+        return replace(shown, data_name=self.data_name, options=dict(self._options))
 
     def situation(self, step: LessonStep) -> Situation:
         key, outcome = self._area.open_key, self._workspace.scheduler.outcome
@@ -115,10 +123,6 @@ class Arranger(QObject):
         return Situation(
             outcome, step.baseline, self.data_name, self._overlays.probe, key, readings
         )
-
-    @property
-    def _tool(self) -> str:
-        return next(name for name, tool in TOOLS.items() if tool is self._canvas.tool)
 
     @property
     def _tab(self) -> Inspector[object] | None:

@@ -9,15 +9,17 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.core.caching import cached_property
+from engine.files.kinds import PROJECT_SUFFIX
 from engine.lessons.catalogue import LESSON_SUFFIX, built_in_lessons
 from gui.core.worker import NewestChore
+from gui.files.controller import FileController
 from gui.files.prompts import path_to_open, warn
 from gui.files.recent import remember
 from gui.state.workspace import Workspace
 from gui.widgets.text import button_text
 
 if TYPE_CHECKING:
-    from engine.lessons.lesson import Lesson
+    from gui.lessons.homework import Homework, Opened
     from gui.lessons.player import Player
     from gui.lessons.saved_progress import SavedProgress
 
@@ -26,12 +28,16 @@ class LessonsMenu(QMenu):
     """A submenu for each part of the course. `entries` are the lessons' actions, in order."""
 
     def __init__(
-        self, window: QWidget, workspace: Workspace, make_player: Callable[[], "Player"]
+        self,
+        window: QWidget,
+        workspace: Workspace,
+        files: FileController,
+        make_player: Callable[[], "Player"],
     ) -> None:
         super().__init__("&Lessons", window)
         self.setObjectName("lessons")
         self._window, self._make_player = window, make_player
-        self._document = workspace.document
+        self._workspace, self._document, self._files = workspace, workspace.document, files
         self.course, self.opening = built_in_lessons(), NewestChore(workspace.worker)
         self.entries: dict[Path, QAction] = {}
         self._parts: dict[str, QMenu] = {}
@@ -46,6 +52,15 @@ class LessonsMenu(QMenu):
     @cached_property
     def player(self) -> "Player":
         return self._make_player()
+
+    @cached_property
+    def homework(self) -> "Homework":
+        from gui.lessons.homework import Homework
+
+        homework = Homework(self._window, self._workspace, self.player)
+        self._files.save_lessons_with(homework)
+        self._files.closed.connect(homework.keep_now)
+        return homework
 
     @cached_property
     def progress(self) -> "SavedProgress":
@@ -65,25 +80,27 @@ class LessonsMenu(QMenu):
             menu.setTitle(button_text(part) + "  ✓" * (part not in unfinished))
 
     def choose(self) -> None:
-        if path := path_to_open(self._window, "Open a Lesson", f"Lessons (*{LESSON_SUFFIX})"):
-            self.open_lesson(path)
+        kind = f"Lessons and saved lessons (*{LESSON_SUFFIX} *{PROJECT_SUFFIX})"
+        if path := path_to_open(self._window, "Open a Lesson", kind):
+            self._files.opener.open(path)
 
     def open_first(self) -> None:
         self.open_lesson(next(iter(self.course)))
 
     def open_lesson(self, path: Path, step: int | None = None) -> None:
-        """At a `step`, counted from 0, or else where the student left it."""
+        """Or a student's saved work. At a `step`, counted from 0, or else where it was left."""
         is_ours = path in self.course
 
-        def read() -> "Lesson":
-            from gui.lessons.reading import read_lesson
+        def read() -> "Opened":
+            from gui.lessons.homework import read_opened
 
-            return read_lesson(path, is_ours)
+            return read_opened(path, is_ours)
 
-        def start(lesson: "Lesson") -> None:
-            self.player.start(lesson, step)
+        def start(opened: "Opened") -> None:
+            self.homework.start(opened, step)
             if not is_ours:
                 remember(path)
 
         failed = partial(warn, self._window, "Open a Lesson")
-        self.opening.start("Opening the lesson", read, start, failed)
+        begin = partial(self.opening.start, "Opening the lesson", read, start, failed)
+        self.homework.before_discarding(begin) if self._document.is_scratch else begin()

@@ -2,12 +2,14 @@
 
 from PySide6.QtWidgets import QLabel, QWidget
 
+from gui.lessons.homework import Homework
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
 from gui.lessons.question_card import QuestionCard
-from gui.lessons.task_card import TaskCard
+from gui.lessons.task_card import AMBER, TaskCard
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column
+from gui.widgets.card import Card
+from gui.widgets.controls import column, push_button, row
 from gui.widgets.text import bold_font, heading, label
 
 
@@ -17,12 +19,18 @@ def _strong(text: str) -> QLabel:
     return widget
 
 
+def _mistake(text: str) -> Card:
+    card, words = Card(AMBER), label(f"This step has a mistake. {text}", wrap=True)
+    card.setLayout(column(words, margins=(10, 4, 4, 4)))
+    return card
+
+
 class Page(QWidget):
     """`spoken` is for screen readers."""
 
-    def __init__(self, workspace: Workspace, player: Player) -> None:
+    def __init__(self, workspace: Workspace, player: Player, homework: Homework) -> None:
         super().__init__()
-        self._player = player
+        self._player, self._homework = player, homework
         self.question: QuestionCard | None = None
         self.task: TaskCard | None = None
         self._column = column(margins=(12, 6, 10, 6), spacing=8)
@@ -40,7 +48,8 @@ class Page(QWidget):
         self.task = TaskCard(workspace, player, step.task) if step.task else None
         order = 1 if step.question is None or step.question.comes_first else -1
         cards = (self.question, self.task)[::order]
-        self._add(_strong(step.title), Prose(workspace.worker, step.text), *cards)
+        self._add(_strong(step.title), *map(_mistake, step.mistakes))
+        self._add(Prose(workspace.worker, step.text), *cards)
         self._column.addStretch(1)
         for credit in sorted({player.lesson.materials[name].credit for name in step.views} - {""}):
             self._add(label(f"Data: {credit}", wrap=True, faint=True))
@@ -52,6 +61,17 @@ class Page(QWidget):
         self._add(_strong("Recap"), Prose(workspace.worker, lesson.recap))
         self._column.addSpacing(6)
         self._add(heading("How you did"), label(lesson.score(results), wrap=True))
+        self.export = push_button(
+            "Export Report…",
+            self._homework.export_report,
+            "Write your answers and figures into one web page, to hand in or to print.",
+        )
+        save = push_button(
+            "Save Work…",
+            self._homework.save_as,
+            "Save your answers and canvases as a file that opens on any computer.",
+        )
+        self._column.addLayout(row(self.export, save, None))
         for number, (step, result) in enumerate(zip(lesson.steps, results, strict=True), 1):
             title = label(f"{number}. {step.title}{' ✓' * step.is_complete(result)}", wrap=True)
             summary = label(step.summary(result), wrap=True, faint=True)

@@ -1,6 +1,6 @@
 """The column that takes the place of the data controls while a lesson runs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QMessageBox, QScrollArea, QWidget
 
 from engine.lessons.lesson import CLASS_LIST
 from engine.lessons.questions import PlaceQuestion
+from gui.lessons.menu import LessonsMenu
 from gui.lessons.page import Page
 from gui.lessons.player import Player
 from gui.panels.classes import ClassPanel
@@ -27,19 +28,18 @@ class LessonPanel(QWidget):
         self,
         workspace: Workspace,
         player: Player,
-        course: Iterable[Path],
-        open_lesson: Callable[[Path], None],
+        menu: LessonsMenu,
         focus_canvas: Callable[[], None],
     ) -> None:
         super().__init__()
         self.setObjectName("lesson")
-        self._workspace, self._player, self._open_lesson = workspace, player, open_lesson
+        self._workspace, self._player, self._menu = workspace, player, menu
         self._focus_canvas = focus_canvas
-        self._sequels = dict(pairwise(course))
+        self._sequels = dict(pairwise(menu.course))
         self._news: list[QWidget] = []
         self.setAccessibleName("Lesson")
         self.title = label(wrap=True, faint=True)
-        self.leave = icon_button("close", "Leave the lesson, and get your work back", player.leave)
+        self.leave = icon_button("close", "Leave the lesson, and get your work back", self._leave)
         self.reader = QScrollArea(widgetResizable=True)
         self.reader.setFrameShape(QFrame.Shape.NoFrame)
         self.reader.setAccessibleName("Lesson text")
@@ -93,7 +93,7 @@ class LessonPanel(QWidget):
         where = f" · {player.page + 1}\xa0of\xa0{len(player.lesson.steps)}"
         self.title.setText(player.lesson.title + where * (not player.is_at_recap))
         self._news = []
-        self.reader.setWidget(Page(self._workspace, player))
+        self.reader.setWidget(Page(self._workspace, player, self._menu.homework))
         self.reader.setAccessibleDescription(self.page.spoken)
         self.back.setEnabled(player.page > 0)
         is_last = player.page == player.pages - 1
@@ -139,7 +139,7 @@ class LessonPanel(QWidget):
             self.reader.ensureWidgetVisible(part, 0, 14)
 
     def _ask_to_start_again(self) -> None:
-        text = "Start this lesson again? Your answers and ticks in it will be deleted."
+        text = "Start this lesson again? Your answers, ticks and canvases in it will be deleted."
         box, buttons = message_box(self, "Start Again", text), QMessageBox.StandardButton
         box.addButton("Start Again", QMessageBox.ButtonRole.AcceptRole)
         box.setDefaultButton(box.addButton(buttons.Cancel))
@@ -166,6 +166,9 @@ class LessonPanel(QWidget):
         if player.page + 1 < player.pages:
             player.go_to(player.page + 1)
         elif sequel := self._sequel:
-            self._open_lesson(sequel)
+            self._menu.open_lesson(sequel)
         else:
-            player.leave()
+            self._leave()
+
+    def _leave(self) -> None:
+        self._menu.homework.before_discarding(self._player.leave)

@@ -1,10 +1,13 @@
 """Takes a student through a lesson: judges answers and tasks, and keeps the work of each step."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.lessons.checking import step_fault
 from engine.lessons.expressions import unmet
 from engine.lessons.lesson import Lesson, LessonStep, Standing
 from engine.lessons.measures import Situation, measured
@@ -26,13 +29,15 @@ class Player(QObject):
     """`works` has one for each step, and `keep_state` brings the open step's up to date.
 
     `page` is a step's index or, one further, the recap, under which the last step stays on show.
-    `values` and `standing` are the task's, just now.
+    `values` and `standing` are the task's, just now. `edited` tells of a change to an answer, a
+    task's result, or a step's points, settings, probe or options.
     """
 
     started = Signal()
     restarted = Signal()
     step_changed = Signal()
     progressed = Signal()
+    edited = Signal()
     left = Signal()
     lesson: Lesson
 
@@ -46,7 +51,9 @@ class Player(QObject):
         self.works: list[StepWork] = []
         self.values: Values = {}
         self.standing = Standing()
-        self._earlier_works: dict[str, list[StepWork]] = {}
+        self._earlier_works: dict[tuple[Path, str], list[StepWork]] = {}
+        # The options of each tab of this step, from when it had first settled.
+        self._options: dict[str, Mapping[str, object]] = {}
         self._seen: Situation | None = None
         self._should_be_done = False
         self._channel = Channel(workspace.worker, self)
@@ -88,51 +95,73 @@ class Player(QObject):
         return self.arranger.is_at_rest and is_seen and self._channel.job is None
 
     def start(
-        self, lesson: Lesson, index: int | None = None, works: list[StepWork] | None = None
+        self,
+        lesson: Lesson,
+        index: int | None = None,
+        works: Sequence[StepWork] | None = None,
+        kept: Sequence[StepWork] = (),
     ) -> None:
-        """Without an `index` or `works`, it goes on from the saved progress."""
+        """Without an `index` or `works`, it goes on from the saved progress.
+
+        Its steps are then as they were left in this run, or else as they were `kept` from another.
+        """
         has_work = not self._document.is_scratch and len(self._document.data) > 0
         self.keep_state()
         self._timer.stop()
         self.arranger.begin(lesson)
         saved, keys = self.progress.of(lesson.path), [step.key for step in lesson.steps]
+        edition = lesson.path, lesson.digest
         if works is None:
             works = [StepWork(saved.steps.get(key, StepResult())) for key in keys]
-            for place, earlier in enumerate(self._earlier_works.get(lesson.digest, ())):
-                if earlier.result.tries == works[place].result.tries:
+            for place, earlier in enumerate(self._earlier_works.get(edition, kept)):
+                if _answers(earlier.result) == _answers(works[place].result):
                     works[place] = replace(works[place], state=earlier.state)
         self.lesson = lesson
-        self.works = self._earlier_works[lesson.digest] = list(map(_fitting, lesson.steps, works))
+        self.works = self._earlier_works[edition] = list(map(_fitting, lesson.steps, works))
         if index is None:
             is_over = all(map(LessonStep.is_complete, lesson.steps, (w.result for w in self.works)))
             index = keys.index(saved.at) if saved.at in keys and not is_over else 0
         self.started.emit()
         self.go_to(index)
-        if has_work:
+        steps = enumerate(lesson.steps, 1)
+        if mistakes := [step_fault(n, step, each) for n, step in steps for each in step.mistakes]:
+            self._document.message.emit(f"This lesson has a mistake. {mistakes[0]}")
+        elif has_work:
             self._document.message.emit(
                 "Your own work is safe. It comes back when you leave the lesson."
             )
 
     def start_again(self) -> None:
-        self.progress.forget(self.lesson.path)
+        if not self.lesson.is_copy:
+            self.progress.forget(self.lesson.path)
         self.start(self.lesson, 0, [StepWork() for _ in self.lesson.steps])
+        self.edited.emit()
 
     def go_to(self, page: int) -> None:
         self.keep_state()
         self.page = max(0, min(page, self.pages - 1))
         kept = None if self.is_judging else self.works[self.index].state
-        self._show(kept or self.step.first_state(self.result))
+        self._show(state := kept or self.step.first_state(self.result))
+        self.works[self.index], self._options = StepWork(self.result, state), {}
         if not self.is_at_recap:
             self._record(was_seen=True)
-            self.progress.note(self.lesson.path, self.step.key, self.result)
+            self._note_progress()
         self._timer.start()
         self._hold_probe_tool()
         self.step_changed.emit()
         self.progressed.emit()
 
     def keep_state(self) -> None:
-        if self._timer.isActive() and self._document.is_scratch:
-            self.works[self.index] = StepWork(self.result, self.arranger.state())
+        if not (self._timer.isActive() and self._document.is_scratch):
+            return
+        old, new = self.works[self.index].state, self.arranger.state()
+        self.works[self.index] = StepWork(self.result, new)
+        is_edited = old is not None and _choices(old) != _choices(new)
+        if (key := new.inspector) and (key in self._options or self.arranger.is_at_rest):
+            is_edited |= self._options.get(key, new.options[key]) != new.options[key]
+            self._options[key] = new.options[key]
+        if is_edited:
+            self.edited.emit()
 
     def restart(self) -> None:
         """The answers stay."""
@@ -229,9 +258,15 @@ class Player(QObject):
         self.progressed.emit()
 
     def _record(self, **changes: object) -> None:
-        if (result := self.result.changed(**changes)) != self.result:
+        if (result := self.result.changed(**changes)) != (old := self.result):
             self.works[self.index] = replace(self.works[self.index], result=result)
-            self.progress.note(self.lesson.path, self.step.key, result)
+            self._note_progress()
+            if _gist(result) != _gist(old):
+                self.edited.emit()
+
+    def _note_progress(self) -> None:
+        if not self.lesson.is_copy:
+            self.progress.note(self.lesson.path, self.step.key, self.result)
 
     def _show(self, state: StepState, undo_text: str = "") -> None:
         self._forget()
@@ -262,7 +297,17 @@ class Player(QObject):
 
 
 def _fitting(step: LessonStep, work: StepWork) -> StepWork:
-    """Stored answers come from a file, which anything may have changed."""
-    if step.question is not None and all(map(step.question.fits, work.result.tries)):
-        return work
-    return StepWork(work.result.changed(tries=())) if work.result.tries else work
+    return work if step.takes(work.result) else StepWork(work.result.changed(tries=()))
+
+
+def _answers(result: StepResult) -> list[Answer]:
+    return [each.answer for each in result.tries]
+
+
+def _gist(result: StepResult) -> object:
+    """Without what changes when a step is merely looked at."""
+    return _answers(result), result.written, result.was_done, result.was_helped
+
+
+def _choices(state: StepState) -> object:
+    return state.data, state.settings, state.probe

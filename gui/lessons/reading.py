@@ -38,7 +38,9 @@ def check_formula(latex: str) -> None:
         raise InputError(f"{name} is empty, or too large to show.")
 
 
+VENUE = Venue(TOOLS, check_formula)
+
+
 def read_lesson(path: Path, trust_formulas: bool = False) -> Lesson:
     """Trying every formula takes most of the time."""
-    check = (lambda _: None) if trust_formulas else check_formula
-    return load_lesson(path, Venue(TOOLS, check))
+    return load_lesson(path, Venue(TOOLS, len) if trust_formulas else VENUE)

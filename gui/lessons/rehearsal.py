@@ -1,12 +1,42 @@
-"""For checking a lesson: the readings of the tabs that only a window can fill."""
+"""Plays steps out of sight, for what only a window can tell: some tabs' readings and charts."""
 
+import time
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtWidgets import QWidget
 
 from engine.lessons.lesson import Lesson, LessonStep
 from engine.lessons.work import StepState
+from engine.settings.settings import Settings
+from gui.canvas.canvas import Canvas
+from gui.inspectors.area import InspectorArea
 from gui.lessons.arranger import Arranger
+from gui.state.workspace import Workspace
+
+_WIDTH, _HEIGHT = 720, 540
+
+
+class HiddenWindow(QWidget):
+    """A canvas and the inspectors, with a document and a worker of their own. Call `dispose`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.workspace = Workspace(Settings(), self)
+        self.canvas, self.area = Canvas(self.workspace), InspectorArea(self.workspace)
+        self.arranger = Arranger(self.workspace, self.canvas, self.area)
+        for place, part in enumerate((self.canvas, self.area)):
+            part.setParent(self)
+            part.setGeometry(0, place * _HEIGHT, _WIDTH, _HEIGHT)
+        self.resize(_WIDTH, 2 * _HEIGHT)
+        self.show()
+
+    def dispose(self) -> None:
+        self.workspace.worker.close()
+        self.hide()
+        self.deleteLater()
 
 
 def window_readings(
@@ -15,9 +45,9 @@ def window_readings(
     """With its first argument given, this is what `lesson_faults` takes. It blocks."""
     arranger.begin(lesson)
     arranger.show(state, step.scope)
-    loop, timer = QEventLoop(), QTimer(interval=5)
-    timer.timeout.connect(lambda: loop.quit() if arranger.is_at_rest else None)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return arranger.situation(step).readings
+    # Not Qt's own loop, in which Python would not stop for Ctrl+C.
+    while True:
+        time.sleep(0.004)
+        QCoreApplication.processEvents()
+        if arranger.is_at_rest:
+            return arranger.situation(step).readings

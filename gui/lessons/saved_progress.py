@@ -27,6 +27,11 @@ def progress_file() -> Path:
     return recovery.recovery_folder().with_name("progress.json")
 
 
+def lesson_name(lesson: Path, is_ours: bool) -> str:
+    """The app's own lessons move when it is updated."""
+    return lesson.stem if is_ours else str(lesson.resolve())
+
+
 class SavedProgress(QObject):
     """The file is small, and is written on this thread so that closing the window cannot cut in."""
 
@@ -38,9 +43,12 @@ class SavedProgress(QObject):
         self._unwritten: list[tuple[str, LessonProgress | None]] = []
         self._writing = Paced(self, self.write, _WRITE_AFTER_MS)
 
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._said and self._unwritten)
+
     def _name(self, lesson: Path) -> str:
-        """The app's own lessons move when it is updated."""
-        return lesson.stem if lesson in self._built_in else str(lesson.resolve())
+        return lesson_name(lesson, lesson in self._built_in)
 
     def _read(self) -> dict[str, LessonProgress]:
         """With what could not be written, so that it lasts at least for this run."""

@@ -84,7 +84,8 @@ class StatusBar(QStatusBar):
 
     def read(self) -> None:
         at, frame = self._workspace.overlays.hover, self._workspace.scheduler.frame
-        if at is None or frame.picture is None:
+        is_withheld = "regions" in self._workspace.document.scope.withheld
+        if at is None or frame.picture is None or is_withheld:
             self._channel.cancel()
             self.reading.setText(self.advice)
             return

@@ -46,8 +46,8 @@ def _file_menu(window: Workbench) -> Items:
         Entry("import", "&Import Table with Options…", opener.choose_with_options, ["Ctrl+I"]),
         Entry("open_lesson", "Open &Lesson File…", window.lessons_menu.choose),
         None,
-        Entry("save", "&Save", saver.save, [_Key.Save]),
-        Entry("save_as", "Save &As…", saver.save_as, ["Ctrl+Shift+S"]),
+        Entry("save", "&Save", lambda: saver.in_use.save(), [_Key.Save]),
+        Entry("save_as", "Save &As…", lambda: saver.in_use.save_as(), ["Ctrl+Shift+S"]),
         Entry("save_points", "Save &Points as CSV…", exporter.points),
         Entry(
             "keep_lesson",
@@ -55,6 +55,8 @@ def _file_menu(window: Workbench) -> Items:
             opener.keep_scratch,
             enabled=lambda: window.workspace.document.is_scratch,
         ),
+        Entry("add_step", "Add T&his Canvas as a Step…", window.add_step),
+        Entry("note", "Project No&te…", files.note.edit, enabled=files.note.can_be_edited),
         None,
         Entry("export_figure", "Export &Figure…", window.export_figure, ["Ctrl+E"]),
         Entry(
@@ -65,6 +67,12 @@ def _file_menu(window: Workbench) -> Items:
             obstacle=exporter.why_no_model_file,
         ),
         Entry("export_predictions", "Export Pre&dictions…", exporter.predictions),
+        Entry(
+            "export_report",
+            "Export Report…",
+            lambda: window.lessons_menu.homework.export_report(),
+            enabled=lambda: window.workspace.document.is_scratch,
+        ),
         None,
         Entry("open_cases", "&Classify New Cases…", files.cases.choose),
         Entry("save_cases", "Save Ne&w Cases…", files.cases.save, enabled=has_cases),
@@ -117,7 +125,13 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
 def _view_menu(window: Workbench, edit: Editing) -> Items:
     canvas, area, document = window.canvas, window.inspectors, window.workspace.document
     layers = [
-        Entry(name, text, partial(edit.toggle_layer, name), checked=partial(edit.shows_layer, name))
+        Entry(
+            name,
+            text,
+            partial(edit.toggle_layer, name),
+            checked=partial(edit.shows_layer, name),
+            enabled=partial(lambda name: name not in document.scope.withheld, name),
+        )
         for name, text in _LAYERS.items()
     ]
     themes = [

@@ -67,7 +67,7 @@ class Workbench(QMainWindow):
         self.placement = Placement(self.canvas, self.inspectors)
         self.data_side, self.model_side = DataSide(workspace), ModelSide(workspace)
         self.status, self.toast = StatusBar(workspace), Toast(self.canvas)
-        self.lessons_menu = LessonsMenu(self, workspace, self._make_player)
+        self.lessons_menu = LessonsMenu(self, workspace, self.files, self._make_player)
         self.invitation = Invitation(self.canvas, workspace.document, self.lessons_menu.open_first)
         workspace.document.code_wanted.connect(self._ask_for_code)
 
@@ -149,13 +149,15 @@ class Workbench(QMainWindow):
         player.started.connect(self._show_sides)
         player.restarted.connect(self.toast.hide)
         self._columns.insertWidget(
-            0,
-            LessonPanel(
-                self.workspace, player, menu.course, menu.open_lesson, self.canvas.setFocus
-            ),
+            0, LessonPanel(self.workspace, player, menu, self.canvas.setFocus)
         )
         player.left.connect(self._show_sides)
         return player
+
+    def add_step(self) -> None:
+        from gui.lessons.step_dialog import offer_step
+
+        offer_step(self.workspace, self.canvas, self.inspectors)
 
     def _show_advice(self) -> None:
         advice = self.canvas.tool.help

@@ -203,6 +203,12 @@ class Document(QObject):
         self._become(data, settings, source, view or View(display=self.view.display))
         self.set_pins(self.pins if pins is None else pins)
 
+    def set_note(self, note: str) -> None:
+        if note != self.source.note:
+            self._push("Edit Note", None, [], None)
+            self.edition = Edition(self.edition.origin, by_hand=True)
+            self._become(self.data, self.settings, replace(self.source, note=note), None)
+
     def set_view(self, view: View) -> None:
         if view != self.view:
             self.view = view

@@ -23,13 +23,14 @@ class Provenance:
     """Where the data came from.
 
     `notices` say what reading it left out. An opened `model` is shown in place of a trained one
-    for as long as there are no points.
+    for as long as there are no points. `note` is what the user wrote about them.
     """
 
     recipe: "Recipe | None" = None
     model: Model | None = None
     notices: tuple[Notice, ...] = ()
     credit: str = ""
+    note: str = ""
 
 
 @dataclass(eq=False)
