@@ -1,9 +1,9 @@
-"""Adds the window as a step to a lesson file. It only appends, so all that is written there stays."""
+"""Adds the window as a step to a lesson file. It appends, so all that is written there stays."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,7 +56,7 @@ def add_step(path: Path, step: NewStep, venue: Venue) -> int:
         source, materials = lesson.source, dict(lesson.materials)
         fields = schema.lesson_fields(schema.parsed(source))
         shared, version = fields.setup, fields.version
-        _check_room(refusal, lesson.source, len(lesson.steps))
+        _check_room(refusal, source, len(lesson.steps))
     else:
         head = {"format": "separatrix-lesson", "version": version, "title": path.stem[:80]}
         source = "\n".join(_assignments(head))
@@ -80,7 +80,7 @@ def add_step(path: Path, step: NewStep, venue: Venue) -> int:
 
 def _check_room(refusal: str, source: str, steps: int) -> None:
     require(steps < schema.MAX_STEPS, f"{refusal} A lesson has at most {schema.MAX_STEPS} steps")
-    if re.search(r"^\s*(steps\s*=\s*\[|data\s*=\s*\{)", source, re.MULTILINE):
+    if re.search(r"^[ \t]*(steps\s*=\s*\[|data\s*=\s*\{)", source, re.MULTILINE):
         advice = "Write them as [[steps]] and [data.NAME], so that more can follow"
         raise InputError(f"{refusal} Its steps or data are inside one pair of brackets. {advice}.")
 
@@ -94,6 +94,7 @@ def _data(
 
     def is_same(other: Dataset) -> bool:
         checkpoint()
+        other = replace(other, order_known=data.order_known)
         return other.points.shape == data.points.shape and data_to_json(other) == stored
 
     if found := next((each for each in materials.values() if is_same(each.data)), None):

@@ -119,7 +119,8 @@ class _Report:
                 yield from self._step(step, own.result, own.state)
         if lesson.recap:
             yield _tag("h2", "Recap") + self._text(lesson.recap)
-        for credit in sorted({each.credit for each in lesson.materials.values()} - {""}):
+        credits = {lesson.materials[name].credit for step in lesson.steps for name in step.views}
+        for credit in sorted(credits - {""}):
             yield _tag("p", escape(f"Data: {credit}"), "faint")
         yield "</body>\n</html>\n"
 

@@ -49,7 +49,7 @@ class ProjectNote(QObject):
             extra = len(editor.toPlainText()) - MAX_NOTE_LETTERS
             accept.setEnabled(extra <= 0)
             about.setText(
-                f"The note is too long: {MAX_NOTE_LETTERS + extra:,} of {MAX_NOTE_LETTERS:,} letters."
+                f"The note is past the limit of {MAX_NOTE_LETTERS:,} letters, by {extra:,}."
                 if extra > 0
                 else "The note is saved with the project, and shown when the project is opened."
             )

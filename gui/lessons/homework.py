@@ -105,6 +105,8 @@ class Homework(FileSaver):
 
     def start(self, opened: Opened, step: int | None) -> None:
         lesson, origin, saved, kept = opened
+        if saved and self._origin.given_up and self._origin.path == origin.path:
+            kept = None
         self._end()
         self._origin, self._saved_edits, self._is_open = origin, self._edits, True
         if saved is None:

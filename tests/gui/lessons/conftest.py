@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.data.edits import Append
 from gui.lessons.panel import LessonPanel
@@ -161,3 +162,19 @@ class Student:
 @pytest.fixture
 def student(window, qtbot, tmp_path):
     return Student(window, qtbot, tmp_path)
+
+
+class Asked(list):
+    """The questions that were put. They get the `answers` in turn, and file dialogs get `path`."""
+
+    answers, path = (), ""
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    asked = Asked()
+    monkeypatch.setattr(
+        QMessageBox, "exec", lambda box: asked.append(box.text()) or asked.answers.pop(0)
+    )
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(asked.path), ""))
+    return asked

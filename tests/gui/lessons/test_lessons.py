@@ -87,7 +87,7 @@ def test_leaving_brings_everything_back(student, window, settle):
     assert len(document.data) == 0
 
 
-def test_save_writes_the_users_work_and_never_the_lessons(student, window, tmp_path):
+def test_the_users_project_is_never_replaced_by_a_lesson(student, window, tmp_path, asked):
     path = tmp_path / "mine.separatrix"
     student.draw()
     window.files.saver.save_to(path)
@@ -95,7 +95,12 @@ def test_save_writes_the_users_work_and_never_the_lessons(student, window, tmp_p
     student.document.edit(Append([[9, 9]], 1), "Add Point")
     student.open("adding")
     student.show_me()
+    asked.path, asked.answers = path, [Button.Save]
     window.commands["save"].trigger()
+    refusal = QApplication.activeModalWidget()
+    assert "is a project" in refusal.text()
+    refusal.close()
+    window.files.saver.before_discarding(lambda: None)
     student.wait()
     saved = load_project(path)
     assert saved.data.points.tolist() == [*POINTS, [9, 9]]
@@ -121,10 +126,6 @@ def test_a_lesson_alone_is_nothing_to_save_until_it_is_kept(student, window):
     student.open("adding")
     student.show_me()
     assert not window.isWindowModified()
-    window.commands["save"].trigger()
-    refusal = QApplication.activeModalWidget()
-    assert window.commands["keep_lesson"].iconText() in refusal.text()
-    refusal.close()
     data = student.document.data
     window.commands["keep_lesson"].trigger()
     assert student.document.data is data

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QLockFile, Qt
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 
 from engine.data.edits import Append
 from engine.lessons.catalogue import built_in_lessons
@@ -205,12 +205,14 @@ def test_the_menu_ticks_what_any_window_has_done(window, qtbot):
 
 
 @pytest.mark.parametrize(("content", "said"), [(b"{oh", "damaged"), (b'{"version": 9}', "newer")])
-def test_a_progress_file_that_cannot_be_read_is_kept(student, messages_of, content, said):
+def test_a_progress_file_that_cannot_be_read_is_kept(student, messages_of, content, said, asked):
     progress_file().parent.mkdir(parents=True, exist_ok=True)
     progress_file().write_bytes(content)
     student.open("adding")
     student.show_me()
+    asked.answers = [QMessageBox.StandardButton.Discard]
     student.open("adding")
+    assert len(asked) == (said == "newer")
     assert student.player.result.was_done
     assert said in " ".join(messages_of)
     assert content in [path.read_bytes() for path in progress_file().parent.glob("progress*")]
