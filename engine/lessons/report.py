@@ -20,7 +20,8 @@ from engine.lessons.work import StepResult, StepState, Try
 from engine.lessons.work_file import LessonWork
 
 _CANVAS = FigureOptions(6, 4.5, 150, 11, trim=True)
-_CHART = FigureOptions(5, 3.4, 150, 11)
+_CHART = FigureOptions(3.7, 2.9, 190, 9)
+_LONE_CHART = FigureOptions(6, 3.6, 150, 10)
 _GRID = FigureOptions(8, 6, 150, 10)
 _MOST_CHARTS_APART = 4
 _FORMULA_PIXELS = 16
@@ -48,8 +49,7 @@ figcaption, .faint { font-size: .9em }
 .written { white-space: pre-wrap; background: white; border: 1px solid #c9ced6; padding: .6em }
 .right { color: #00694d } .wrong { color: #9a4b00 }
 @page { margin: 18mm }
-@media print { body { font-size: 10.5pt; max-width: none; padding: 0 } .card { background: none }
-  figure img { max-height: 8cm; width: auto } }
+@media print { body { font-size: 10.5pt; max-width: none; padding: 0 } .card { background: none } }
 """
 
 
@@ -82,12 +82,15 @@ def _image(content: bytes, kind: str, words: str, more: str) -> str:
     return f'<img alt="{escape(words)}" {more} src="{source}">'
 
 
-def _figure(charts: Sequence[Chart], options: FigureOptions, caption: str) -> str:
-    png = render_png(charts, options)
-    # A PNG's header has its width, which trimming changes.
-    width = int.from_bytes(png[16:20]) * 96 / options.dpi
-    image = _image(png, "png", caption, f'width="{width:.0f}"')
-    return _tag("figure", image + _tag("figcaption", escape(caption)))
+def _figure(groups: Sequence[Sequence[Chart]], options: FigureOptions, caption: str) -> str:
+    """An image for each group of charts. They stand side by side where there is room."""
+    images = ""
+    for charts in groups:
+        png = render_png(charts, options)
+        # A PNG's header has its width, which trimming changes.
+        width = int.from_bytes(png[16:20]) * 90 / options.dpi
+        images += _image(png, "png", caption, f'width="{width:.0f}"')
+    return _tag("figure", images + _tag("figcaption", escape(caption)))
 
 
 class _Report:
@@ -132,11 +135,12 @@ class _Report:
             yield _tag("div", "\n".join(card), "card")
         shown = self._pictures_of(step, result, left or step.first_state(result))
         when = "as it was left" if left else "as the lesson sets it up"
-        yield _figure(shown.canvas, _CANVAS, f"The canvas, {when}. {shown.model}.")
-        if len(shown.charts) > _MOST_CHARTS_APART:
-            yield _figure(shown.charts, _GRID, f"The tab {shown.tab}.")
-        else:
-            yield from (_figure([c], _CHART, f"The tab {shown.tab}.") for c in shown.charts)
+        yield _figure([shown.canvas], _CANVAS, f"The canvas, {when}. {shown.model}.")
+        charts, caption = shown.charts, f"The open tab: {shown.tab}"
+        if len(charts) > _MOST_CHARTS_APART:
+            yield _figure([charts], _GRID, caption)
+        elif charts:
+            yield _figure([[c] for c in charts], _CHART if charts[1:] else _LONE_CHART, caption)
 
     def _question(self, question: Question, result: StepResult) -> Iterator[str]:
         yield _tag("h3", "Question") + self._text(question.text)
