@@ -63,6 +63,8 @@ class ProjectNote(QObject):
         editor.setPlainText(self._document.source.note)
         check()
         dialog.setLayout(column(about, editor, buttons, margins=(12, 12, 12, 12), spacing=8))
+        dialog.setTabOrder(editor, accept)
+        accept.setDefault(True)
         dialog.resize(QSize(34, 18) * dialog.fontMetrics().height())
         dialog.accepted.connect(keep)
         dialog.open()

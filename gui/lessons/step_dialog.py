@@ -6,7 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QWidget,
+)
 
 from engine.core.errors import InputError
 from engine.lessons.authoring import NewStep, add_step
@@ -50,14 +57,15 @@ class StepDialog(QDialog):
         self.title = described(QLineEdit(maxLength=80, placeholderText="Title"), "Title")
         self.text = described(QPlainTextEdit(placeholderText="Text"), "Text")
         self.text.setTabChangesFocus(True)
-        self._buttons, self.new = dialog_buttons(self, "New Lesson…")
+        self._buttons, likeliest = dialog_buttons(self, "New Lesson…")
         self._buttons.accepted.disconnect()
-        self.new.clicked.connect(self._to_new)
+        likeliest.clicked.connect(self._to_new)
         self._add("Existing Lesson…", self._to_existing, "Add the step at the end of a lesson.")
         if last := str(QSettings().value(_LAST_KEY, "")):
             name = Path(last).name
             name = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
-            self._add(f"Add to {button_text(name)}", partial(self.add_to, Path(last)), last)
+            add = partial(self.add_to, Path(last))
+            likeliest = self._add(f"Add to {button_text(name)}", add, last)
         about = label(
             "The step gets the points, settings, view and tab that you see now. A table goes "
             "in whole, also the columns that are not in use.",
@@ -65,13 +73,15 @@ class StepDialog(QDialog):
         )
         parts = about, self.title, self.text, self._buttons
         self.setLayout(column(*parts, margins=(12, 12, 12, 12), spacing=8))
+        self.setTabOrder(self.text, likeliest)
+        likeliest.setDefault(True)
         self.resize(QSize(36, 18) * self.fontMetrics().height())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def _add(self, text: str, action: Callable[[], None], help: str) -> None:
+    def _add(self, text: str, action: Callable[[], None], help: str) -> QPushButton:
         button = push_button(text, action, help)
         self._buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
-        button.setDefault(True)
+        return button
 
     def _to_new(self) -> None:
         if path := path_to_write(self, "New Lesson", "My lesson", {LESSON_SUFFIX: "Lesson"}):
