@@ -117,13 +117,14 @@ class Homework(FileSaver):
             self._student = work.student
             self._player.start(lesson, work.page, work.works)
             if kept:
+                self._draft = _kept_file(lesson, origin)
                 self._note_edit()
                 self._document.message.emit("Your unsaved changes to this file are back.")
         self.changed.emit()
 
     def _end(self) -> None:
         self._keep()
-        self._is_open = False
+        self._is_open, self._draft = False, None
         self.changed.emit()
 
     def _work(self) -> LessonWork:
