@@ -49,7 +49,8 @@ figcaption, .faint { font-size: .9em }
 .written { white-space: pre-wrap; background: white; border: 1px solid #c9ced6; padding: .6em }
 .right { color: #00694d } .wrong { color: #9a4b00 }
 @page { margin: 18mm }
-@media print { body { font-size: 10.5pt; max-width: none; padding: 0 } .card { background: none } }
+@media print { body { font-size: 10.5pt; max-width: none; padding: 0 }
+  .card { background: none; break-inside: avoid } }
 """
 
 

@@ -27,7 +27,8 @@ class HiddenWindow(QWidget):
         self.workspace = Workspace(Settings(), self)
         self.canvas, self.area = Canvas(self.workspace), InspectorArea(self.workspace)
         self.arranger = Arranger(self.workspace, self.canvas, self.area)
-        for place, part in enumerate((self.canvas, self.area)):
+        parts: tuple[QWidget, ...] = self.canvas, self.area
+        for place, part in enumerate(parts):
             part.setParent(self)
             part.setGeometry(0, place * _HEIGHT, _WIDTH, _HEIGHT)
         self.resize(_WIDTH, 2 * _HEIGHT)
