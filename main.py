@@ -3,7 +3,7 @@
 import os
 import sys
 
-from engine.cli.console import exit_code_of
+from engine.cli.console import HEADLESS_COMMANDS, exit_code_of
 from engine.core.jobs import CHILD_OPTION, on_termination
 
 
@@ -12,7 +12,7 @@ def _run() -> int:
     from engine.cli.arguments import parse
 
     request = parse(sys.argv[1:])
-    if request.command in ("fit", "predict", "check"):
+    if request.command in HEADLESS_COMMANDS:
         on_termination(sys.exit)
     if request.command == "fit":
         from engine.cli.fit import run_fit
@@ -40,7 +40,11 @@ def main() -> None:
         from engine.core.process import serve_parent
 
         serve_parent()
-    sys.exit(exit_code_of(_run))
+    if sys.argv[1:] and sys.argv[1] in HEADLESS_COMMANDS:
+        sys.exit(exit_code_of(_run))
+    from gui.shell.failed_start import with_failure_shown
+
+    sys.exit(exit_code_of(lambda: with_failure_shown(_run)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
-"""Tests run without a display, and never touch the user's own settings or recovery files."""
+"""Tests run without a display, and never touch the user's own settings or files."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -8,9 +10,13 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from engine.core.errors import InputError
-from gui.shell.launch import check_system
+from gui.shell.system import check_system
+from tests.isolation import private_environment
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# For what runs outside any one test, and for font caches, which are too slow to make for each.
+_SESSION_HOME = tempfile.TemporaryDirectory(prefix="separatrix-", ignore_cleanup_errors=True)
+os.environ.update(private_environment(_SESSION_HOME.name))
+os.environ.update(MPLCONFIGDIR=_SESSION_HOME.name, XDG_CACHE_HOME=_SESSION_HOME.name)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -22,9 +28,14 @@ def pytest_configure():
         raise pytest.UsageError(str(error)) from None
 
 
+def pytest_unconfigure():
+    _SESSION_HOME.cleanup()
+
+
 @pytest.fixture(autouse=True)
-def private_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
-    for kind in ("CONFIG", "DATA", "STATE"):
-        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind))
+def private_home(monkeypatch):
+    # `tmp_path_factory` would list all earlier folders for each test, which is slow on Windows.
+    home = Path(tempfile.mkdtemp(dir=_SESSION_HOME.name))
+    for name, value in private_environment(home).items():
+        monkeypatch.setenv(name, value)
     return home

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.shell.application import configure
 from gui.shell.window import MainWindow
+from tests.isolation import private_environment
 
 
 class Driver:
@@ -69,8 +70,8 @@ class Driver:
 @contextmanager
 def driven_window():
     with tempfile.TemporaryDirectory() as home:
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        platform = os.environ.get("QT_QPA_PLATFORM", "offscreen")
+        os.environ.update(private_environment(home), QT_QPA_PLATFORM=platform)
         configure(QApplication.instance() or QApplication([]))
         window, crashes = MainWindow(), []
         window.workspace.worker.crashed.connect(crashes.append)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine import __version__
-from engine.cli.console import PROGRAM, complain
+from engine.cli.console import HEADLESS_COMMANDS, PROGRAM, complain
 from engine.core.errors import InputError
 from engine.files.tables import TableOptions
 from engine.settings.code import FORMS
@@ -31,7 +31,7 @@ _FIT_EXAMPLES = f"""\
 examples:
   {PROGRAM} fit iris.csv --algorithm lda --plot iris.svg
   {PROGRAM} fit train.csv --algorithm knn --k cv --test test.csv --json
-  {PROGRAM} fit exams.csv --features 1,2 --label admitted --l2 0 --model exams.json"""
+  {PROGRAM} fit exams.csv --features "1,2" --label admitted --l2 0 --model exams.json"""
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,7 @@ def _as_option(name: str, value: object) -> str:
 
 
 def parse(arguments: Sequence[str]) -> Request:
-    command = (
-        arguments[0] if arguments and arguments[0] in ("fit", "predict", "check") else "window"
-    )
+    command = arguments[0] if arguments and arguments[0] in HEADLESS_COMMANDS else "window"
     parser = _PARSERS[command]()
     given = vars(parser.parse_args(_glued(arguments if command == "window" else arguments[1:])))
     files = [given.pop(name) for name in ("file", "table") if name in given]

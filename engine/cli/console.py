@@ -1,5 +1,6 @@
 """Ending a command with a short message and an exit code, whatever goes wrong."""
 
+import errno
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ from engine.core.errors import InputError
 from engine.core.wording import printable
 
 PROGRAM = "separatrix"
+HEADLESS_COMMANDS = "fit", "predict", "check"
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -33,13 +35,14 @@ def exit_code_of(command: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         complain("Interrupted.")
         return _INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return _PIPE_CLOSED
     except MemoryError:
         complain("There is not enough memory. Use fewer rows or features, or a lower degree.")
     except OSError as error:
         _discard_output()
+        # Windows calls a closed pipe an invalid argument. An error about a file names the file.
+        is_invalid = error.errno == errno.EINVAL and error.filename is None
+        if isinstance(error, BrokenPipeError) or is_invalid:
+            return _PIPE_CLOSED
         complain(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
     except Exception as error:
         if sys.flags.dev_mode:

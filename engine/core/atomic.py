@@ -1,7 +1,9 @@
 """Writing a file so that a failure leaves the old one whole."""
 
+import errno
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +13,8 @@ from typing import BinaryIO
 
 from engine.core.errors import InputError
 from engine.core.jobs import awaited, checkpoint, started
+
+_RETRIES, _RETRY_SECONDS = 30, 0.05
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -51,11 +55,29 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 awaited(started(partial(os.fsync, file.fileno())))
-            checkpoint()
-            draft.replace(target)
+            if not _replaced(target, draft):
+                raise InputError(
+                    f"Cannot write {path}: another program seems to be using it. "
+                    "Close it there and try again, or choose another name."
+                )
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replaced(target: Path, draft: Path) -> bool:
+    """Windows cannot replace an open file. A virus scanner soon lets go; a spreadsheet does not."""
+    for _ in range(_RETRIES):
+        checkpoint()
+        try:
+            draft.replace(target)
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EBUSY):
+                raise
+            time.sleep(_RETRY_SECONDS)
+        else:
+            return True
+    return False
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
+from engine.core.keys import ENTER
 from engine.core.stopwatch import Stopwatch
 from engine.data.splits import held_out
 from engine.insight.bars import Bar, bar_chart
@@ -157,7 +158,7 @@ def cost_sheet(found: Mapping[str, Cost], shares: Mapping[str, Shares], used: st
             share = chance(shares[name][kind]) if name in shares else "…"
             row.append(share if kind in variant.ambiguities else NOTHING)
         rows.append(
-            [Cell(variant.title, help="Click, or press Enter, to use this strategy."), *row]
+            [Cell(variant.title, help=f"Click, or press {ENTER}, to use this strategy."), *row]
         )
     return Sheet(headers, rows, strong=(list(found).index(used),))
 

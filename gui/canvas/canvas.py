@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.core.keys import ENTER
 from gui.canvas.display import CanvasDisplay
 from gui.canvas.gestures import Gesture, MoveHandle, MoveThreshold, Pan, RemoveOrPan
 from gui.canvas.tools import TOOLS, Tool
@@ -45,7 +46,7 @@ class Canvas(CanvasDisplay):
         super().__init__(workspace)
         self.setObjectName("canvas")
         self.setAccessibleName("Canvas")
-        self.setAccessibleDescription("Arrow keys move the cursor, and Enter uses the tool there.")
+        self.setAccessibleDescription(f"Arrows move the cursor, and {ENTER} uses the tool there.")
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.tool: Tool = TOOLS["point"]

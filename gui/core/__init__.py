@@ -1,1 +1,1 @@
-"""What every part of the window uses: the theme and the worker."""
+"""What every part of the window uses: the theme, the worker, storage and the log."""

@@ -1,6 +1,8 @@
 """Light and dark palettes, text size and icons."""
 
 from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
 from PySide6.QtGui import (
@@ -92,11 +94,23 @@ def magnify(factor: float) -> None:
         QApplication.setFont(font)
 
 
-def icon(name: str) -> QIcon:
-    """A Material Design icon, such as "play", which follows the palette."""
+@lru_cache(maxsize=1)
+def _icon_font() -> Any:
+    """Left to itself on Windows, qtawesome installs its fonts in the user's folder and registry."""
     import qtawesome
 
-    result: QIcon = qtawesome.icon(f"mdi6.{name}", color=_ICON_INK, color_disabled=_ICON_FAINT)
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    files = (next(folder.glob(f"materialdesignicons6*.{kind}")).name for kind in ("ttf", "json"))
+    try:
+        return qtawesome.IconicFont(("mdi6", *files, str(folder)))
+    except qtawesome.iconic_font.FontError:
+        # Windows can be set to block fonts that are not installed.
+        return qtawesome
+
+
+def icon(name: str) -> QIcon:
+    """A Material Design icon, such as "play", which follows the palette."""
+    result: QIcon = _icon_font().icon(f"mdi6.{name}", color=_ICON_INK, color_disabled=_ICON_FAINT)
     return result
 
 

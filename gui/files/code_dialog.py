@@ -10,6 +10,7 @@ from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.settings.code import Reference, definitions, read_source, revision
 from engine.settings.registry import FAMILIES
+from gui.core.worker import Channel
 from gui.files.prompts import path_to_open, path_to_write
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, dialog_buttons, push_button, row
@@ -22,6 +23,7 @@ class CodeDialog(QDialog):
     def __init__(self, workspace: Workspace, algorithm: str, parent: QWidget) -> None:
         super().__init__(parent)
         self._own_code, self._algorithm = workspace.own_code, algorithm
+        self._writing = Channel(workspace.worker, self)
         family = FAMILIES[algorithm]
         setting = family.code_setting()
         assert setting is not None
@@ -99,16 +101,19 @@ class CodeDialog(QDialog):
             self._show(path)
 
     def _write(self) -> None:
-        formats = {".py": "Python file"}
-        if path := path_to_write(self, "Write an Example", self._example.STEM, formats):
-            try:
-                with atomic_write(path) as file:
-                    file.write(self._example.SOURCE.encode())
-            except InputError as error:
-                self.said.setText(str(error))
-                return
+        example, formats = self._example, {".py": "Python file"}
+        if (path := path_to_write(self, "Write an Example", example.STEM, formats)) is None:
+            return
+
+        def write() -> None:
+            with atomic_write(path) as file:
+                file.write(example.SOURCE.encode())
+
+        def written(_: None) -> None:
             self._show(path)
             self.said.setText(f"Wrote {path.name}. Press Run, then change the file in any editor.")
+
+        self._writing.request(write, written, lambda error: self.said.setText(str(error)))
 
     def _show_folder(self) -> None:
         # Not the file itself, which Windows would run.

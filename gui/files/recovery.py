@@ -10,11 +10,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QDateTime, QLockFile, QObject, QStandardPaths, Qt
+from PySide6.QtCore import QDateTime, QLockFile, QObject, Qt
 from PySide6.QtWidgets import QMainWindow, QStyle, QToolBar
 
 from engine.core.errors import InputError
 from engine.files.kinds import PROJECT_SUFFIX
+from gui.core.storage import data_folder
 from gui.core.worker import Channel, Worker
 from gui.files.saving import Saver, project_writer
 from gui.state.document import Document
@@ -27,8 +28,7 @@ AUTOSAVE_MILLISECONDS = 1500
 
 
 def recovery_folder() -> Path:
-    location = QStandardPaths.StandardLocation.AppLocalDataLocation
-    return Path(QStandardPaths.writableLocation(location)) / "recovery"
+    return data_folder() / "recovery"
 
 
 class Slot:

@@ -130,7 +130,7 @@ class ModelPanel(QWidget):
         font.setBold(True)
         self.title.setFont(font)
         self.view.edits = is_large
-        self.view.setToolTip("" if is_large else "Drag or scroll to move all the views")
+        self.view.setToolTip("" if is_large else "Drag, scroll or pinch to move all the views")
 
 
 class Legend(QWidget):

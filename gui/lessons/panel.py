@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QMessageBox, QScrollArea, QWidget
 
+from engine.core.keys import PAGE_DOWN, PAGE_UP
 from engine.lessons.lesson import CLASS_LIST
 from engine.lessons.questions import PlaceQuestion
 from gui.lessons.menu import LessonsMenu
@@ -47,9 +48,9 @@ class LessonPanel(QWidget):
         self.show_classes = icon_button("shape-outline", "Show the class list", self._show_classes)
         self.show_classes.setCheckable(True)
         self.back = push_button(
-            "&Back", lambda: player.go_to(player.page - 1), "The step before (Page Up)"
+            "&Back", lambda: player.go_to(player.page - 1), f"The step before ({PAGE_UP})"
         )
-        self.next = push_button("&Next", self._advance, "The next step (Page Down)")
+        self.next = push_button("&Next", self._advance, f"The next step ({PAGE_DOWN})")
         self.steps = Choice("Step", "Go to any step. Those that are done have a tick.", 8)
         self.again = icon_button("restart", "Start this lesson again", self._ask_to_start_again)
         # Once the news has been laid out.

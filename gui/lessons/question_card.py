@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
 from engine.core.errors import InputError
+from engine.core.keys import ENTER
 from engine.lessons.questions import ChoiceQuestion, NumberQuestion, PlaceQuestion, Question
 from engine.lessons.text import Text, as_typed
 from engine.lessons.work import Answer, StepResult
@@ -110,7 +111,7 @@ class _Place(_Field):
     def __init__(self, commit: Callable[[], object], workspace: Workspace) -> None:
         super().__init__(commit)
         self._overlays = workspace.overlays
-        how = "Click the canvas, or use the arrow keys and Enter there. Then press Answer."
+        how = f"Click the canvas, or use the arrow keys and {ENTER} there. Then press Answer."
         self.setLayout(row(label(how, wrap=True, faint=True)))
 
     def value(self) -> Answer:
@@ -173,9 +174,11 @@ class QuestionCard(Card):
         self._tries: object = None
         self.state, self.feedback = heading(""), Prose(workspace.worker)
         self.field = _field_for(question, workspace, player, self._commit)
-        self.answer = push_button("&Answer", self._commit, "Give this answer, and see the result.")
+        self.answer = push_button(
+            "&Answer", self._commit, "Give this answer, and see the result.", "A"
+        )
         self.show_answer = push_button(
-            "&Show Answer", player.show_answer, "Stop trying, and see the right answer."
+            "&Show Answer", player.show_answer, "Stop trying, and see the right answer.", "S"
         )
         self.reset = reset_button(player)
         top = row((self.state, 1), self.reset)

@@ -18,7 +18,7 @@ _NO_LONGER = as_typed("The canvas does not show this result now. You keep your t
 
 
 def reset_button(player: Player) -> QPushButton:
-    return push_button("&Reset", player.restart, "Put the canvas back. Your answers stay.")
+    return push_button("&Reset", player.restart, "Put the canvas back. Your answers stay.", "R")
 
 
 class TaskCard(Card):
@@ -38,7 +38,7 @@ class TaskCard(Card):
             lambda index: player.arranger.show_data(player.step, task.choices[index])
         )
         self.form = SettingsForm(workspace.document, task.settings)
-        self.show_me = push_button("&Show Me", player.solve, "Do this task for me.")
+        self.show_me = push_button("&Show Me", player.solve, "Do this task for me.", "S")
         self.reset = reset_button(player)
         top = row((self.state, 1), self.show_me, self.reset)
         parts = top, self.request, self.choices, self.form, self.watch, self._hint_card

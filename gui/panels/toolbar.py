@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QToolButton, QWidget, QWidgetAction
 
 from gui.canvas.canvas import Canvas
 from gui.canvas.tools import TOOLS
@@ -30,7 +30,7 @@ class ToolBar(QToolBar):
         self._first = self.addSeparator()
         self._tools = {TOOLS[name].title: self._add(actions[f"tool_{name}"]) for name in TOOLS}
         self.addSeparator()
-        self._options = {name: self.addWidget(self._slider(name)) for name in _BRUSH}
+        self._options = {name: self._add_widget(self._slider(name)) for name in _BRUSH}
         self._for_selection = [self._add_button(actions[name]) for name in ("relabel", "delete")]
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -56,7 +56,14 @@ class ToolBar(QToolBar):
         button = QToolButton(autoRaise=True)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setDefaultAction(action)
-        return self.addWidget(button)
+        return self._add_widget(button)
+
+    def _add_widget(self, widget: QWidget) -> QAction:
+        """Before PySide6 6.12, the action that `addWidget` returns may be deleted under us."""
+        action = QWidgetAction(self)
+        action.setDefaultWidget(widget)
+        self.addAction(action)
+        return action
 
     def _slider(self, name: str) -> QWidget:
         title, text, low, high = _BRUSH[name]

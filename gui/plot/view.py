@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QFont,
     QFontMetrics,
     QKeyEvent,
+    QNativeGestureEvent,
     QPainter,
     QResizeEvent,
     QWheelEvent,
@@ -26,6 +27,7 @@ from gui.plot.header import Header, shortened
 from gui.plot.layers import draw_layers
 from gui.plot.mapping import Mapping, bounds_of
 from gui.plot.picture import RenderTarget
+from gui.plot.scrolling import Scrolling
 
 _LINES_PER_HEADER_ROW = 5
 _NARROW = 36  # lines of text, under which a header has at least two rows
@@ -35,7 +37,7 @@ _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 class PlotView(pg.GraphicsView):  # type: ignore[misc]
     """All text is painted as it is, never as HTML. Subclasses paint scenes and handle the mouse.
 
-    If `navigable`, the wheel asks for new bounds through `navigated`.
+    If `navigable`, the wheel and the touchpad ask for new bounds through `navigated`.
     """
 
     navigated = Signal(object)
@@ -49,7 +51,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         # Every pixel is painted here, so Qt need not fill anything in behind.
         self.viewport().setAutoFillBackground(False)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.navigable = navigable
+        self.navigable, self._scrolling = navigable, Scrolling()
         self.chart = Chart((), bounds=BLANK_BOUNDS)
         self._axes = Axis("bottom"), Axis("left")
         for axis in self._axes:
@@ -193,6 +195,12 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             self._lay_out()
 
     def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and self.navigable:
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                # Its own position is the window's, whichever widget gets it.
+                self.zoom(max(0.1, 1 + event.value()), self.mapFromGlobal(event.globalPosition()))
+            event.accept()
+            return True
         handled = bool(super().event(event))
         if event.type() in RESTYLED and "mapping" in vars(self):
             self._lay_out()
@@ -200,8 +208,13 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.setAccepted(self.navigable)
-        if self.navigable:
-            self.zoom(1.0015 ** max(-600, min(600, event.angleDelta().y())), event.position())
+        if not self.navigable:
+            return
+        at, pan = event.position(), self._scrolling.pan_of(event)
+        if pan is None:
+            self.zoom(1.0015 ** max(-600, min(600, event.angleDelta().y())), at)
+        elif not pan.isNull():
+            self.navigated.emit(self.mapping.moved(at, at + pan))
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         at = self.mapping.area.center() if around is None else around

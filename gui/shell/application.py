@@ -9,6 +9,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.settings.settings import Settings
+from gui.core.storage import locate_storage
 from gui.core.style import ClearStyle
 from gui.core.theme import apply_theme
 from gui.core.worker import Worker
@@ -19,8 +20,7 @@ _LARGE_IMPORT = 200
 
 
 def configure(app: QApplication) -> None:
-    app.setApplicationName("Separatrix")
-    app.setOrganizationName("Separatrix")
+    locate_storage()
     app.setStyle(ClearStyle())
     app.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     apply_theme()

@@ -8,7 +8,7 @@ from typing import TextIO
 from engine.core.errors import InputError
 from engine.core.wording import counted, printable
 from engine.files.kinds import file_kind
-from gui.shell.launch import check_system
+from gui.shell.system import check_system
 
 
 def run_check(path: Path, out: TextIO) -> int:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem
 
 from engine import __version__
+from engine.core.keys import ALT, CTRL, ENTER, PAGE_DOWN, PAGE_UP
 from engine.files.samples import SAMPLES
 from gui.shell.workbench import Workbench
 from gui.widgets.controls import column
@@ -15,21 +16,21 @@ _ON_THE_CANVAS = (
     ("Move a point", "Drag it"),
     ("Remove a point", "Right-click it"),
     ("Choose or add a class", "1 to 9"),
-    ("Pan", "Drag the background, or Ctrl+arrows"),
-    ("Zoom", "Wheel"),
+    ("Pan", f"Drag the background, two fingers, or {CTRL}+arrows"),
+    ("Zoom", "Wheel, or pinch"),
     ("Move the cursor", "Arrows; finely with Shift"),
-    ("Use the tool at the cursor", "Enter or Space"),
+    ("Use the tool at the cursor", f"{ENTER} or Space"),
     ("Add to the selection", "Hold Shift"),
-    ("Move the selection", "Alt+arrows"),
+    ("Move the selection", f"{ALT}+arrows"),
     ("Select nothing, or stop presenting", "Esc"),
     ("Come back from a panel", "Esc"),
 )
 _IN_A_LESSON = (
-    ("Read on, then go to the next step", "Page Down"),
-    ("Go back a step", "Page Up"),
-    ("Answer the question", "Alt+A"),
-    ("Show me", "Alt+S"),
-    ("Reset the step", "Alt+R"),
+    ("Read on, then go to the next step", PAGE_DOWN),
+    ("Go back a step", PAGE_UP),
+    ("Answer the question", f"{ALT}+A"),
+    ("Show me", f"{ALT}+S"),
+    ("Reset the step", f"{ALT}+R"),
 )
 
 

@@ -1,72 +1,30 @@
-"""Starts the window, or says what the system lacks."""
+"""Starts the window."""
 
-import ctypes
-import os
 import signal
 import sys
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from engine.core.errors import InputError
 from engine.core.jobs import on_termination
 from engine.files.tables import TableOptions
 from engine.settings.settings import Settings
-
-# The shared libraries that Qt needs on Linux, and their Debian and Ubuntu packages.
-_QT_LIBRARIES = {
-    "libEGL.so.1": "libegl1",
-    "libGL.so.1": "libgl1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libxkbcommon.so.0": "libxkbcommon0",
-}
-_X11_LIBRARIES = {
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxcb-xkb.so.1": "libxcb-xkb1",
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-}
-
-
-def _loads(library: str) -> bool:
-    try:
-        ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
-
-
-def check_system() -> None:
-    """Qt itself would abort, without saying what to do."""
-    if sys.platform != "linux":
-        return
-    platform = os.environ.get("QT_QPA_PLATFORM") or "wayland" * ("WAYLAND_DISPLAY" in os.environ)
-    uses_x11 = platform in ("", "xcb")
-    needed = _QT_LIBRARIES | (_X11_LIBRARIES if uses_x11 else {})
-    if missing := [package for library, package in needed.items() if not _loads(library)]:
-        raise InputError(
-            "Qt needs system libraries that are not installed. On Debian or Ubuntu, run:\n"
-            f"    sudo apt install {' '.join(missing)}"
-        )
-    if uses_x11 and not os.environ.get("DISPLAY"):
-        raise InputError(
-            "There is no display to open a window on. “fit” and “predict” work without one."
-        )
+from gui.core import log
+from gui.shell.system import check_system
 
 
 def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[str, object]) -> int:
     check_system()
+    log.start()
+    log.take_output()
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
     from gui.shell.application import configure, warm_up
+    from gui.shell.file_requests import Application
     from gui.shell.window import MainWindow
 
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv)
     configure(app)
     window = MainWindow(Settings().changed(overrides))
     sys.excepthook = lambda _, error, __: window.crashes.report(error)
@@ -80,6 +38,7 @@ def launch(path: Path | None, table_options: TableOptions, overrides: Mapping[st
     window.show()
     if path is not None:
         window.files.opener.open(path, table_options, overrides)
+    app.open_files_with(window.files.opener.open)
     warm_up(window.workspace.worker)
     try:
         return QApplication.exec()

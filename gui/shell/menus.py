@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence
 
+from engine.core.keys import IS_MAC
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings
 from gui.canvas.tools import TOOLS
@@ -90,8 +91,9 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
         Entry("undo", "&Undo", history.undo, [_Key.Undo], "undo", enabled=history.canUndo),
         Entry("redo", "&Redo", history.redo, REDO_KEYS, "redo", enabled=history.canRedo),
         None,
-        Entry("copy", "&Copy Points", window.copy, [_Key.Copy]),
-        Entry("paste", "&Paste Points", window.paste, [_Key.Paste]),
+        # macOS passes these keys on to its file dialogs only from items with exactly these titles.
+        Entry("copy", "&Copy", window.copy, [_Key.Copy]),
+        Entry("paste", "&Paste", window.paste, [_Key.Paste]),
         Entry("paste_cases", "Paste as Ne&w Cases", window.files.cases.paste, ["Ctrl+Shift+V"]),
         Entry("copy_figure", "Copy &Figure", window.copy_figure, ["Ctrl+Shift+C"]),
         Entry("copy_latex", "Copy Equation as &LaTeX", partial(equation, True), obstacle=why_not),
@@ -114,7 +116,7 @@ def _edit_menu(window: Workbench, edit: Editing) -> Items:
             "delete",
             "&Delete Points",
             window.canvas.delete_points,
-            [_Key.Delete, "Backspace"],
+            ["Backspace", _Key.Delete] if IS_MAC else [_Key.Delete, "Backspace"],
             "delete-outline",
             "Delete the selected points, or the one under the cursor.",
         ),

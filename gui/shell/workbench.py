@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.core.caching import cached_property
 from engine.core.errors import InputError
+from engine.core.keys import FULL_SCREEN
 from engine.settings.settings import Settings
 from gui.canvas.canvas import Canvas
 from gui.core import theme
@@ -219,7 +220,7 @@ class Workbench(QMainWindow):
         self._magnify()
         self._show_sides()
         if on:
-            self.toast.say("Press Esc to leave presentation mode, or F11 for the full screen.")
+            self.toast.say(f"Press Esc to stop presenting, or {FULL_SCREEN} for the full screen.")
         else:
             self.toast.hide()
 

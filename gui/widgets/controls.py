@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.core.keys import ALT
 from gui.core import theme
 from gui.widgets.text import tip
 
@@ -113,8 +114,13 @@ def text_button(text: str, name: str, action: _Action, help: str = "") -> QToolB
     return button
 
 
-def push_button(text: str, action: _Action, help: str) -> QPushButton:
-    return _wired(QPushButton(text), text.replace("&", ""), action, help)
+def push_button(text: str, action: _Action, help: str, alt: str = "") -> QPushButton:
+    """`alt` is a letter that presses it with Alt even on a Mac, which ignores the ampersand."""
+    button = QPushButton(text)
+    if alt:
+        button.setShortcut(QKeySequence(f"Alt+{alt}"))
+        help = f"{help} ({ALT}+{alt})"
+    return _wired(button, text.replace("&", ""), action, help)
 
 
 def check_box(text: str, action: _Action, help: str, checked: bool = False) -> QCheckBox:

@@ -66,7 +66,7 @@ def announce(widget: QWidget, text: str) -> None:
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
-def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
+def message_box(parent: QWidget | None, title: str, text: str) -> QMessageBox:
     """A warning that deletes itself when closed. Show it with `open`, which does not block."""
     box = QMessageBox(QMessageBox.Icon.Warning, title, text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -24,6 +24,7 @@ from engine.settings.registry import FAMILIES
 from tests.benchmarks.harness import ROOT, Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import drawn, table
 from tests.driving import driven_window
+from tests.isolation import private_environment
 
 FRAME, STALL = 1 / 60, 0.05
 LEFT = Qt.MouseButton.LeftButton
@@ -222,7 +223,7 @@ def _start(workload, seed):
         files = [Path(home) / "points.csv"] if workload else []
         if workload:
             write_table(*files, workload.data(seed))
-        private = {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        private = private_environment(home)
         start = partial(subprocess.check_output, cwd=ROOT, env=os.environ | private)
         start([sys.executable, "-c", _UNTIL_READY])
         ours, rows = timed(lambda: start([sys.executable, "-c", _UNTIL_READY, *files]), 3, True)

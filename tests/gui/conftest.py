@@ -4,13 +4,13 @@ import gc
 import time
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings, QStandardPaths
+from PySide6.QtCore import QEvent
 
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.settings.settings import Settings
+from gui.core.storage import locate_storage
 from gui.core.worker import Worker
-from gui.files import recovery
 from gui.state.document import Document
 from gui.state.work import Provenance
 
@@ -24,17 +24,9 @@ def qapp(qapp):
 
 
 @pytest.fixture(autouse=True)
-def private_settings(qapp, private_home, monkeypatch):
-    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
-        QSettings.setPath(kind, QSettings.Scope.UserScope, str(private_home / "CONFIG"))
-    # Only Linux follows the XDG variables.
-    location = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppDataLocation)
-    QStandardPaths.setTestModeEnabled(private_home.name not in location)
-    if QStandardPaths.isTestModeEnabled():
-        # Qt's test folder is the same for all tests, which would find each other's work there.
-        monkeypatch.setattr(recovery, "recovery_folder", lambda: private_home / "recovery")
+def private_settings(qapp, private_home):
+    locate_storage()
     yield
-    QStandardPaths.setTestModeEnabled(False)
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
 

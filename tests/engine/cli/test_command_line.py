@@ -1,6 +1,7 @@
 """The command line, as a user types it."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -258,7 +259,6 @@ def test_fit_needs_no_qt_scipy_or_unicode_locale():
     assert imported & {"numpy", "PySide6", "gui", "scipy", "matplotlib"} == {"numpy"}
 
 
-@pytest.mark.skipif(os.name != "posix", reason="other systems report a closed pipe differently")
 def test_a_closed_pipe_ends_predict_quietly(fit):
     fit("data.csv", "--model", "model.json")
     reader, writer = os.pipe()
@@ -267,6 +267,16 @@ def test_a_closed_pipe_ends_predict_quietly(fit):
     os.close(writer)
     assert (done.returncode, messages) == (141, [])
     assert "PySide6" not in imported
+
+
+@pytest.mark.parametrize(("file", "code"), [((), 141), (("a?.csv",), 1)])
+def test_an_invalid_argument_is_a_closed_pipe_unless_it_names_a_file(run, monkeypatch, file, code):
+    def fail(*_):
+        raise OSError(errno.EINVAL, "Invalid argument", *file)
+
+    monkeypatch.setattr("engine.cli.fit.readable", fail)
+    result = run("fit", "data.csv")
+    assert (result[0], "Invalid" in result[2]) == (code, bool(file))
 
 
 @pytest.mark.parametrize(

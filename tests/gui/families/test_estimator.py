@@ -31,7 +31,9 @@ def shown_classes(window):
     return None if regions is None else np.unique(regions.labels).tolist()
 
 
-def test_the_list_opens_the_dialog_whose_example_runs(window, blobs, settle, path, monkeypatch):
+def test_the_list_opens_the_dialog_whose_example_runs(
+    window, blobs, settle, path, monkeypatch, qtbot
+):
     algorithms = window.model_side.model.controls["algorithm"]
     algorithms.setCurrentIndex(algorithms.findData("estimator"))
     assert algorithms.currentData() == blobs.settings.algorithm == "logistic"
@@ -40,6 +42,7 @@ def test_the_list_opens_the_dialog_whose_example_runs(window, blobs, settle, pat
     assert "Choose a file" in dialog.said.text()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     dialog.write.click()
+    qtbot.waitUntil(lambda: "Wrote" in dialog.said.text())
     dialog.run.click()
     settle()
     assert blobs.settings.title == "Your own classifier, MyClassifier (mine.py)"

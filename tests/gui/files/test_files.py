@@ -302,7 +302,6 @@ app.exec()
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only there can both copies be sent elsewhere")
 def test_the_work_of_a_killed_copy_is_offered_back(quick_autosave, request, qtbot):
     with subprocess.Popen([sys.executable, "-c", OTHER_COPY], cwd=ROOT) as other:
         try:

@@ -200,7 +200,7 @@ main.main()
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only there can the copy be sent elsewhere")
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGHUP, and its SIGTERM kills")
 @pytest.mark.parametrize(
     ("name", "arguments"), [("SIGTERM", []), ("SIGHUP", []), ("SIGTERM", ["fit", IRIS])]
 )

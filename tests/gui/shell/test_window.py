@@ -19,7 +19,7 @@ from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.settings.settings import SETTINGS, Settings
 from gui.core import theme
-from gui.shell import launch
+from gui.shell import system
 from gui.shell.window import MainWindow
 from gui.state import frames
 
@@ -270,8 +270,8 @@ def test_every_control_has_a_name_and_no_key_is_bound_twice(window, document, se
 
 
 def test_missing_system_libraries_are_named(monkeypatch):
-    monkeypatch.setattr(launch.sys, "platform", "linux")
+    monkeypatch.setattr(system.sys, "platform", "linux")
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
-    monkeypatch.setattr(launch, "_loads", lambda name: "cursor" not in name and "EGL" not in name)
+    monkeypatch.setattr(system, "_loads", lambda name: "cursor" not in name and "EGL" not in name)
     with pytest.raises(InputError, match=r"apt install libegl1 libxcb-cursor0$"):
-        launch.check_system()
+        system.check_system()
