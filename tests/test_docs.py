@@ -10,9 +10,8 @@ from engine.cli.arguments import parse
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-COMMAND = re.compile(
-    r"(\w+=\S* +)*(separatrix|py|python3?|pytest|pipx?|uvx?|--[a-z][\w-]*) |\.venv"
-)
+PROGRAMS = r"separatrix|py|python3?|pytest|pipx?|uvx?|cd|export|source|\.venv\S+"
+COMMAND = re.compile(rf"(\w+=\S* +)*({PROGRAMS}|--[a-z][\w-]*) ")
 TRAPS = {
     "&& or ||": r"&&|\|\|",
     "a redirection": r"[<>]",

@@ -78,10 +78,12 @@ class Children:
             with self._lock:
                 # The last one used has the warmest caches.
                 for child in self._idle[::-1]:
+                    # Asked first, as a kill also ends the reply, and may come between the two.
+                    is_free = child.last_reply.done()
                     if not child.is_alive:
                         self._idle.remove(child)
                         child.kill()
-                    elif child.last_reply.done():
+                    elif is_free:
                         self._idle.remove(child)
                         return child
                 pending = [child.last_reply for child in self._idle]

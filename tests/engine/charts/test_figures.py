@@ -281,7 +281,9 @@ def frame_of(png):
 def test_equal_axes_keep_their_shape(height):
     chart = replace(FILLED, bounds=Bounds(0, 1, 0, height), equal_axes=True, caption="A caption")
     top, bottom, left, right = frame_of(render_png([chart], FigureOptions(4, 3, 200)))
-    assert (bottom - top) / (right - left) == pytest.approx(height, rel=0.03)
+    under_frame = 3
+    shape = (bottom - top + under_frame) / (right - left + under_frame)
+    assert shape == pytest.approx(height, rel=0.03)
 
 
 def test_the_plot_stays_put_as_the_title_of_a_frame_changes():

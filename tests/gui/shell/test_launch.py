@@ -51,7 +51,7 @@ def configure_and_ask(app):
     app.processEvents()
 
 def use(worker):
-    window = worker.parent().parent()
+    window = worker.parent()
     while window.property("busy"):
         QApplication.processEvents(QEventLoop.WaitForMoreEvents)
     window.commands["shortcuts"].trigger()
@@ -71,7 +71,7 @@ main.main()
 
 
 def test_a_session_from_the_finder_to_a_native_crash(private_home):
-    code, said = run(MAC_SESSION, PROJECT)
+    code, said = run(BOXES + MAC_SESSION, PROJECT)
     log = private_home / "separatrix.log"
     assert code != 0
     for words in (PROJECT.name, "Option+S Option+R", str(log), private_home.as_posix()):

@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import openpyxl
@@ -178,7 +178,9 @@ def test_refusals_name_the_cause(saved, content, options, cause):
 def test_paths_that_cannot_be_read(tmp_path):
     with pytest.raises(InputError, match="it is a folder"):
         read_table(tmp_path)
-    with pytest.raises(InputError, match="No such file"):
+    with pytest.raises(FileNotFoundError) as by_system:
+        (tmp_path / "absent.csv").stat()
+    with pytest.raises(InputError, match=by_system.value.strerror):
         read_table(tmp_path / "absent.csv")
 
 
@@ -382,10 +384,10 @@ def test_text_in_any_script_is_not_called_binary(saved, encoding):
 
 def test_a_loop_of_links_is_named_as_the_cause(tmp_path):
     loop = tmp_path / "loop"
-    try:
+    with suppress(OSError):
         loop.symlink_to(loop)
-    except OSError:
-        pytest.skip("Links cannot be made here.")
+    if not loop.is_symlink():
+        pytest.skip("Windows needs a privilege to make links, and Wine only pretends to.")
     for use in (read_table, check_writable):
         for path in (loop, loop / "table.csv"):
             with pytest.raises(InputError, match=r"Cannot (read|write) .*loop"):
