@@ -40,7 +40,7 @@ sys.platform = platform
 import faulthandler, warnings
 from PySide6.QtCore import QEventLoop, QSettings, qWarning
 from PySide6.QtGui import QFileOpenEvent
-from PySide6.QtWidgets import QApplication, QTreeWidget
+from PySide6.QtWidgets import QApplication, QDialog, QTreeWidget
 from gui.shell import application
 
 project, configure = sys.argv.pop(), application.configure
@@ -55,7 +55,7 @@ def use(worker):
     while window.property("busy"):
         QApplication.processEvents(QEventLoop.WaitForMoreEvents)
     window.commands["shortcuts"].trigger()
-    sheet = window.findChild(QTreeWidget)
+    (sheet,) = (dialog.findChild(QTreeWidget) for dialog in window.findChildren(QDialog))
     say(window.windowTitle(), QSettings().fileName())
     say(*(sheet.topLevelItem(1).child(row).text(1) for row in range(4)))
     qWarning("from Qt")

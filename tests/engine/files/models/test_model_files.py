@@ -116,6 +116,10 @@ def test_ties_on_lines_of_symmetry_and_distant_points(family, tmp_path):
 
 
 @pytest.mark.parametrize("family", [FAMILIES[0], FAMILIES[4], *FAMILIES[9:]])
+@pytest.mark.skipif(
+    tuple(map(int, onnxruntime.__version__.split(".")[:2])) < (1, 32),
+    reason="older runtimes get the shape wrong when they reduce an empty tensor",
+)
 def test_no_rows_give_no_answers(family, tmp_path):
     model = train(generate(Recipe("blobs", 12, classes=3)), Settings(**family, degree=2)).model
     assert_exports_agree(model, np.empty((0, 2)), tmp_path)
