@@ -43,7 +43,10 @@ def worker(qtbot):
 
 @pytest.fixture
 def document(qtbot):
-    return Document()
+    """Qt deletes it, as in the app. Left to the cycle collector, it would crash PySide6 6.9."""
+    document = Document()
+    yield document
+    document.deleteLater()
 
 
 @pytest.fixture
