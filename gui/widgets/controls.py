@@ -43,12 +43,14 @@ def described(widget: Widget, name: str, help: str = "") -> Widget:
 
 def tab_after(first: QWidget, part: QWidget) -> None:
     """Put a part's controls next in the tab order. Qt puts a part that is built late at the end."""
-    controls, widget = [], first.nextInFocusChain()
-    while widget is not None and widget is not first:
-        takes_tab = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
-        if takes_tab and widget.focusProxy() is None and part.isAncestorOf(widget):
-            controls.append(widget)
-        widget = widget.nextInFocusChain()
+    # Not by `nextInFocusChain`: PySide6 6.9 takes what that returns for the caller's child.
+    controls = [
+        widget
+        for widget in part.findChildren(QWidget)
+        if widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
+        and widget.focusProxy() is None
+        and part.isAncestorOf(widget)
+    ]
     for before, after in pairwise([first, *controls]):
         QWidget.setTabOrder(before, after)
 

@@ -165,7 +165,7 @@ def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
     mime, spot = QMimeData(), window.canvas.mapTo(window, QPointF(200, 200))
     mime.setUrls([QUrl.fromLocalFile(str(FIXTURES / "model-1-linear.json"))])
     how = Qt.DropAction.CopyAction, mime, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(spot, *how))
+    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(spot.toPoint(), *how))
     QApplication.sendEvent(window.windowHandle(), QDropEvent(spot, *how))
     qtbot.waitUntil(lambda: user.document.source.model is not None)
     user.wait()

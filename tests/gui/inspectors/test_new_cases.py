@@ -166,7 +166,7 @@ def test_a_table_dropped_on_the_list_is_new_cases(user, window, page, qtbot, tmp
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path / "old.csv")])
     how = Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
-    QApplication.sendEvent(page, QDragEnterEvent(QPointF(9, 9), *how))
+    QApplication.sendEvent(page, QDragEnterEvent(QPointF(9, 9).toPoint(), *how))
     QApplication.sendEvent(page, QDropEvent(QPointF(9, 9), *how))
     qtbot.waitUntil(lambda: "Accuracy" in page.summary.text() and page.model.rowCount() == 80)
     assert f"{window.workspace.scheduler.outcome.accuracy():.1%}" in page.summary.text()
