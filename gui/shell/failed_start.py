@@ -5,6 +5,7 @@ import stat
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TextIO
 
 from engine.core.errors import InputError
 from gui.core import log
@@ -16,12 +17,15 @@ _MOST_LINES = 12
 
 def has_console() -> bool:
     """A desktop gives a bundle no streams (Windows), the null device, or a journal's socket."""
-    if (stream := sys.__stderr__) is None or sys.stderr is None:
+    if sys.stderr is None:
         return False
-    if not hasattr(sys, "frozen") or stream.isatty():
-        return True
+    streams = filter(None, (sys.__stdout__, sys.__stderr__))
+    return not hasattr(sys, "frozen") or any(map(_is_read, streams))
+
+
+def _is_read(stream: TextIO) -> bool:
     mode = os.fstat(stream.fileno()).st_mode
-    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+    return stream.isatty() or stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
 def with_failure_shown(run: Callable[[], int]) -> int:

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QSettings
 
 from gui.files.recovery import recovery_folder
+from gui.shell.failed_start import has_console
 
 ROOT = Path(__file__).parents[3]
 PROJECT = ROOT / "tests" / "fixtures" / "project-2.separatrix"
@@ -105,6 +106,17 @@ main.main()
     (log,) = tmp_path.glob("*/separatrix.log")
     assert (code, str(log) in said, "PySide6" in said) == (1, True, True)
     assert "Traceback" in log.read_text()
+
+
+def test_a_bundle_has_a_console_if_either_stream_is_read(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    with (tmp_path / "output").open("w") as file, Path(os.devnull).open("w") as null:
+        # Windows calls its null device a terminal, but gives a windowed program None.
+        unread = None if sys.platform == "win32" else null
+        monkeypatch.setattr(sys, "__stderr__", unread)
+        for stream in (file, unread):
+            monkeypatch.setattr(sys, "__stdout__", stream)
+            assert has_console() == (stream is file)
 
 
 def test_fit_needs_no_console(tmp_path):
