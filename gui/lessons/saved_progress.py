@@ -16,7 +16,7 @@ from engine.lessons.progress import (
 )
 from engine.lessons.schema import read_table
 from engine.lessons.work import StepResult
-from gui.files import recovery
+from gui.core.storage import data_folder
 from gui.widgets.pace import Paced
 
 _WRITE_AFTER_MS = 1000
@@ -24,7 +24,7 @@ _LOCK_WAIT_MS = 200
 
 
 def progress_file() -> Path:
-    return recovery.recovery_folder().with_name("progress.json")
+    return data_folder() / "progress.json"
 
 
 def lesson_name(lesson: Path, is_ours: bool) -> str:

@@ -1,8 +1,11 @@
 """Tasks in the real window, and what a lesson must never do to the user."""
 
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import qt_set_sequence_auto_mnemonic
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QMessageBox
 
 from engine.core.errors import InputError
@@ -148,7 +151,15 @@ def test_opening_a_file_asks_about_the_users_work_and_ends_the_lesson(student, w
     assert student.document.data.points.tolist() == POINTS
 
 
-def test_a_task_is_noticed_when_done_by_hand_and_by_keyboard(student, window, qtbot):
+@pytest.fixture
+def as_on_a_mac():
+    """There an ampersand gives a button no key."""
+    qt_set_sequence_auto_mnemonic(False)
+    yield
+    qt_set_sequence_auto_mnemonic(sys.platform != "darwin")
+
+
+def test_a_task_is_noticed_when_done_by_hand_and_by_keyboard(as_on_a_mac, student, window, qtbot):
     student.open("adding")
     player, panel = student.player, student.panel
     for _ in range(3):

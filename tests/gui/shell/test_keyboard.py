@@ -1,14 +1,10 @@
 """The focus, the tab order and the shortcuts."""
 
-import sys
-
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, qt_set_sequence_auto_mnemonic
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-
-from gui.lessons.page import Task
 
 
 @pytest.fixture
@@ -89,16 +85,6 @@ def test_a_shortcut_and_a_menu_never_find_the_commands_out_of_date(window, docum
     assert commands["algorithm_lda"].isChecked()
     document.change_settings({"algorithm": "logistic"})
     qtbot.waitUntil(commands["algorithm_logistic"].isChecked)
-
-
-def test_show_me_and_reset_have_keys_without_ampersands_as_on_a_mac(window, qtbot, request):
-    qt_set_sequence_auto_mnemonic(False)
-    request.addfinalizer(lambda: qt_set_sequence_auto_mnemonic(sys.platform != "darwin"))
-    window.lessons_menu.open_lesson(next(iter(window.lessons_menu.titles)))
-    qtbot.waitUntil(lambda: window.findChild(Task) is not None and not window.property("busy"))
-    for name, key in (("show_me", "Alt+S"), ("reset", "Alt+R")):
-        with qtbot.waitSignal(getattr(window.findChild(Task), name).clicked):
-            QTest.keySequence(window.canvas, key)
 
 
 def test_copy_and_paste_have_the_titles_that_macos_looks_for(window):
