@@ -1,7 +1,9 @@
 """Tests run without a display, and never touch the user's own settings or files."""
 
 import os
+import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,11 @@ from tests.isolation import private_environment
 _SESSION_HOME = tempfile.TemporaryDirectory(prefix="separatrix-", ignore_cleanup_errors=True)
 os.environ.update(private_environment(_SESSION_HOME.name))
 os.environ.update(MPLCONFIGDIR=_SESSION_HOME.name, XDG_CACHE_HOME=_SESSION_HOME.name)
+
+if sys.platform == "win32":
+    # Off screen, Qt finds no fonts there. These include DejaVu Sans, as on Linux.
+    _MATPLOTLIB = Path(find_spec("matplotlib").origin).parent
+    os.environ["QT_QPA_FONTDIR"] = str(_MATPLOTLIB / "mpl-data" / "fonts" / "ttf")
 
 
 @pytest.hookimpl(tryfirst=True)

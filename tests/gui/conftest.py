@@ -1,10 +1,12 @@
 """Fixtures for the real window. A test fails if work on the worker crashes."""
 
 import gc
+import sys
 import time
 
 import pytest
 from PySide6.QtCore import QEvent
+from PySide6.QtGui import QFont
 
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
@@ -19,6 +21,8 @@ from gui.state.work import Provenance
 def qapp(qapp):
     from gui.shell.application import configure
 
+    if sys.platform == "win32":
+        qapp.setFont(QFont("DejaVu Sans", 9))
     configure(qapp)
     return qapp
 
