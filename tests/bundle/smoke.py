@@ -163,13 +163,9 @@ def middle_of_magenta_region():
 def test_a_click_in_the_window_adds_a_point_that_is_saved():
     from pynput import keyboard, mouse
 
-    project, path = {"format": "separatrix-project", "version": 2}, Path("a b.separatrix")
-    project |= {"features": ["x", "y"], "label": "class", "settings": {}, "count": 4}
-    project["classes"] = [
-        {"name": "A", "colour": "#ff00ff", "marker": "circle"},
-        {"name": "B", "colour": "#00a000", "marker": "triangle"},
-    ]
-    project["blocks"] = [{"points": [[-3, -2], [-2, 2], [2, -2], [3, 2]], "labels": [0, 0, 1, 1]}]
+    project = json.loads((ROOT / "tests" / "fixtures" / "project-2.separatrix").read_text())
+    project["classes"][0]["colour"] = "#ff00ff"
+    path = Path("a b.separatrix")
     path.write_text(json.dumps(project))
     pointer, keys = mouse.Controller(), keyboard.Controller()
 
@@ -179,7 +175,7 @@ def test_a_click_in_the_window_adds_a_point_that_is_saved():
 
     def is_saved():
         press("s")
-        return json.loads(path.read_text("utf-8"))["count"] == 5
+        return json.loads(path.read_text("utf-8"))["count"] == project["count"] + 1
 
     # With a user's classifier, the regions also show that the window can start a child.
     own = "sklearn.linear_model:LogisticRegression"
