@@ -76,15 +76,18 @@ AllowSkipFiles off
 !macroend
 
 Section
+  SetDetailsPrint none
   ClearErrors
   CreateDirectory "$INSTDIR"
   GetTempFileName $0 "$INSTDIR"
   ${If} ${Errors}
+    SetDetailsPrint both
     MessageBox MB_ICONSTOP "You cannot write to $INSTDIR. Start again, and choose another folder." \
         /SD IDOK
     Abort "Nothing was changed."
   ${EndIf}
   Delete $0
+  SetDetailsPrint both
 
   !insertmacro RequireClosed "$INSTDIR"
   ReadRegStr $1 HKCU "${LISTING}" InstallLocation
@@ -114,8 +117,6 @@ Section
   WriteRegStr HKCU "${TYPE}\shell\open\command" "" '"$INSTDIR\${WINDOWED_PROGRAM}" "%1"'
   !insertmacro AnnounceFileTypes
 
-  ; This is the folder that the program starts in, and so where it first offers to save.
-  SetOutPath "$DOCUMENTS"
   CreateShortcut "${SHORTCUT}" "$INSTDIR\${WINDOWED_PROGRAM}"
 SectionEnd
 

@@ -15,7 +15,7 @@ from bundling.layout import BUILD, HERE, ROOT, files_in
 
 _FOLDER = BUILD / "licences"
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
-# Their wheels hold no licence. licences/README.txt speaks for them.
+# Their wheels lack the licence that we use them under. licences/README.txt names it.
 _COVERED = {"latex2mathml", "PySide6_Essentials", "shiboken6"}
 
 
@@ -31,7 +31,7 @@ def gather_licences(binaries: list[Path]) -> Path:
             for file in library.files or ()
             if _LICENCE_FILE.match(file.name) and file.suffix not in (".py", ".pyc")
         ]
-        if library.name in _COVERED and not texts:
+        if library.name in _COVERED:
             texts = [HERE / "licences" / "README.txt"]
         _copy(f"{library.name}-{library.version}", texts)
     for name, texts in (*_debian_packages(binaries), *_conda_packages(binaries)):

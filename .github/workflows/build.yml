@@ -42,10 +42,7 @@ jobs:
             fonts-dejavu-core librsvg2-bin poppler-utils xvfb openbox
       - name: Install NSIS
         if: runner.os == 'Windows'
-        run: |
-          choco install nsis --no-progress -y
-          # Qt finds no fonts by itself when it is off screen.
-          echo 'QT_QPA_FONTDIR=C:\Windows\Fonts' >> "$GITHUB_ENV"
+        run: choco install nsis --no-progress -y
       - run: python -m pip install -e ".[test,lint,bundle,smoke]"
 
       - name: Check the source

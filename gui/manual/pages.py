@@ -12,7 +12,7 @@ from gui.manual.glossary import GLOSSARY, with_lesson_links
 from resources import MANUAL
 
 _FIRST = ("using", "inspectors", "lessons", "glossary", "algorithms", "tables", "figures")
-_FOR_DEVELOPERS = ("performance", "architecture", "regions", "releasing")
+_FOR_DEVELOPERS = ("performance", "architecture", "regions", "releasing", "bundles")
 _EXCERPT = 90
 _Feature = QTextDocument.MarkdownFeature
 
