@@ -113,7 +113,7 @@ class LessonStep:
 
     def scope_for(self, result: StepResult) -> Scope:
         if self.question is not None and not result.tries:
-            return replace(self.scope, withheld=self.question.withheld)
+            return replace(self.scope, withheld=self.scope.withheld | self.question.withheld)
         return self.scope
 
     def summary(self, result: StepResult) -> str:

@@ -22,6 +22,7 @@ from engine.lessons.progress import digest, outline
 from engine.lessons.questions import Choice, ChoiceQuestion, NumberQuestion, PlaceQuestion, Question
 from engine.lessons.states import (
     LAYERS,
+    SCORE,
     after_action,
     merged,
     setup_state,
@@ -168,6 +169,7 @@ class _StepReader:
         )
         with _within("In `shows`:"):
             scope = _widened(_widened(scope, fields.shows), used)
+        scope = replace(scope, withheld=frozenset(self._setup.hide or ()) & {SCORE})
         free = controls.union(fields.solution.settings if fields.solution else ())
         return LessonStep(
             key,
@@ -247,7 +249,7 @@ class _StepReader:
         kind: type[Question] = Question
         own: dict[str, Any] = {}
         hidden = {
-            known(name, [*LAYERS, "score", "inspector"], "thing to hide") for name in fields.hide
+            known(name, [*LAYERS, SCORE, "inspector"], "thing to hide") for name in fields.hide
         }
         asking, explanation = self._start, self._sentences(fields.explanation)
         require(fields.text.strip(), "`text` is empty")

@@ -171,7 +171,7 @@ class PlaceQuestion(Question):
 
     def check(self, answer: Answer) -> None:
         if not isinstance(answer, tuple):
-            raise InputError("Click a place on the canvas first.")
+            raise InputError("No place was marked. Click the canvas, and answer again.")
 
     def judge(self, answer: Answer, values: Values) -> Verdict:
         if unmet(self.when, values):

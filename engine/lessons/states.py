@@ -22,6 +22,7 @@ from engine.settings.settings import SETTINGS, Settings
 from engine.settings.tab import Options
 
 LAYERS = tuple(asdict(Display()))
+SCORE = "score"
 
 
 def merged(shared: SetupFields, own: SetupFields) -> SetupFields:
@@ -43,7 +44,8 @@ def view_of(fields: SetupFields, data: Dataset, settings: Settings) -> View:
     is_sound = bounds and bounds.width > 0 and bounds.height > 0
     require(is_sound, "`view` must be [left, right, bottom, top]")
     equal_axes = view.equal_axes if fields.equal_axes is None else fields.equal_axes
-    return without_layers(View(bounds, equal_axes), fields.hide or ())
+    layers = (name for name in fields.hide or () if name != SCORE)
+    return without_layers(View(bounds, equal_axes), layers)
 
 
 def setup_state(fields: SetupFields, material: Material, tools: Collection[str]) -> StepState:

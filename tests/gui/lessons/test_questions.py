@@ -10,6 +10,7 @@ from engine.lessons.progress import outline, read_progress
 from engine.lessons.schema import read_table
 from engine.lessons.work import StepResult, Try, work_from_json, work_to_json
 from gui.lessons.saved_progress import SavedProgress, progress_file
+from gui.panels.score import ScorePanel
 
 Key = Qt.Key
 
@@ -62,7 +63,7 @@ def test_a_number_a_place_and_a_written_answer_by_keyboard(student, window, qtbo
     assert student.question.field.line.text() == "60%"
     student.go_to(2)
     window.commands["tool_point"].trigger()
-    assert "Click a place" in student.answer()
+    assert "No place was marked" in student.answer()
     for keys, feedback in (([Key.Key_Left], "Go right.\nTry again."), ([Key.Key_Right] * 6, "")):
         for key in (*keys, Key.Key_Return):
             qtbot.keyClick(window.canvas, key)
@@ -223,3 +224,12 @@ def messages_of(student):
     said = []
     student.document.message.connect(said.append)
     return said
+
+
+def test_a_step_can_hide_the_score_while_its_task_is_open(student, window):
+    student.open("adding", ("setup.settings.l2 = 1", "setup.hide = ['score', 'rings']"))
+    score = window.findChild(ScorePanel)
+    student.show_me()
+    assert not score.isVisible()
+    student.go_to(1)
+    assert score.isVisible()
