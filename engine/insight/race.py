@@ -34,8 +34,8 @@ def unsafe_setting(run: Run) -> str:
     """A few words, to follow the solver's name, on a setting that can make it diverge."""
     settings = run.settings
     if settings.applies("step") and settings[STEP] != "auto":
-        return f", step {settings[STEP]:g}" + " on the sum" * (settings[LOSS_TOTAL] == "sum")
-    return ", undamped" * (settings.applies("line_search") and not settings[LINE_SEARCH])
+        return f", step size {settings[STEP]:g}" + " on the sum" * (settings[LOSS_TOTAL] == "sum")
+    return ", no line search" * (settings.applies("line_search") and not settings[LINE_SEARCH])
 
 
 def solver_key(run: Run) -> Key:
