@@ -3,8 +3,10 @@
 import base64
 import html
 import math
+import re
 from collections.abc import Mapping
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QBuffer, QEvent, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QShowEvent
@@ -20,6 +22,7 @@ from gui.widgets.formula import Formula, latex_to_svg
 from gui.widgets.text import label
 
 _INLINE_ENLARGEMENT = 1.12
+_PUNCTUATION = re.compile(r"[.,:;?!]+(?=\s|$)")
 
 
 def _image_tag(latex: str, size: float, colour: str, ratio: float, middle: float) -> str:
@@ -43,6 +46,16 @@ def _image_tag(latex: str, size: float, colour: str, ratio: float, middle: float
 
 def _image_tags(formulas: tuple[str, ...], *style: object) -> dict[str, str]:
     return {latex: _image_tag(latex, *style) for latex in formulas}  # type: ignore[arg-type]
+
+
+def _punctuated(passage: Passage) -> Passage:
+    """Qt may break a line after any image, so a formula takes in the punctuation after it."""
+    spans = list(passage.spans)
+    for place, (before, span) in enumerate(pairwise(passage.spans)):
+        if before.is_formula and not span.is_formula and (marks := _PUNCTUATION.match(span.text)):
+            spans[place] = before._replace(text=rf"{before.text} \text{{{marks[0]}}}")
+            spans[place + 1] = span._replace(text=span.text[marks.end() :])
+    return passage._replace(spans=tuple(spans))
 
 
 def _markup(span: Span, images: Mapping[str, str]) -> str:
@@ -93,7 +106,7 @@ class Prose(QWidget):
         if any(span.is_bold or span.is_formula for span in passage.spans):
             words.setTextFormat(Qt.TextFormat.RichText)
             words.setAccessibleName(passage.text)
-            self._marked.append((words, passage))
+            self._marked.append((words, _punctuated(passage)))
         if self._is_selectable:
             words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             words.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -304,7 +304,8 @@ class Workbench(QMainWindow):
         for side in _SIDES:
             remembered.setValue(f"window/fold_{side}", side in self._folded)
         self.placement.remember()
-        remembered.setValue("window/inspector", area.open_key)
+        if not self.workspace.document.is_scratch:
+            remembered.setValue("window/inspector", area.open_key)
         self.files.close()
         self._magnifying.stop()
         theme.magnify(1.0)

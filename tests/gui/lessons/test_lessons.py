@@ -1,10 +1,11 @@
 """Tasks in the real window, and what a lesson must never do to the user."""
 
+import re
 import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import qt_set_sequence_auto_mnemonic
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QMessageBox
 
@@ -246,3 +247,17 @@ def test_placing_the_probe_leaves_a_tasks_tab_open(student, window):
     window.workspace.overlays.set_probe((1.0, 1.0))
     student.document.in_gesture = False
     assert student.player.arranger.state().inspector == "surface"
+
+
+def test_a_lessons_tab_is_not_remembered_for_the_next_start(student, window, asked):
+    student.open("solving")
+    assert window.inspectors.open_key == "surface"
+    assert window.close()
+    assert not QSettings().value("window/inspector")
+
+
+def test_no_line_begins_with_the_punctuation_after_a_formula(student, qtbot):
+    student.open("adding", ('"Points."', "'Take $a$, then $b$. Or $c$.5 more.'"))
+    (words,) = (each for each in student.panel.findChildren(QLabel) if "Take" in each.text())
+    qtbot.waitUntil(lambda: "<img" in words.text())
+    assert re.split("<img[^>]*>", words.text()) == ["Take ", " then ", " Or ", ".5 more."]
