@@ -61,7 +61,7 @@ def bar_chart(title: str, bars: Sequence[Bar], longest: float | None = None) -> 
     letters = max(breadth(short(bar.name)) for bar in bars)
     spare = max(0, 4 - len(bars)) / 2
     bounds = Bounds(
-        -0.12 - 0.075 * letters, 1.42 + 0.02 * letters, 0.4 - len(bars) - spare, 0.6 + spare
+        -0.12 - 0.075 * letters, 1.55 + 0.02 * letters, 0.4 - len(bars) - spare, 0.6 + spare
     )
     return Chart(tuple(layers), title, bounds=bounds, show_axes=False)
 

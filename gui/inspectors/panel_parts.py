@@ -168,6 +168,7 @@ class _Numbers(PartView):
         self.formula = Formula(self._workspace.worker, self.item.name)
         self.matrix = Matrix(self.item.name, self.item.name)
         self.widget = holder(column(self.formula, (self.matrix, 1), spacing=1))
+        self.widget.content_width = self.matrix.content_width
 
     def _update(self, with_value: bool) -> None:
         item = self.item

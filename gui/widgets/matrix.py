@@ -17,6 +17,7 @@ _Role = Qt.ItemDataRole
 _POSITIVE, _NEGATIVE = "#3d8bd1", "#e0713d"
 _DEEPEST_TINT = 0.42
 _TITLE_LETTERS = 14
+_COLUMNS_IN_VIEW = 4
 
 
 class _Numbers(CellModel):
@@ -86,21 +87,30 @@ class Matrix(CellView):
         self.fit_cells()
         self.viewport().update()
 
+    def _widths(self) -> tuple[int, int]:
+        """What the rows' names need, and what each column does."""
+        width, numbers = self.fontMetrics().horizontalAdvance, self._numbers
+        texts = [figure(value) for value in numbers.values[:8, :8].ravel().tolist()]
+        texts += [name[:_TITLE_LETTERS] for name in numbers.columns]
+        names = max((width(name[:30]) for name in numbers.rows), default=0)
+        return names + 14, max(map(width, texts), default=0) + 12
+
+    def content_width(self) -> int:
+        names, needed = self._widths()
+        return names + needed * min(len(self._numbers.columns), _COLUMNS_IN_VIEW)
+
     def fit_cells(self) -> None:
-        metrics, numbers = self.fontMetrics(), self._numbers
+        numbers, (names, needed) = self._numbers, self._widths()
         if not numbers.rows:
             return
-        names = max(metrics.horizontalAdvance(name[:30]) for name in numbers.rows) + 14
-        names = min(names, self.width() // 3)
-        self.verticalHeader().setFixedWidth(names)
-        line = metrics.height() + 4
-        self.horizontalHeader().setFixedHeight(line)
+        spare = self.contentsRect().width() - needed * len(numbers.columns)
+        spare -= self.verticalScrollBar().sizeHint().width()
+        self.verticalHeader().setFixedWidth(min(names, max(spare, self.width() // 3)))
+        line = self.fontMetrics().height() + 4
+        is_tight = self.contentsRect().height() < line * (len(numbers.rows) + 1)
+        self.horizontalHeader().setFixedHeight(line - 4 * is_tight)
         even = self.viewport().height() // len(numbers.rows)
         self.verticalHeader().setDefaultSectionSize(min(max(line - 3, even), 3 * line))
-        corner = numbers.values[:8, :8].ravel().tolist()
-        needed = max(metrics.horizontalAdvance(figure(value)) for value in corner) + 12
-        titles = max(metrics.horizontalAdvance(name[:_TITLE_LETTERS]) for name in numbers.columns)
-        needed = max(needed, titles + 12)
         even = self.viewport().width() // len(numbers.columns)
         self.horizontalHeader().setDefaultSectionSize(max(needed, even))
 

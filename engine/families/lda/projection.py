@@ -161,13 +161,18 @@ def show(question: Question) -> Panel:
         Choice("ellipses", "Ellipses", _ELLIPSES_HELP, ELLIPSES, options.ellipses),
         Remark(found.note),
     )
+    rows = columns = names
+    if len(names) > 2:
+        # Names are much wider than the numbers under them.
+        columns = [str(number) for number in range(1, len(names) + 1)]
+        rows = [f"{number}. {name}" for number, name in zip(columns, names, strict=True)]
     matrices = [
         Numbers(
             f"Scatter {kind} classes",
             rf"S_{letter} \text{{, {kind} classes}}",
             each,
-            names,
-            names,
+            rows,
+            columns,
             full,
         )
         for letter, kind, each in zip("WB", ("within", "between"), found.scatters, strict=True)

@@ -10,6 +10,7 @@ from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
+from engine.files.samples import load_sample
 from engine.settings.settings import Settings
 from gui.core import theme
 from gui.widgets.formula import Formula, broken, latex_to_svg
@@ -174,6 +175,15 @@ def test_projection_follows_the_direction_and_the_binary_model(window, open_tab,
     qtbot.keyClick(tab.views["Binary model"].widget, Qt.Key.Key_End)
     settle()
     assert set(data.labels[overlays.annotation.focus]) == {1, 2}
+
+
+def test_the_scatter_matrices_of_iris_show_every_column(window, open_tab):
+    window.resize(1366, 730)
+    tab = open_tab("projection", load_sample("iris"), algorithm="lda")
+    for kind in ("within", "between"):
+        matrix = tab.views[f"Scatter {kind} classes"].matrix
+        assert matrix.horizontalHeader().length() <= matrix.viewport().width()
+        assert matrix.model().headerData(3, Qt.Orientation.Vertical) == "4. petal width (cm)"
 
 
 def test_the_axis_turns_by_handle_keyboard_and_snap(window, open_tab, settle, qtbot):
