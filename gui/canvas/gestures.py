@@ -93,6 +93,13 @@ class Drag(Pan):
             super().move(to)
 
 
+class SelectAndDrag(Drag):
+    def begin(self) -> None:
+        under = self.points.under(self.mapping, self.start)
+        if not np.isin(under, self.document.selection).all():
+            self.document.select(under)
+
+
 class AddOrDrag(Drag):
     def grab(self) -> Ints:
         return self.points.under(self.mapping, self.start)

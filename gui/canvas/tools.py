@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QPointF
 
 from gui.canvas.display import CanvasDisplay
-from gui.canvas.gestures import AddOrDrag, Box, Drag, Erase, Gesture, Lasso, Probe, Spray
+from gui.canvas.gestures import AddOrDrag, Box, Erase, Gesture, Lasso, Probe, SelectAndDrag, Spray
 
 
 @dataclass(frozen=True)
@@ -26,12 +25,9 @@ class Tool:
 
 
 def _select(kind: type[Lasso], canvas: CanvasDisplay, at: QPointF, shift: bool) -> Gesture:
-    document, under = canvas.workspace.document, canvas.points.under(canvas.mapping, at)
-    if shift or len(under) == 0:
+    if shift or len(canvas.points.under(canvas.mapping, at)) == 0:
         return kind(canvas, at, shift)
-    if not np.isin(under, document.selection).all():
-        document.select(under)
-    return Drag(canvas, at)
+    return SelectAndDrag(canvas, at)
 
 
 _SELECTED = "Drag them to move them, press 1 to 9 to relabel them, or Delete."

@@ -17,6 +17,7 @@ from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.files.samples import load_sample
 from engine.settings.settings import Settings
+from gui.state.overlays import Annotation, Handle
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
@@ -316,3 +317,13 @@ def test_a_crowd_is_dots_until_the_view_holds_few_enough_for_markers(user):
     user.canvas.zoom(30)
     user.settle()
     assert user.window.workspace.scheduler.frame.picture.marks is not None
+
+
+def test_dragging_a_handle_does_not_select_the_point_under_it(user):
+    user.draw(*FOUR)
+    moves = []
+    user.keys("R")
+    user.window.workspace.overlays.annotate(Annotation(handles=(Handle((3, 0), moves.append),)))
+    user.drag((3, 0), (2, 1))
+    assert moves
+    assert len(user.document.selection) == 0
