@@ -122,6 +122,8 @@ class ConfusionView(QWidget):
                 metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room)).removeprefix("…")
                 for room in (cell.width() - line, beside - 3)
             )
+            # Qt never shortens a single letter, even if it has no room.
+            before = before if beside else ""
             centre, edge = cell.center(), 1.55 * line
             across = centre.x() - (metrics.horizontalAdvance(above) + 3 * bool(above)) / 2
             for text, at in ((above, QPointF(across, edge)), (before, QPointF(edge, centre.y()))):

@@ -1,0 +1,18 @@
+"""The confusion matrix, as it is painted."""
+
+import numpy as np
+
+from engine.data.styles import styled
+from gui.widgets.confusion import ConfusionView
+
+
+def test_names_without_room_are_not_painted_over_the_counts(qtbot):
+    view = ConfusionView()
+    qtbot.addWidget(view)
+    view.resize(230, 190)
+
+    def first_column(names):
+        view.show_matrix(20 * np.eye(10, dtype=int), styled(list(names)))
+        return view.grab(view._cell(0, 0).united(view._cell(9, 0)).toRect()).toImage()
+
+    assert first_column("ABCDEFGHIJ") == first_column("KLMNORSTUV")
