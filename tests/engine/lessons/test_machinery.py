@@ -63,6 +63,7 @@ def test_bold_lists_and_mathematics(step):
         ),
         ("answer = -1234.5", ["−1234,5", "-1 234.5", "-1.234,5"], ["1234.5", "-1234"]),
         ("answer = 0.25", ["25%", "1/4", "2.5e-1"], ["25"]),
+        ("answer = 42", ["42°", "42 °"], ["135°"]),
     ],
 )
 def test_numbers_are_read_as_people_type_them(step, fields, right, wrong):
