@@ -19,7 +19,7 @@ from engine.settings.settings import Settings
 
 # With one feature, the points lie at this height, under probability curves that run from 0 to 1.
 LINE_HEIGHT = -0.1
-REDUCED = "The model sees only this plane, so the regions are the whole truth."
+REDUCED = "The model sees only this plane, so the regions show all that it does."
 # With one category and nothing else, the points are spread a little upwards too.
 _LINE_THICKNESS = 0.15
 _TICKETS_TRIED = 1024

@@ -65,8 +65,8 @@ def one_vs_one(probe: Probe) -> Working:
         ],
     }
     text = (
-        f"Each of the {len(strategy.duels)} pairs casts one vote. "
-        f"“{classes[probe.winner].name}” wins {votes.max():.0f} of its {len(classes) - 1} duels."
+        f"Each of the {len(strategy.duels)} pairs has one vote. "
+        f"“{classes[probe.winner].name}” wins {votes.max():.0f} of its {len(classes) - 1} pairs."
     )
     if probe.ambiguity == Ambiguity.TIED:
         others = counted(int((votes == votes.max()).sum()) - 1, "other")

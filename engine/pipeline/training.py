@@ -201,6 +201,6 @@ def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple
         return ()
     text = (
         f"“{data.features[wide]}” has a spread of {spreads[wide]:.3g} and "
-        f"“{data.features[narrow]}” only {spreads[narrow]:.3g}, so the model all but ignores it."
+        f"“{data.features[narrow]}” only {spreads[narrow]:.3g}, so the model almost ignores it."
     )
     return (Notice("uneven-scales", text, Remedy("Standardise features", {"scale": "standard"})),)

@@ -129,7 +129,7 @@ class Settings:
         "reduce",
         False,
         "Reduce to this plane",
-        "Make the projection part of the model, so that the picture is the whole truth.",
+        "Make the projection part of the model, so that the picture shows all that it does.",
         group="plane",
     )
     hold = Setting(

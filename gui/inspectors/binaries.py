@@ -105,7 +105,7 @@ class Binaries(LinkedInspector[_Result]):
         self.gallery.choose(self.selected)
         self.boundaries.setEnabled(len(listed) <= _MOST_BOUNDARIES)
         count = f"{len(listed)} of " * (only >= 0) + counted(len(every), "model")
-        self.summary.setText(f"{count}. Choose one to lift it out.")
+        self.summary.setText(f"{count}. Click one to see it on the canvas.")
         self._chosen()
 
     def _chosen(self) -> None:

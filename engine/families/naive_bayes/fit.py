@@ -49,7 +49,7 @@ def _notices(problem: Problem, own: Floats, overall: Floats, floor: float) -> tu
     if drowned.any():
         text = (
             "Some features are so much narrower than the widest that the floor under the "
-            "variances drowns them, and the model all but ignores them."
+            "variances drowns them, and the model almost ignores them."
         )
         remedy = Remedy("Standardise features", {"scale": "standard"})
         notices.append(

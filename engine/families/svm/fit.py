@@ -86,7 +86,7 @@ def _flat_scores(machine: Machine) -> tuple[Notice, ...]:
         return ()
     flat = int((np.ptp(machine.values(machine.vectors), axis=1) < _FLAT).sum())
     text = (
-        "The score is all but flat: at this C, no straight margin is worth its cost, "
+        "The score is almost flat: at this C, no straight margin is worth its cost, "
         "so any boundary that it draws means little."
     )
     if machine.strategy:

@@ -106,7 +106,7 @@ def test_quick_kernels_agree_with_the_plain_one(size):
 def test_a_class_that_no_line_cuts_off_gets_a_notice():
     data = dataset([0, 1, 2, 3, 4, 5, 6, 7], [0, 0, 0, 1, 1, 2, 2, 2])
     (notice,) = train(data, svm(kernel="linear", strategy="ovr")).notices
-    assert notice.text.startswith("In 1 of the 3 binary models: The score is all but flat")
+    assert notice.text.startswith("In 1 of the 3 binary models: The score is almost flat")
     assert not train(data, svm(kernel="linear")).notices
 
 
