@@ -36,6 +36,20 @@ def held_out(data: Dataset, share: float, seed: int) -> Bools:
     return marks
 
 
+def affordable_rows(data: Dataset, most_rows: int, most_cells: int) -> int:
+    """How many of the points stay within both limits."""
+    return min(len(data), most_rows, most_cells // len(data.features))
+
+
+def in_sample(data: Dataset, size: int, seed: int) -> Bools:
+    """Mark about `size` points. Each class keeps its share, and at least one point."""
+    return ~held_out(data, 1 - size / len(data) if size < len(data) else 0, seed)
+
+
+def sample_of(data: Dataset, size: int, seed: int) -> Dataset:
+    return data.subset(in_sample(data, size, seed)) if size < len(data) else data
+
+
 def fold_count(data: Dataset, wanted: FoldCount) -> int:
     spare = int(data.counts[data.counts > 1].sum())
     return spare if wanted == "loo" else min(wanted, spare)
@@ -67,3 +81,7 @@ def folds(data: Dataset, seed: int, wanted: FoldCount = FOLDS) -> Ints:
     dealt = np.full(len(data), -1, np.int32)
     dealt[order] = np.arange(len(order)) % max(fold_count(data, wanted), 1)
     return dealt
+
+
+def fold_sizes(dealt: Ints) -> Ints:
+    return np.bincount(dealt[dealt >= 0])

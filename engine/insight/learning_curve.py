@@ -34,7 +34,7 @@ class LearningCurve:
 def refitted(data: Dataset, settings: Settings) -> Model | InputError:
     """Trained on all of `data`, feature steps included, or else the reason why it cannot be."""
     try:
-        return train(data, settings.changed({"test_share": 0.0})).model
+        return train(data, settings.without_test_share()).model
     except InputError as refusal:
         return refusal
 

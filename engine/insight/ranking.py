@@ -14,7 +14,7 @@ from engine.core.jobs import Cancelled, checkpoint, progress
 from engine.core.stopwatch import OutOfTime, Stopwatch
 from engine.core.wording import without_flags
 from engine.data.dataset import Dataset
-from engine.data.splits import fold_count, held_out
+from engine.data.splits import affordable_rows, fold_count, sample_of
 from engine.insight.comparison import effective
 from engine.pipeline.evaluation import NO_FOLDS, are_small, cross_validate, fold_spread
 from engine.pipeline.outcome import Outcome
@@ -26,7 +26,7 @@ from engine.settings.settings import Settings
 ROUND_SECONDS = (0.25, 2.0, 10.0)
 # If one fit takes more of a round than this, all the folds will not end within it.
 _FIRST_FIT_SHARE = 0.4
-MOST_ROWS, MOST_VALUES = 5_000, 400_000
+MOST_ROWS, _MOST_CELLS = 5_000, 400_000
 
 
 @dataclass(frozen=True)
@@ -132,12 +132,8 @@ def _points_and_folds(outcome: Outcome) -> object:
 
 
 def _sample(outcome: Outcome) -> Dataset:
-    """Each class keeps its share, and at least one point."""
     data = outcome.data.subset(~outcome.is_test) if outcome.is_test.any() else outcome.data
-    most = min(MOST_ROWS, MOST_VALUES // len(data.features))
-    if len(data) <= most:
-        return data
-    return data.subset(~held_out(data, 1 - most / len(data), outcome.settings.seed))
+    return sample_of(data, affordable_rows(data, MOST_ROWS, _MOST_CELLS), outcome.settings.seed)
 
 
 def _tried(entry: Entry, sample: Dataset) -> Entry:
@@ -166,7 +162,7 @@ def _score(sample: Dataset, settings: Settings, limit: float) -> Score:
     watch = Stopwatch(limit * _FIRST_FIT_SHARE)
     with watch.running():
         # This first use loads what the family needs, so it is left out of the time.
-        fit = train(sample, settings.changed({"test_share": 0.0}))
+        fit = train(sample, settings.without_test_share())
         fit.model.predict(sample.points[: len(sample) // 2])
         started, watch.limit = watch.seconds, limit
         # A head start would flatter the families that can use one.

@@ -11,7 +11,7 @@ from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.keys import ENTER
 from engine.core.stopwatch import Stopwatch
-from engine.data.splits import held_out
+from engine.data.splits import affordable_rows, sample_of
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.binaries import NEEDS_THREE
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, duration
@@ -116,12 +116,10 @@ def costs(fit: Fit, gradually: bool = False) -> dict[str, Cost]:
 def measure_next(fit: Fit, found: Mapping[str, Cost]) -> dict[str, Cost]:
     """The same costs, with one more of them measured."""
     name = next(name for name, cost in found.items() if cost.model is None)
-    size = min(_MOST_ROWS, _MOST_CELLS // len(fit.training.features))
-    data = fit.training
-    if is_sampled := len(data) > size:
-        data = data.subset(~held_out(data, 1 - size / len(data), fit.chosen.seed))
+    size = affordable_rows(fit.training, _MOST_ROWS, _MOST_CELLS)
+    data, is_sampled = sample_of(fit.training, size, fit.chosen.seed), size < len(fit.training)
     # The search for a setting by cross-validation is no part of a strategy's cost.
-    settings = fit.chosen.changed({"test_share": 0.0, **VARIANTS[name].changes})
+    settings = fit.chosen.without_test_share().changed(VARIANTS[name].changes)
     model, fit_seconds = timed(lambda: train(data, settings).model)
     asked = data.points[np.arange(PREDICTIONS) * len(data) // PREDICTIONS]
     # The first call may build a search tree, which later ones reuse.

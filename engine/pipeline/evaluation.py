@@ -8,7 +8,7 @@ from engine.core.arrays import Floats, Ints, blocks
 from engine.core.errors import InputError
 from engine.core.jobs import one_round
 from engine.core.wording import without_flags
-from engine.data.splits import check_refits, folds
+from engine.data.splits import check_refits, fold_sizes, folds
 from engine.pipeline.training import Fit, train
 
 # Up to this many, the folds' own scores are worth showing.
@@ -72,7 +72,7 @@ class CrossValidation:
 
 
 def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation | None:
-    """Train anew, feature steps and choice of k included, without each fold in turn.
+    """Train anew, feature steps and chosen settings included, without each fold in turn.
 
     Returns None if no class has a point to spare. Given a table `per_class` with a row
     per training row, it fills in the probabilities or scores of the points left out.
@@ -88,13 +88,13 @@ def cross_validate(fit: Fit, per_class: Floats | None = None) -> CrossValidation
     if per_class is not None:
         per_class[:] = table
     right, tested = (predicted == data.labels)[dealt >= 0], dealt[dealt >= 0]
-    by_fold = np.bincount(tested, right) / np.bincount(tested)
+    by_fold = np.bincount(tested, right) / fold_sizes(dealt)
     return CrossValidation(predicted, by_fold, float(right.mean()))
 
 
 def _left_out(fit: Fit, dealt: Ints, wants_table: bool) -> tuple[Ints, Floats]:
     """Each point's class and, if wanted, its `per_class`, from the model that never saw it."""
-    data, settings = fit.training, fit.model.settings.changed({"test_share": 0.0})
+    data, settings = fit.training, fit.model.settings.without_test_share()
     labels, count = np.full(len(data), -1), int(dealt.max()) + 1
     table = np.zeros((len(data), len(data.classes) * wants_table))
     for fold in range(count):

@@ -12,7 +12,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.core.wording import without_flags
 from engine.data.dataset import Dataset
-from engine.data.splits import check_refits, folds, held_out
+from engine.data.splits import affordable_rows, check_refits, fold_sizes, folds, in_sample
 from engine.pipeline.evaluation import FEW_FOLDS, NO_FOLDS, are_small, fold_spread
 from engine.pipeline.training import Fit, train
 from engine.settings.setting import Setting
@@ -39,7 +39,7 @@ class Task(NamedTuple):
 
 
 def sample_size(data: Dataset) -> int:
-    return min(len(data), _SAMPLE_ROWS, _SAMPLE_CELLS // len(data.features))
+    return affordable_rows(data, _SAMPLE_ROWS, _SAMPLE_CELLS)
 
 
 class Sweep:
@@ -49,13 +49,13 @@ class Sweep:
     """
 
     def __init__(self, fit: Fit, setting: Setting[Value], size: int) -> None:
-        self._setting, self._settings = setting, fit.model.settings.changed({"test_share": 0.0})
+        self._setting, self._settings = setting, fit.model.settings.without_test_share()
         self._previous, data, seed = fit, fit.training, self._settings.seed
-        kept = ~held_out(data, 1 - size / len(data), seed)
+        kept = in_sample(data, size, seed)
         self.rows = np.flatnonzero(~fit.is_test)[kept]
         self.data = data if kept.all() else data.subset(kept)
         self.dealt = folds(self.data, seed, self._settings.folds)
-        self.sizes = np.bincount(self.dealt[self.dealt >= 0])
+        self.sizes = fold_sizes(self.dealt)
         if len(self.sizes) == 0:
             raise InputError(NO_FOLDS)
         one_pass = self._settings.family.find("tuning.one_pass")

@@ -176,6 +176,10 @@ class Settings:
         changes = {"scale": "standard", "x_feature": 1, "y_feature": 2, "hold": ""}
         return self.at_threshold(None).changed(changes)
 
+    def without_test_share(self) -> "Settings":
+        """For training again on points that are all training points."""
+        return self.changed({"test_share": 0.0})
+
     def at_threshold(self, threshold: float | None) -> "Settings":
         """None stands for the default, at which the likelier class wins."""
         return self.changed({"threshold": threshold or Settings.threshold.default})

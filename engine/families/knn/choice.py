@@ -8,7 +8,7 @@ from engine.core.arrays import Floats, Ints, blocks
 from engine.core.jobs import one_round
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice
-from engine.data.splits import folds
+from engine.data.splits import fold_sizes, folds
 from engine.families.knn import LARGEST_K, METRIC, WEIGHTED, K
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.voting import TIE, Ballot, break_tie, leaders
@@ -34,7 +34,7 @@ class KCurve:
 def k_curve(data: Dataset, settings: Settings, largest: int = LARGEST_K) -> KCurve | None:
     """Cross-validate the native vote, or return None if no point can be left out."""
     dealt = folds(data, settings.seed, settings.folds)
-    sizes = np.bincount(dealt[dealt >= 0])
+    sizes = fold_sizes(dealt)
     if len(sizes) == 0:
         return None
     largest = min(largest, len(data) - int(sizes.max()))
