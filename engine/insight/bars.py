@@ -46,6 +46,15 @@ def joined(lines: Sequence[Floats], colour: str, width: float, dashed: bool = Fa
     return Line(x, y, colour, width, dashed)
 
 
+def error_range(errors: Floats, spread: Floats) -> tuple[Floats, Floats]:
+    """One spread below and above errors in percent, as far as an error can go."""
+    return (errors - spread).clip(0, 100), (errors + spread).clip(0, 100)
+
+
+def band(x: Floats, low: Floats, high: Floats, colour: str) -> Area:
+    return Area(np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour, 0.15)
+
+
 def bar_chart(title: str, bars: Sequence[Bar], longest: float | None = None) -> Chart:
     """Each bar has its name on the left and its number on the right."""
     longest = longest or max(bar.length for bar in bars) or 1.0

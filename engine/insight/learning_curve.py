@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
+from engine.charts.chart import Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
 from engine.features.plane import Bounds
+from engine.insight.bars import band, error_range
 from engine.insight.panel import Question
 from engine.insight.resampling import Resampler
 from engine.model.model import Model
@@ -80,10 +81,10 @@ def curve_chart(curve: LearningCurve, bayes_error: float | None) -> Chart:
     )
     for errors, colour, label in lines if len(sizes) else ():
         mean, spread = 100 * errors.mean(1), 100 * errors.std(1, ddof=1)
-        low, high = (mean - spread).clip(0), (mean + spread).clip(max=100)
+        low, high = error_range(mean, spread)
         top = max(top, high.max())
         layers += [
-            Area(np.r_[sizes, sizes[::-1]], np.r_[low, high[::-1]], colour, 0.15),
+            band(sizes, low, high, colour),
             Line(sizes, mean, colour, 2.2, label=label),
             Dots(sizes, mean, colour, radius=3),
         ]

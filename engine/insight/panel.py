@@ -16,7 +16,7 @@ from engine.data.recipe import Recipe
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Position
 from engine.insight.sheet import Sheet
-from engine.insight.subproblem import Subproblem, part_names, subproblem_of
+from engine.insight.subproblem import Subproblem, nearest_part, part_names, subproblem_of
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
@@ -232,7 +232,9 @@ class Question:
         """The control for the option `part`."""
         titles = dict(enumerate(part_names(self.fit.model)))
         help = "Which of the strategy's binary models to look into."
-        return Choice("part", "Binary model", help, titles, self.subproblem.part)
+        return Choice(
+            "part", "Binary model", help, titles, nearest_part(self.fit.model, self.options.part)
+        )
 
 
 def panel_for(tab: Tab, question: Question) -> Panel:

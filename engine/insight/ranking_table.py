@@ -11,6 +11,7 @@ from engine.insight.bars import breadth, short
 from engine.insight.comparison import effective
 from engine.insight.ranking import Entry, Ranking, Score
 from engine.insight.sheet import duration, percent
+from engine.insight.tabs import ranking_reading
 from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings
 
@@ -120,7 +121,7 @@ def readings(ranking: Ranking) -> dict[str, float]:
     found["rows"] = len(ranking.sample)
     for name, score in scores.items():
         own = {**vars(score), "rank": ranks[name]}
-        found |= {f"{key}_{name.replace('-', '_')}": value for key, value in own.items()}
+        found |= {ranking_reading(key, name): value for key, value in own.items()}
         # Until all are in, any quick one would be the best for a moment.
         if not ranking.waiting and name == ranking.outcome.settings.algorithm:
             found |= own

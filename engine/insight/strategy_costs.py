@@ -17,7 +17,7 @@ from engine.insight.binaries import NEEDS_THREE
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, duration
 from engine.model.model import Model
 from engine.model.rules import Ambiguity
-from engine.model.strategies import strategy_for
+from engine.model.strategies import OneVsOne, OneVsRest, strategy_for
 from engine.pipeline.training import Fit, train
 from engine.settings.settings import Settings
 
@@ -41,12 +41,11 @@ class Variant:
         return {"strategy": self.strategy, "last_takes_rest": self.last_takes_rest}
 
 
-_CLAIMS = Ambiguity.UNCLAIMED, Ambiguity.CONTESTED
 VARIANTS = {
     "native": Variant("Built-in", "native", False, ()),
-    "ovr": Variant("One-vs-rest", "ovr", False, _CLAIMS),
-    "ovr_short": Variant("C − 1 models", "ovr", True, _CLAIMS),
-    "ovo": Variant("One-vs-one", "ovo", False, (Ambiguity.TIED,)),
+    "ovr": Variant("One-vs-rest", "ovr", False, OneVsRest.ambiguities),
+    "ovr_short": Variant("C − 1 models", "ovr", True, OneVsRest.ambiguities),
+    "ovo": Variant("One-vs-one", "ovo", False, OneVsOne.ambiguities),
 }
 MEANINGS = {
     Ambiguity.UNCLAIMED: "No one-vs-rest model says yes.",

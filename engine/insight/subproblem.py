@@ -70,14 +70,19 @@ class Subproblem:
         return replace(self.model, classifier=classifier)
 
 
-def subproblem_of(outcome: Outcome, part: int = 0) -> Subproblem:
+def nearest_part(model: Model, part: int) -> int:
     """A `part` beyond the last binary model means the last."""
+    strategy = model.classifier.strategy
+    return 0 if strategy is None else min(part, len(strategy.duels) - 1)
+
+
+def subproblem_of(outcome: Outcome, part: int = 0) -> Subproblem:
     assert outcome.fit is not None
     model, rows = outcome.fit.model, np.flatnonzero(~outcome.is_test)
     problem, strategy = outcome.fit.problem(), model.classifier.strategy
     if strategy is None:
         return Subproblem(outcome, model, problem, model.trained_classes, rows, None)
-    part = min(part, len(strategy.duels) - 1)
+    part = nearest_part(model, part)
     duel = strategy.duels[part]
     rows = rows[duel.rows(problem.labels)]
     return Subproblem(

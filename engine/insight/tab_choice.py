@@ -14,6 +14,7 @@ from engine.insight.tabs import (
     TUNE,
     VARIANCE,
     WHY,
+    ranking_reading,
 )
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
@@ -21,7 +22,7 @@ from engine.settings.tab import Tab
 
 # The families import the tabs, which therefore cannot list them.
 _BUILT_IN = [name for name, family in FAMILIES.items() if not family.code_setting()]
-_RANKED = [f"{what}_{name.replace('-', '_')}" for what in PER_ALGORITHM for name in _BUILT_IN]
+_RANKED = [ranking_reading(what, name) for what in PER_ALGORITHM for name in _BUILT_IN]
 _RANKING = replace(RANKING, readings=(*RANKING.readings, *_RANKED))
 _ALWAYS = WHY, SCORES, TUNE, VARIANCE, COMPARE, _RANKING, POINTS
 

@@ -238,3 +238,8 @@ RANKING = Tab(
     readings=("ranked", "waiting", "rows", "pinned", "best_accuracy", *PER_ALGORITHM),
 )
 POINTS = Tab("points", "Points", "Exact values and predictions, and new cases to classify.")
+
+
+def ranking_reading(what: str, algorithm: str) -> str:
+    """The name under which the ranking gives one of `PER_ALGORITHM`."""
+    return f"{what}_{algorithm.replace('-', '_')}"

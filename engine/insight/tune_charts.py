@@ -9,6 +9,7 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats
 from engine.core.polygons import box, with_gaps
 from engine.features.plane import Bounds
+from engine.insight.bars import band, error_range
 from engine.insight.setting_axis import SettingAxis
 from engine.insight.sheet import percent
 from engine.pipeline.evaluation import FEW_FOLDS
@@ -32,14 +33,13 @@ def curve_chart(
     def columns(values: list[Value]) -> list[Floats]:
         rows = [found.get(value, (np.nan,) * 3) for value in values]
         training, crossed, spread = 100 * np.reshape(rows, (-1, 3)).T
-        low, high = (np.clip(crossed + side * spread, 0, 100) for side in (-1, 1))
+        low, high = error_range(crossed, spread)
         return [np.array([axis.places[value] for value in values]), training, crossed, low, high]
 
     x, training, crossed, low, high = columns([*axis.on_scale])
     known, spread = np.isfinite(crossed), "standard error" if has_small_folds else "sd"
-    band = np.r_[x[known], x[known][::-1]], np.r_[low[known], high[known][::-1]]
     layers: list[Layer] = [
-        *[Area(*band, "accent", 0.15)] * bool(known.any()),
+        *[band(x[known], low[known], high[known], "accent")] * bool(known.any()),
         Line(x, training, "ink", label="training"),
         Line(x, crossed, "accent", 2.2, label=f"cross-validated ± 1 {spread}"),
         Guide("x", axis.places[current], "ink", "in use"),

@@ -11,7 +11,7 @@ from engine.core.wording import counted
 from engine.features.plane import Plane, Position
 from engine.insight.bars import share_chart
 from engine.insight.probe import Probe, Working
-from engine.insight.sheet import NOTHING, Cell, chance, figure
+from engine.insight.sheet import NOTHING, Cell, chance, figure, unitless
 from engine.model.rules import Ambiguity
 from engine.model.strategies import OneVsOne
 from engine.pipeline.outcome import Outcome
@@ -61,7 +61,7 @@ def one_vs_one(probe: Probe) -> Working:
         Cell("Beats"): [", ".join(names) or NOTHING for names in beaten],
         Cell("Votes"): [f"{count:.0f}" for count in votes],
         Cell("Confidence", help=confidence): [
-            figure(c, beside=1) for c in strategy.confidence(scores)[:, 0]
+            unitless(c) for c in strategy.confidence(scores)[:, 0]
         ],
     }
     text = (

@@ -22,7 +22,7 @@ from engine.features.fisher import Fisher, analyse
 from engine.features.plane import Bounds
 from engine.features.projection import principal_directions
 from engine.insight.panel import Button, Control, Number, Panel, Plot, Question, Reply
-from engine.insight.sheet import figure, percent
+from engine.insight.sheet import percent, unitless
 from engine.insight.subproblem import Subproblem, true_axes
 
 # The angles that the axis can snap to.
@@ -128,9 +128,7 @@ class TurnedAxis:
         now, top = self.criterion([angle]), float(values.max()) or 1.0
         layers.append(Dots(np.array([angle]), now, "accent", "ring", 8.5))
         bounds = Bounds(-5, 185, -0.08 * top, 1.12 * top)
-        return Chart(
-            tuple(layers), f"J = {figure(now[0], beside=1)}", "angle in degrees", "J(w)", bounds
-        )
+        return Chart(tuple(layers), f"J = {unitless(now[0])}", "angle in degrees", "J(w)", bounds)
 
 
 def turned_axis(subproblem: Subproblem) -> TurnedAxis:

@@ -17,7 +17,7 @@ from engine.families.lda.projected_histograms import (
 from engine.features.fisher import Fisher, analyse
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
 from engine.insight.panel import Choice, Numbers, Panel, Plot, Question, Remark, Stack
-from engine.insight.sheet import figure, percent
+from engine.insight.sheet import percent, unitless
 from engine.insight.subproblem import Subproblem, TrueAxes, subscripted, true_axes
 
 ELLIPSES = {"own": "Own ellipses", "pooled": "Pooled ellipse", "none": "No ellipses"}
@@ -116,7 +116,7 @@ class Projection:
         return ""
 
     def histograms(self, legend: bool = False) -> Chart:
-        title = f"J = {figure(self.fisher.eigenvalues[self.index], beside=1)}"
+        title = f"J = {unitless(self.fisher.eigenvalues[self.index])}"
         name = f"direction {self.index + 1}, in class deviations"
         return histogram_chart(self.projected, self.subproblem.styles, title, name, legend)
 

@@ -12,7 +12,7 @@ from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
 from engine.features.projection import principal_directions, scatter
 from engine.insight.panel import Control, Listing, Panel, Plot, Question, Remark, with_class_keys
-from engine.insight.sheet import Cell, Sheet, class_cell, figure, percent
+from engine.insight.sheet import Cell, Sheet, class_cell, percent, unitless
 from engine.model.model import Model
 from engine.model.strategies import OneVsOne
 
@@ -58,7 +58,7 @@ def panel(question: Question) -> Panel:
     table: list[list[str | Cell]] = [
         [
             class_cell(style),
-            figure(fits[label, labels == label].mean(), 2, beside=1),
+            unitless(fits[label, labels == label].mean(), 2),
             percent(won[labels == label].mean()),
             "  masked" * bool(masked[label]),
         ]

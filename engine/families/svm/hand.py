@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.errors import InputError
-from engine.families.svm.machine import machine_of
+from engine.families.svm.machine import hinge, machine_of
 from engine.insight.hand_fit import Objective, Weights
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
@@ -27,7 +27,7 @@ class HingeLoss(Objective):
         self.best = Weights(self._machine.normals[self._part], self._machine.bias[self._part])
 
     def costs(self, margins: Floats) -> Floats:
-        return np.maximum(0, 1 - margins)
+        return hinge(margins)
 
     def model(self, weights: Weights) -> Model:
         """Each machine's w is written as w − 0, by two vectors that stand for no point."""

@@ -11,14 +11,13 @@ from engine.core.polygons import box
 from engine.core.special import log_sigmoid
 from engine.core.wording import counted
 from engine.families.svm.contours import margin_lines
-from engine.families.svm.machine import Machine, machine_of
+from engine.families.svm.machine import Machine, hinge, machine_of
 from engine.families.svm.shares import Shares
 from engine.features.plane import Bounds
 from engine.insight.bars import sheet_chart
-from engine.insight.panel import Choice, Listing, Panel, Part, Plot, Question, Remark, Reply
+from engine.insight.panel import Listing, Panel, Part, Plot, Question, Remark, Reply
 from engine.insight.probe import Probe
 from engine.insight.sheet import Sheet, figure
-from engine.insight.subproblem import part_names
 from engine.model.model import Model
 from engine.model.strategies import Duel
 
@@ -43,13 +42,9 @@ class _Margins:
 
 
 def panel(question: Question) -> Panel:
-    fit, plane, strategy = (
-        question.fit,
-        question.outcome.plane,
-        question.fit.model.classifier.strategy,
-    )
-    part = min(question.options.part, len(strategy.duels) - 1) if strategy else 0
-    found = question.remembered("margins", lambda: _margins(question, part))
+    fit, plane, choice = question.fit, question.outcome.plane, question.part_choice
+    strategy = fit.model.classifier.strategy
+    found = question.remembered("margins", lambda: _margins(question, choice.value))
     machine, losses = machine_of(found.model.classifier), _loss_chart(found)
 
     def probe_nearest(margin: float, _: float) -> Reply:
@@ -72,13 +67,6 @@ def panel(question: Question) -> Panel:
         parts.append(Listing("Shares of the score", shares.sheet, 2))
         layers += shares.layers
         charts.append(sheet_chart("Shares of the score", shares.sheet, ""))
-    choice = Choice(
-        "part",
-        "Binary model",
-        "Which of the strategy's binary models to look into.",
-        dict(enumerate(part_names(fit.model))),
-        part,
-    )
     readings = {"inside_margin": float(machine.is_inside.sum())}
     return Panel(
         [choice, Remark(_summary(found, machine))],
@@ -139,13 +127,13 @@ def _loss_chart(found: _Margins) -> Chart:
     layers: list[Layer] = [
         Area(*box(-1, 1, 0, top), "faint", 0.12),
         Line(x, -log_sigmoid(x), "faint", 1.5, True, "logistic"),
-        Line(bends, _hinge(bends), "ink", 1.5, label="hinge"),
+        Line(bends, hinge(bends), "ink", 1.5, label="hinge"),
     ]
     # The classes take turns, so that neither buries the other.
     for turn, label in itertools.product(range(_TURNS), range(2)):
         style, own = found.model.classes[found.model.present[label]], margins[found.labels == label]
         own = own[turn::_TURNS]
-        layers.append(Dots(own, _hinge(own), style.colour, style.marker, 3.6))
+        layers.append(Dots(own, hinge(own), style.colour, style.marker, 3.6))
     name = "margin y·f(x)"
     if len(margins) < len(found.own):
         name += f", for {len(margins):,} of {len(found.own):,} points"
@@ -153,7 +141,3 @@ def _loss_chart(found: _Margins) -> Chart:
         name += f"; {beyond:,} beyond ±{_WIDEST_AXIS:g} at the ends"
     bounds = Bounds(low, high, -0.08 * top, top)
     return Chart(tuple(layers), x_label=name, y_label="loss", bounds=bounds)
-
-
-def _hinge(margins: Floats) -> Floats:
-    return np.maximum(0, 1 - margins)

@@ -114,6 +114,11 @@ class Machine(Classifier):
         )
 
 
+def hinge(margins: Floats) -> Floats:
+    """The loss of points with these y·f(x)."""
+    return np.maximum(0, 1 - margins)
+
+
 def machine_of(classifier: Classifier) -> Machine:
     assert isinstance(classifier, Machine)
     return classifier

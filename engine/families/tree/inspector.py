@@ -31,7 +31,7 @@ from engine.insight.panel import (
     Remark,
     Reply,
 )
-from engine.insight.sheet import figure
+from engine.insight.sheet import figure, unitless
 
 _VIEWS = {"gains": "Gains", "outline": "Whole tree", "rules": "Rules"}
 _MOST_RULES = 500
@@ -243,9 +243,7 @@ def _gains(view: _View) -> tuple[Choice, list[Plot]]:
     chosen = question.options.feature
     shown = [first, chosen] if chosen in others else [first, *others[:1]]
     terms = view.wording.terms
-    titles = {
-        f: f"{short(terms[f].name, 16)}: {figure(curves[f].best, 2, beside=1)}" for f in others
-    }
+    titles = {f: f"{short(terms[f].name, 16)}: {unitless(curves[f].best, 2)}" for f in others}
     help = "The feature in the second plot. Each is listed with its best gain."
     plots = []
     for name, feature in zip(("Gain", "Gain of another feature"), shown, strict=False):
@@ -273,5 +271,5 @@ def _gain_chart(view: _View, curves: Sequence[GainCurve], feature: int) -> Chart
     left, right = (x.min(), x.max()) if len(x) else (0.0, 1.0)
     margin, top = max(0.03 * (right - left), 1e-11 * abs(right)) or 1.0, max(top, best) or 1.0
     bounds = Bounds(left - margin, right + margin, -0.04 * top, 1.12 * top)
-    title = f"Best gain {figure(best, beside=1)}" if len(x) else "No split is possible"
+    title = f"Best gain {unitless(best)}" if len(x) else "No split is possible"
     return Chart(tuple(layers), title, short(term.name, 24), bounds=bounds)
