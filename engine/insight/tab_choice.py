@@ -24,7 +24,9 @@ from engine.settings.tab import Tab
 _BUILT_IN = [name for name, family in FAMILIES.items() if not family.code_setting()]
 _RANKED = [ranking_reading(what, name) for what in PER_ALGORITHM for name in _BUILT_IN]
 _RANKING = replace(RANKING, readings=(*RANKING.readings, *_RANKED))
-_ALWAYS = WHY, SCORES, TUNE, VARIANCE, COMPARE, _RANKING, POINTS
+_TUNED = [name for family in FAMILIES.values() for name in family.tune_readings]
+_TUNE = replace(TUNE, readings=(*TUNE.readings, *_TUNED))
+_ALWAYS = WHY, SCORES, _TUNE, VARIANCE, COMPARE, _RANKING, POINTS
 
 
 def tabs_for(settings: Settings) -> list[Tab]:

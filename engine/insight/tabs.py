@@ -215,7 +215,7 @@ TUNE = Tab(
     follows="mouse",
     readings=(
         *("setting", "value", "training_error", "cv_error", "spread", "curve_error", "best_value"),
-        *("best_error", "largest", "folds", "fold", "fold_error", "voters", "radius"),
+        *("best_error", "largest", "folds", "fold", "fold_error"),
     ),
 )
 COMPARE = Tab(

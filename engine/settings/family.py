@@ -26,6 +26,8 @@ class Family:
     tabs: tuple[Tab, ...] = ()
     # The numbers among its `Fitted.facts`, with their titles, for reports and lessons.
     facts: Mapping[str, str] = field(default_factory=dict)
+    # The readings that its `tuning.under_mouse` adds to the Tune tab.
+    tune_readings: tuple[str, ...] = ()
     shortcut: str = ""
 
     # If not, it is only ever given two classes, and its native strategy is one-vs-one.

@@ -36,6 +36,7 @@ FAMILY = Family(
     main_settings=(K,),
     more_settings=(METRIC, WEIGHTED),
     facts={"k": "k"},
+    tune_readings=("voters", "radius"),
     shortcut="Ctrl+4",
     favours_wide_features=lambda _: True,
     fits_strategies=True,
