@@ -23,7 +23,7 @@ _INFINITE = re.compile(r"[+-]?(?:inf|infinity)", re.IGNORECASE)
 PADDING = " \0\ufeff\u200b\x1a"
 
 
-class Number(NamedTuple):
+class ParsedNumber(NamedTuple):
     """`mark` is the decimal mark that the spelling implies, if any.
 
     A spelling such as 1,234 is `ambiguous`: `value` takes the mark for a decimal one.
@@ -34,17 +34,19 @@ class Number(NamedTuple):
     ambiguous: bool = False
 
 
-def parse_number(cell: str) -> Number | None:
+def parse_number(cell: str) -> ParsedNumber | None:
     text = cell.strip()
     if PLAIN.fullmatch(text):
-        return Number(float(text), "." if "." in text else "", bool(_EITHER_WAY.fullmatch(text)))
+        return ParsedNumber(
+            float(text), "." if "." in text else "", bool(_EITHER_WAY.fullmatch(text))
+        )
     text = text.strip(PADDING)
     if _INFINITE.fullmatch(text):
-        return Number(float(text))
+        return ParsedNumber(float(text))
     return _parse_formatted(text) if _NUMBER_LIKE.fullmatch(text) else None
 
 
-def _parse_formatted(text: str) -> Number | None:
+def _parse_formatted(text: str) -> ParsedNumber | None:
     """Read a number as a spreadsheet displays it."""
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     if negative := _NEGATIVE.fullmatch(text):
@@ -53,14 +55,16 @@ def _parse_formatted(text: str) -> Number | None:
     percent = "e-2" if text.endswith("%") else ""
     text = text.removesuffix("%").rstrip()
     if _EITHER_WAY.fullmatch(text):
-        return Number(float(text.replace(",", ".") + percent), text[-4], not percent)
+        return ParsedNumber(float(text.replace(",", ".") + percent), text[-4], not percent)
     for mark, spelling in _SPELLINGS.items():
         if match := spelling.fullmatch(text):
             sign, whole, fraction, exponent = match.groups("")
             if whole or fraction:
                 digits = re.sub(r"\D", "", whole)
                 implied = mark if "." in text or "," in text else ""
-                return Number(float(f"{sign}{digits}.{fraction}{exponent or percent}"), implied)
+                return ParsedNumber(
+                    float(f"{sign}{digits}.{fraction}{exponent or percent}"), implied
+                )
     return None
 
 

@@ -159,7 +159,7 @@ def whole_table(data: Dataset) -> WholeTable:
     label, aside = _with_classes_renamed(table, data, sources)
     rows = np.concatenate([sources, aside])
     order = np.argsort(np.where(rows < 0, len(table), rows), kind="stable")
-    rows, live = rows[order], np.argsort(order)[: len(data)]
+    rows, places = rows[order], np.argsort(order)[: len(data)]
     columns = [label if i == table.label else c for i, c in enumerate(table.columns)]
     if not np.array_equal(rows, np.arange(len(table))):
         columns = [column.taken(rows) for column in columns]
@@ -167,9 +167,9 @@ def whole_table(data: Dataset) -> WholeTable:
         table.features, encoding.variables, encoding.decode(data.points), strict=True
     ):
         checkpoint()
-        columns[index] = _rewritten(columns[index], live, variable, cells)
+        columns[index] = _rewritten(columns[index], places, variable, cells)
     classes = Variable(data.label_name, data.class_names)
-    label = _rewritten(columns[table.label], live, classes, data.labels * 1.0)
+    label = _rewritten(columns[table.label], places, classes, data.labels * 1.0)
     ranks = data.class_names if data.order_known else ()
     is_text = table.columns[table.label].is_categorical or bool(label.texts)
     columns[table.label] = replace(label, order=ranks, is_categorical=is_text)

@@ -140,8 +140,8 @@ class RenameColumns:
 def _check_names(names: Sequence[str], thing: str) -> None:
     if not all(names):
         raise InputError(f"A {thing} needs a name.")
-    if twin := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"There is already a {thing} named “{twin}”.")
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"There is already a {thing} named “{repeated}”.")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from engine.core.limits import MAX_CLASSES, MAX_ROWS
 from engine.data import shapes
 from engine.data.dataset import Dataset, make_dataset
 from engine.data.recipe import Recipe
-from engine.data.shapes import Drawn, Gaussians, Shape
+from engine.data.shapes import Drawn, Mixture, Shape
 from engine.data.styles import styled
 
 DECIMALS = 6
@@ -32,7 +32,7 @@ class Generator:
     class_counts: range
     defaults: Recipe
     draw: Draw
-    truth: Callable[[Recipe], Gaussians] | None = None
+    truth: Callable[[Recipe], Mixture] | None = None
     odds: Callable[[Recipe, Floats], Floats] | None = None
 
 
@@ -44,7 +44,7 @@ def generate(recipe: Recipe, rounded: bool = True) -> Dataset:
     return make_dataset(points, labels, styled([None] * recipe.classes))
 
 
-def gaussians(recipe: Recipe) -> Gaussians | None:
+def gaussians(recipe: Recipe) -> Mixture | None:
     """The true distribution of each class, or None if the data are not Gaussian."""
     truth = checked(recipe).truth
     return truth(recipe) if truth else None
@@ -69,7 +69,7 @@ def checked(recipe: Recipe) -> Generator:
 
 
 def _gaussian(
-    title: str, help: str, counts: range, defaults: Recipe, truth: Callable[[Recipe], Gaussians]
+    title: str, help: str, counts: range, defaults: Recipe, truth: Callable[[Recipe], Mixture]
 ) -> Generator:
     return Generator(title, help, counts, defaults, partial(shapes.gaussian_clouds, truth), truth)
 

@@ -11,7 +11,7 @@ from engine.core.jobs import checkpoint
 from engine.data.recipe import Recipe
 
 
-class Gaussians(NamedTuple):
+class Mixture(NamedTuple):
     """One prior, one mean and one 2 × 2 covariance per class."""
 
     priors: Floats
@@ -61,17 +61,17 @@ def _centres(count: int) -> tuple[Floats, float]:
     return _polar(radii, seeds * np.pi * (3 - np.sqrt(5))), 6.8 / np.sqrt(count)
 
 
-def _shared(priors: Floats, means: Floats, covariance: Floats) -> Gaussians:
-    return Gaussians(priors, means, np.tile(covariance, (len(means), 1, 1)))
+def _shared(priors: Floats, means: Floats, covariance: Floats) -> Mixture:
+    return Mixture(priors, means, np.tile(covariance, (len(means), 1, 1)))
 
 
-def blobs(recipe: Recipe) -> Gaussians:
+def blobs(recipe: Recipe) -> Mixture:
     means, gap = _centres(recipe.classes)
     deviation = gap * (0.1 + 0.32 * recipe.noise)
     return _shared(_even(recipe), means, _ellipse(deviation, deviation))
 
 
-def correlated(recipe: Recipe) -> Gaussians:
+def correlated(recipe: Recipe) -> Mixture:
     # The means lie side by side and the clouds slant, so the line of means is a poor projection.
     gap = min(2.4, 4.5 / (recipe.classes - 1))
     across = gap * (np.arange(recipe.classes) - (recipe.classes - 1) / 2)
@@ -79,21 +79,21 @@ def correlated(recipe: Recipe) -> Gaussians:
     return _shared(_even(recipe), means, _ellipse(1.8, gap * (0.06 + 0.35 * recipe.noise), 50))
 
 
-def unequal(recipe: Recipe) -> Gaussians:
+def unequal(recipe: Recipe) -> Mixture:
     means = np.array([[-1.5, 0.0], [1.0, 0.0], [-2.0, 2.8], [-2.0, -2.8]])
     shapes = [(0.5, 0.45, 0), (1.7, 1.4, 80), (1.1, 0.3, 15), (0.9, 0.2, -20)]
     size = 0.7 + 0.7 * recipe.noise
     covariances = np.array([_ellipse(a * size, b * size, turn) for a, b, turn in shapes])
-    return Gaussians(_even(recipe), means[: recipe.classes], covariances[: recipe.classes])
+    return Mixture(_even(recipe), means[: recipe.classes], covariances[: recipe.classes])
 
 
-def row(recipe: Recipe) -> Gaussians:
+def row(recipe: Recipe) -> Mixture:
     means = np.linspace([-3.0, -1.8], [3.0, 1.8], recipe.classes)
     deviation = (0.9 + 1.6 * recipe.noise) / (recipe.classes - 1)
     return _shared(_even(recipe), means, _ellipse(deviation, deviation))
 
 
-def imbalanced(recipe: Recipe) -> Gaussians:
+def imbalanced(recipe: Recipe) -> Mixture:
     weights = np.geomspace(9, 1, recipe.classes)
     deviation = 0.7 + recipe.noise
     means = 0.7 * _centres(recipe.classes)[0]
@@ -101,7 +101,7 @@ def imbalanced(recipe: Recipe) -> Gaussians:
 
 
 def gaussian_clouds(
-    truth: Callable[[Recipe], Gaussians], recipe: Recipe, rng: "np.random.Generator"
+    truth: Callable[[Recipe], Mixture], recipe: Recipe, rng: "np.random.Generator"
 ) -> Drawn:
     priors, means, covariances = truth(recipe)
     labels = _labels(recipe, priors)

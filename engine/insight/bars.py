@@ -40,7 +40,7 @@ def short(name: str, most: int = 12) -> str:
     return line + "…"
 
 
-def joined(lines: Sequence[Floats], colour: str, width: float, dashed: bool = False) -> Line:
+def as_one_line(lines: Sequence[Floats], colour: str, width: float, dashed: bool = False) -> Line:
     """N × 2 polylines as one layer."""
     x, y = with_gaps(lines)
     return Line(x, y, colour, width, dashed)

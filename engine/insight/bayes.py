@@ -11,9 +11,9 @@ from engine.core.arrays import Floats, Ints, blocks, sample_rows
 from engine.data.dataset import Dataset
 from engine.data.generators import DECIMALS, checked, gaussians, generate
 from engine.data.recipe import Recipe
-from engine.data.shapes import Gaussians
+from engine.data.shapes import Mixture
 from engine.features.plane import Bounds
-from engine.insight.bars import joined
+from engine.insight.bars import as_one_line
 from engine.regions.outlines import label_borders
 
 # Gives the class at each position, which is a column.
@@ -30,10 +30,10 @@ class Bayes:
 
     def boundary(self, bounds: Bounds, width: float) -> Line:
         lines = label_borders(lambda u, v: self.rule(np.stack([u, v])), bounds)
-        return joined(lines, "ink", width, dashed=True)
+        return as_one_line(lines, "ink", width, dashed=True)
 
 
-def bayes_labels(truth: Gaussians, positions: Floats) -> Ints:
+def bayes_labels(truth: Mixture, positions: Floats) -> Ints:
     """The class with the highest prior × density, for each column."""
     whiten = np.linalg.inv(np.linalg.cholesky(truth.covariances))
     heights = np.log(truth.priors) + np.linalg.slogdet(whiten)[1]

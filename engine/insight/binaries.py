@@ -9,7 +9,7 @@ from engine.core.arrays import Floats, Ints, blocks
 from engine.core.errors import InputError
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
-from engine.insight.bars import joined
+from engine.insight.bars import as_one_line
 from engine.insight.sheet import percent
 from engine.model.model import REST
 from engine.model.strategies import Duel
@@ -127,7 +127,7 @@ def boundary(fit: Fit, plane: Plane, binary: Binary, bounds: Bounds, lifted: boo
     """One model's boundary: bold if `lifted`, and otherwise dashed."""
     lines = boundary_lines(fit.model.binary(binary.index), plane, bounds)
     if lifted:
-        return joined(lines, "accent", 3.2)
-    return joined(
+        return as_one_line(lines, "accent", 3.2)
+    return as_one_line(
         lines, "ink" if binary.classes[1] != REST else binary.classes[0].colour, 1.5, True
     )

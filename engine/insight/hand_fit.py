@@ -67,7 +67,7 @@ class Objective(ABC):
         """What the lower and the upper dashed line stand for."""
 
 
-class Likelihood(Objective):
+class SolverObjective(Objective):
     """One that a solver minimises, step by step."""
 
     @abstractmethod

@@ -96,7 +96,7 @@ class LineInView:
         return self._onto(0, self._inside(self.line.through))
 
     @property
-    def turning_side(self) -> float:
+    def angle_handle_side(self) -> float:
         """1 or −1: the handle that turns the line is on the side with more room."""
         middle = np.add(self.bounds[::2], self.bounds[1::2]) / 2
         room = (middle - self.pivot) / self.pixel @ (self._along / self.pixel)
@@ -113,7 +113,7 @@ class LineInView:
 
     def turned(self, to: Position, unit: Floats) -> HandLine:
         """About the pivot, and as steep as before."""
-        across, up = self.turning_side * (to - self.pivot) / unit
+        across, up = self.angle_handle_side * (to - self.pivot) / unit
         angle = math.degrees(math.atan2(up, across)) - 90
         return HandLine.of(self.pivot, angle, self.line.steepness(unit), unit)
 

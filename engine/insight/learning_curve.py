@@ -71,7 +71,7 @@ def learning_curve(question: Question, resampler: Resampler, waits: bool) -> Lea
     return LearningCurve(sizes[:done][kept], training, held_out, largest, len(made) < len(tasks))
 
 
-def curve_chart(curve: LearningCurve, bayes_error: float | None) -> Chart:
+def learning_chart(curve: LearningCurve, bayes_error: float | None) -> Chart:
     """Each line is the mean of the trials, in a band of one standard deviation."""
     sizes, top = curve.sizes.astype(float), max(4.0, 100 * (bayes_error or 0))
     layers: list[Layer] = []

@@ -13,7 +13,7 @@ from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds
 from engine.insight.bars import short
 from engine.insight.sheet import Cell, Sheet, class_cell, rate
-from engine.insight.tradeoff import Curves, Ranking
+from engine.insight.tradeoff import Curves, SortedScores
 from engine.pipeline.evaluation import (
     NO_FOLDS,
     accuracy,
@@ -37,7 +37,7 @@ class Scorecard:
     A class that is never predicted has a precision of 0. One that is not among the points either
     has no rates, but NaN.
 
-    With two classes and probabilities, `ranking` holds those of the second, and `threshold` is set.
+    With two classes and probabilities, `by_score` holds those of the second, and `threshold` is set.
     """
 
     basis: str
@@ -50,7 +50,7 @@ class Scorecard:
     impossible: int
     curves: list[Curves | None]
     commonest: int
-    ranking: Ranking | None = None
+    by_score: SortedScores | None = None
     threshold: float | None = None
 
     @property
@@ -64,9 +64,9 @@ class Scorecard:
 
     def previewed(self, threshold: float) -> "Scorecard":
         """The matrix and rates at another threshold, at once. Each point's class stays behind."""
-        if self.ranking is None or threshold == self.threshold:
+        if self.by_score is None or threshold == self.threshold:
             return self
-        return replace(self, matrix=self.ranking.matrix_at(threshold), threshold=threshold)
+        return replace(self, matrix=self.by_score.matrix_at(threshold), threshold=threshold)
 
     @property
     def rates(self) -> Floats:
@@ -120,14 +120,14 @@ def _scored(fit: Fit, basis: str, most: int) -> tuple[Scorecard, Floats]:
     if model.has_probabilities:
         impossible = int(np.count_nonzero(per_class[np.arange(len(own)), own] == 0))
         log_loss = np.inf if impossible else abs(log_likelihood(own, per_class)) / len(own)
-    curves, ranking = [], None
+    curves, by_score = [], None
     for index in model.present:
         scores = per_class[:, index]
         if len(model.present) == 2 and not model.has_probabilities:
             # It is the lead over the other class that decides.
             scores = scores - per_class[:, model.present.sum() - index]
-        ranking = Ranking.of(own == index, scores)
-        curves.append(ranking.curves())
+        by_score = SortedScores.of(own == index, scores)
+        curves.append(by_score.curves())
     card = Scorecard(
         basis,
         model.trained_classes,
@@ -141,7 +141,7 @@ def _scored(fit: Fit, basis: str, most: int) -> tuple[Scorecard, Floats]:
         int(fit.training.counts[model.present].argmax()),
     )
     if model.takes_threshold:
-        card = replace(card, ranking=ranking, threshold=model.settings.threshold)
+        card = replace(card, by_score=by_score, threshold=model.settings.threshold)
     return card, per_class
 
 

@@ -55,7 +55,7 @@ class Entry:
         return self.settings.family.code_setting() is not None and not self.settings.code
 
     @property
-    def recipe(self) -> object:
+    def inputs(self) -> object:
         """All that its score depends on, but for the points."""
         settings = self.settings
         planes = (s for s in settings.in_effect if s.group == "plane" and settings.reduce)
@@ -118,7 +118,7 @@ def ranking_for(
     for name in algorithms or FAMILIES:
         own = settings.changed({"algorithm": name})
         new = Entry(own, revision(own.code))
-        is_known = name in known and known[name].recipe == new.recipe
+        is_known = name in known and known[name].inputs == new.inputs
         entries[name] = replace(known[name], settings=own) if is_known else new
     ranking = Ranking(outcome, sample, int((~outcome.is_test).sum()), entries)
     if ranking.folds == 0:

@@ -51,14 +51,14 @@ class Curves:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class SortedScores:
     """The scores of the negative and of the positive points, each in ascending order."""
 
     negatives: Floats
     positives: Floats
 
     @classmethod
-    def of(cls, is_positive: Bools, scores: Floats) -> "Ranking":
+    def of(cls, is_positive: Bools, scores: Floats) -> "SortedScores":
         negatives = np.sort(scores[~is_positive])
         checkpoint()
         return cls(negatives, np.sort(scores[is_positive]))

@@ -16,7 +16,7 @@ from engine.core.wording import counted, without_flags
 from engine.features.plane import Bounds
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.bayes import Bayes, bayes_for, drawn_classes
-from engine.insight.learning_curve import curve_chart, learning_curve, refitted
+from engine.insight.learning_curve import learning_chart, learning_curve, refitted
 from engine.insight.panel import Control, Number, Panel, Plot, Question, Reply, Switch
 from engine.insight.resampling import Resampler
 from engine.insight.sheet import NOTHING, percent
@@ -209,7 +209,7 @@ def show(question: Question) -> Panel:
             bayes = question.remembered("bayes", lambda: _bayes_layers(*key), key)
 
     summary = _summary(resampler, readings, tried)
-    learning = curve_chart(curve, None if truth is None else truth.error)
+    learning = learning_chart(curve, None if truth is None else truth.error)
 
     view = question.outcome, question.bounds
     picture = question.remembered("picture", lambda: _picture(*view), view)

@@ -1,6 +1,6 @@
 """Training and cross-validated error for many values of one setting, a fold at a time.
 
-A family's `tuning.py` may have a `one_pass`, which gives a `Counter` that does many values at once.
+A family's `tuning.py` may have a `one_pass`, which gives a `CountMistakes` that does many values at once.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ from engine.settings.setting import Setting
 
 Value = float | str
 # For each value, the mistakes on the second data set after training on the first.
-Counter = Callable[[Dataset, Dataset, Sequence[Value]], Ints]
+CountMistakes = Callable[[Dataset, Dataset, Sequence[Value]], Ints]
 _SAMPLE_ROWS, _SAMPLE_CELLS = 10_000, 200_000
 
 
@@ -59,7 +59,9 @@ class Sweep:
         if len(self.sizes) == 0:
             raise InputError(NO_FOLDS)
         one_pass = self._settings.family.find("tuning.one_pass")
-        self._at_once: Counter | None = one_pass and one_pass(setting, self._settings, self.data)
+        self._at_once: CountMistakes | None = one_pass and one_pass(
+            setting, self._settings, self.data
+        )
         self._mistakes: dict[Value, Floats] = {}
         self._errors: dict[Value, Errors] = {}
         self.refusals: dict[Value, str] = {}

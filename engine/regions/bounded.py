@@ -9,10 +9,10 @@ from engine.core.arrays import Bools, Floats, blocks
 from engine.model.classifier import Classifier, Combined
 from engine.model.model import Model
 from engine.model.rules import Decision, Highest
-from engine.regions.contests import paint_pairs
 from engine.regions.field import Field
 from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
+from engine.regions.two_class_tiles import paint_pairs
 
 # Single precision is plenty for shading, and its exponential is several times as quick.
 _SINGLE_PRECISION_UP_TO = 80

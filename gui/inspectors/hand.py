@@ -15,7 +15,7 @@ from engine.charts.scene import scene_chart
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.features.plane import Position
-from engine.insight.hand_fit import HandFit, Likelihood, Tally
+from engine.insight.hand_fit import HandFit, SolverObjective, Tally
 from engine.insight.hand_line import HandLine, LineInView
 from engine.insight.race import Race
 from engine.insight.race_results import verdict
@@ -113,7 +113,7 @@ class HandInspector(Replay[HandFit]):
         self.line, self._own, self._step, self.race = line, fit.tally(line), None, None
         self.details.cancel()
         objective = fit.objective
-        if has_solver := isinstance(objective, Likelihood):
+        if has_solver := isinstance(objective, SolverObjective):
             start = objective.start(fit.weights(line))
             if self._was_moved or self.carries_on:
                 self.playhead.start = start
@@ -164,7 +164,7 @@ class HandInspector(Replay[HandFit]):
 
     def _show(self, race: Race) -> None:
         """A step's costs take a pass over the data, so the step is drawn once they are known."""
-        if (fit := self.result) is not None and isinstance(fit.objective, Likelihood):
+        if (fit := self.result) is not None and isinstance(fit.objective, SolverObjective):
             weights = fit.objective.weights_at(race.theta(self.transport.moment))
             self.details.request(partial(fit.tally_of, weights), self._show_step, interrupt=False)
 
@@ -175,7 +175,7 @@ class HandInspector(Replay[HandFit]):
     @property
     def _shown(self) -> Tally:
         """Of the model on the canvas."""
-        if self.carries_on and not isinstance(self.fit.objective, Likelihood):
+        if self.carries_on and not isinstance(self.fit.objective, SolverObjective):
             return self.fit.best
         return self._step or self._own
 
@@ -213,7 +213,7 @@ class HandInspector(Replay[HandFit]):
             track = None if arms and not score else view.contour(score, "", 0)
             return Handle(view.spot(score, arms), lambda to: self._move(change(to)), icon, track)
 
-        side, level = view.turning_side, view.level
+        side, level = view.angle_handle_side, view.level
         move = handle("cursor-move", view.moved, 0, 0)
         steepen = [
             handle("arrow-expand", partial(view.steepened, score=score), score, -0.6 * side)

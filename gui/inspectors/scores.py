@@ -21,7 +21,7 @@ from engine.insight.metrics import (
     scorecard,
 )
 from engine.insight.sheet import figure, percent
-from engine.insight.tradeoff import Ranking, rates_sheet, tradeoff_charts
+from engine.insight.tradeoff import SortedScores, rates_sheet, tradeoff_charts
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from gui.inspectors.base import Inspector
@@ -89,8 +89,8 @@ class ScoresInspector(Inspector[_Result]):
         self._parts = parts = tiles(self.confusion, self.table, self.roc, self.precision)
         self._drag = ThresholdDrag(workspace.document, self)
         for view, nearest in (
-            (self.roc, Ranking.threshold_on_roc),
-            (self.precision, Ranking.threshold_on_precision),
+            (self.roc, SortedScores.threshold_on_roc),
+            (self.precision, SortedScores.threshold_on_precision),
         ):
             view.held.connect(self._drag.hold)
             view.picked.connect(partial(self._pick, nearest))
@@ -115,9 +115,11 @@ class ScoresInspector(Inspector[_Result]):
         assert outcome.fit is not None
         return partial(_scored, outcome.fit, self.basis.currentData())
 
-    def _pick(self, nearest: Callable[[Ranking, float, float], float], x: float, y: float) -> None:
-        if self.result is not None and (ranking := self.result.card.ranking) is not None:
-            self._drag.choose(nearest(ranking, x, y))
+    def _pick(
+        self, nearest: Callable[[SortedScores, float, float], float], x: float, y: float
+    ) -> None:
+        if self.result is not None and (by_score := self.result.card.by_score) is not None:
+            self._drag.choose(nearest(by_score, x, y))
             self.present(self.result)
 
     @property
@@ -154,7 +156,7 @@ class ScoresInspector(Inspector[_Result]):
         for index, share in enumerate((9, 8, 11, 11) if is_pair else (8, 10, 8, 0)):
             self._parts.setStretch(index, share)
         for view in (self.roc, self.precision):
-            view.setToolTip("" if card.ranking is None else "Click or drag to set the threshold")
+            view.setToolTip("" if card.by_score is None else "Click or drag to set the threshold")
         self._draw_choices()
 
     @property
@@ -188,7 +190,7 @@ class ScoresInspector(Inspector[_Result]):
         card = self._card
         if len(card.classes) > 2:
             return [roc_chart(card, self._chosen_class, legend=in_figure)]
-        can_move = card.ranking is not None and not in_figure
+        can_move = card.by_score is not None and not in_figure
         return tradeoff_charts(card.curves[1], card.matrix, card.classes[1], can_move)
 
     def charts(self) -> Sequence[Chart]:

@@ -19,9 +19,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import Bbox
 
 from engine.charts.chart import Chart, Scene, Text
-from engine.charts.figure.panel import Panel, panel_style
 from engine.charts.figure.scales import view_of
 from engine.charts.figure.scenery import is_crowd
+from engine.charts.figure.subplot import Subplot, panel_style
 from engine.charts.figure.text import fonts_for, writable
 from engine.charts.options import POINTS_PER_INCH, FigureOptions
 from engine.charts.shading import with_shading_keys
@@ -147,7 +147,7 @@ def _grid_shape(charts: Sequence[Chart], width: float, height: float) -> tuple[i
 
 def _lay_out(
     figure: Figure, charts: Sequence[Chart], columns: int, size: float, title: str
-) -> list[Panel]:
+) -> list[Subplot]:
     """Layers come afterwards, as they are traced for the size that their axes end up with."""
     pad = _PAD * size
     layout = ConstrainedLayoutEngine(w_pad=pad / figure.dpi, h_pad=pad / figure.dpi)
@@ -159,7 +159,7 @@ def _lay_out(
         # Outside legends and figure labels overlap each other. Around blank axes they stack.
         shared = _in_common(charts)
         frame = figure.add_subplot(frame_on=False)
-        Panel(frame, shared, shared.keys, np.subtract(room.size, 2 * pad), size, title)
+        Subplot(frame, shared, shared.keys, np.subtract(room.size, 2 * pad), size, title)
         layout.execute(figure)
         frame.set_in_layout(False)
         layout.set(rect=frame.get_position().bounds)
@@ -176,7 +176,7 @@ def _lay_out(
         checkpoint()
         axes = figure.add_subplot(grid[index] if are_alike else grid[index].subgridspec(1, 1)[0])
         keys = () if shared.keys else chart.legend
-        panels.append(Panel(axes, replace(chart, **unsaid), keys, cell, size, title))
+        panels.append(Subplot(axes, replace(chart, **unsaid), keys, cell, size, title))
     layout.execute(figure)
     for panel in panels:
         panel.fix_shape()

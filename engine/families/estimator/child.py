@@ -55,7 +55,7 @@ class Trained(NamedTuple):
 Answer = tuple[Ints, Floats | None]
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """For the classes of these points, and their scores if a method is named for those."""
 
     points: Floats
@@ -63,11 +63,11 @@ class Question(NamedTuple):
     scorer: str
 
 
-class Refit(NamedTuple):
+class Retraining(NamedTuple):
     """How to get back a model that cannot be pickled, and an answer that it gave."""
 
     training: Training
-    question: Question
+    query: Query
     answer: Answer | None = None
 
 
@@ -100,15 +100,15 @@ def answer(
     source: Source,
     key: int,
     in_use: frozenset[int],
-    question: Question,
-    spare: bytes | Refit | None = None,
+    query: Query,
+    spare: bytes | Retraining | None = None,
 ) -> Answer:
     _keep_only(in_use)
     if key not in _models:
         if spare is None:
             raise NotHere
         _models[key] = _restored(source, spare)
-    return _ask(source, _models[key], *question)
+    return _ask(source, _models[key], *query)
 
 
 def _keep_only(keys: frozenset[int]) -> None:
@@ -178,13 +178,13 @@ def _pickled(estimator: Any) -> bytes | None:
     return pickled
 
 
-def _restored(source: Source, spare: bytes | Refit) -> Any:
+def _restored(source: Source, spare: bytes | Retraining) -> Any:
     _maker(source)
     if isinstance(spare, bytes):
         with _reported(source):
             return pickle.loads(spare)
     estimator = _fitted(source, spare.training)
-    pairs = zip(_ask(source, estimator, *spare.question), spare.answer or (), strict=False)
+    pairs = zip(_ask(source, estimator, *spare.query), spare.answer or (), strict=False)
     if not all(np.allclose(new, old) for new, old in pairs if new is not None and old is not None):
         raise InputError(
             f"{source.reference.name} cannot be pickled, so it had to be fitted again, and it came "

@@ -76,10 +76,12 @@ class RemoteEstimator:
         self.trained = self._call("fit", child.fit, training)
         # A few answers show most faults at once, while they can still refuse the fit.
         points = training.points[:: -(-len(training.points) // _TRIAL_POINTS)]
-        refit = child.Refit(training, child.Question(points, self.classes, self.trained.scorer))
-        self._spare = self.trained.pickled or refit
-        answer = self._answer(refit.question)
-        self._spare = self.trained.pickled or refit._replace(answer=answer)
+        retraining = child.Retraining(
+            training, child.Query(points, self.classes, self.trained.scorer)
+        )
+        self._spare = self.trained.pickled or retraining
+        answer = self._answer(retraining.query)
+        self._spare = self.trained.pickled or retraining._replace(answer=answer)
         self._batch, self._quickest = _FEWEST_POINTS, float("inf")
 
     def ask(self, features: Floats, scorer: str = "") -> child.Answer:
@@ -91,7 +93,7 @@ class RemoteEstimator:
             batch, began = self._batch, time.perf_counter()
             part = slice(start, start + batch)
             labels[part], some = self._answer(
-                child.Question(features[:, part].T, self.classes, scorer)
+                child.Query(features[:, part].T, self.classes, scorer)
             )
             if scores is not None:
                 scores[:, part] = some
@@ -106,12 +108,12 @@ class RemoteEstimator:
         growth = min(4, aim / max(seconds, 1e-6))
         self._batch = min(max(int(batch * growth), _FEWEST_POINTS), _MOST_POINTS)
 
-    def _answer(self, question: child.Question) -> child.Answer:
-        methods = " or ".join(filter(None, ("predict", question.scorer)))
+    def _answer(self, query: child.Query) -> child.Answer:
+        methods = " or ".join(filter(None, ("predict", query.scorer)))
         try:
-            return self._call(methods, child.answer, question)
+            return self._call(methods, child.answer, query)
         except child.NotHere:
-            return self._call(methods, child.answer, question, self._spare)
+            return self._call(methods, child.answer, query, self._spare)
 
     def _call(self, method: str, function: Callable[..., T], *arguments: object) -> T:
         in_use = frozenset(self._program.in_use)

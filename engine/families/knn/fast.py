@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.families.knn.search import Candidates, Index, gather, repeat
+from engine.families.knn.search import Candidates, Index, look_up, repeat
 from engine.families.knn.voting import TIE, Ballot, kth_distances, vote_scores
 from engine.model.rules import Decision, Highest, Rule, Scores, Unit, unambiguous
 from engine.model.strategies import OneVsOne, OneVsRest, Strategy
@@ -44,7 +44,7 @@ class VotingIndex(Index):
     ) -> Ballot:
         """If there are more queries than columns of `rows`, the columns repeat."""
         repeats = distances.shape[1] // rows.shape[1]
-        labels = repeat(gather(self.labels, rows), repeats)
+        labels = repeat(look_up(self.labels, rows), repeats)
         copies = None if self.copies is None else repeat(self.copies[rows], repeats)
         return Ballot(distances, labels, copies, self.classes, self.k, self.weighted, kth, counted)
 

@@ -14,7 +14,7 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.caching import cached_property
 from engine.families.knn.lists import Lists, batches
-from engine.families.knn.search import gather, norm, repeat
+from engine.families.knn.search import look_up, norm, repeat
 from engine.families.knn.space import Space
 from engine.families.knn.vote_bounds import VoteBounds
 from engine.families.knn.voting import TIE, Ballot, count, kth_distances
@@ -134,7 +134,7 @@ class _Keys:
     def _small_terms(self) -> tuple[Floats, Floats, Floats]:
         """The table for each tile's middle, what was taken off to keep it small, and the margin."""
         flat, half, places = self._flat, self._half, self._places
-        terms, is_real = gather(flat.table, self.rows), self.rows != flat.space.index.padding
+        terms, is_real = look_up(flat.table, self.rows), self.rows != flat.space.index.padding
         farthest = np.sqrt(terms[2].max(0)) + np.abs(places).sum(0) + 2 * half
         terms[2] += terms[0] * places[0] + terms[1] * places[1]
         taken = terms[:, 0].copy()
@@ -177,7 +177,7 @@ class _Keys:
         firsts = np.where(ballot.is_class[..., : len(each)], self._terms[2], np.inf).argmin(1)
         own = self._terms[:, firsts, each].reshape(3, -1)
         places = ballot.labels[:, : len(each)] * np.intp(len(each)) + each
-        down, across, level = self._terms - gather(own, places)
+        down, across, level = self._terms - look_up(own, places)
         marks: Bools = level > (np.abs(down) + np.abs(across)) * self._half + self._margin
         return repeat(marks, self.parts)
 

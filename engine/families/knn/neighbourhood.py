@@ -13,7 +13,7 @@ from engine.families.knn.search import norm
 from engine.families.knn.voting import TIE, Ballot
 from engine.features.plane import Plane, Position
 from engine.features.steps import Polynomial, transform
-from engine.insight.bars import joined, share_chart, short
+from engine.insight.bars import as_one_line, share_chart, short
 from engine.insight.sheet import figure
 from engine.pipeline.training import Fit
 
@@ -89,7 +89,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
     layers = _ball_layers(ball(fit, plane, position, radius), plane, classes[winner].colour)
     if len(rows) <= _MOST_SPOKES:
         spokes = [np.array([position, place]) for place in places.T]
-        layers.append(joined(spokes, "accent", 1.2))
+        layers.append(as_one_line(spokes, "accent", 1.2))
     if len(rows) <= _MOST_RINGS:
         layers.append(Dots(places[0], places[1], "accent", "ring", 8.5))
     return Neighbourhood(
@@ -147,4 +147,4 @@ def ball(fit: Fit, plane: Plane, position: Position, radius: float) -> Floats:
 def _ball_layers(outline: Floats, plane: Plane, colour: str) -> list[Layer]:
     if plane.is_line:
         return [Guide("x", float(x), "ink") for x in outline[:2, 0]]
-    return [Area(outline[:, 0], outline[:, 1], colour, 0.15), joined([outline], "ink", 1.6)]
+    return [Area(outline[:, 0], outline[:, 1], colour, 0.15), as_one_line([outline], "ink", 1.6)]

@@ -1,6 +1,6 @@
 """The k-NN vote as ONNX nodes.
 
-A contest is a vote among some classes, its sides: one among all the classes, or one for each
+Each vote is among some classes, its sides: one among all the classes, or one for each
 pair. A loop takes one query at a time, so that memory does not grow with queries × points.
 """
 
@@ -23,7 +23,7 @@ _NORMS = {
 }
 
 
-class Tally(NamedTuple):
+class VoteCount(NamedTuple):
     """Each side's votes and the distance to its nearest point, along the last axis."""
 
     votes: Value
@@ -51,24 +51,24 @@ def _members(model: Neighbours) -> Ints:
     return members
 
 
-def _tally_one(model: Neighbours, query: Value, contests: Ints) -> Tally:
-    members, (count, sides) = _members(model), contests.shape
+def _tally_one(model: Neighbours, query: Value, class_sets: Ints) -> VoteCount:
+    members, (count, sides) = _members(model), class_sets.shape
     to_all = _NORMS[model.metric](query - model.features.T).reshaped(-1).beside([FAR])
-    distances = to_all.columns(members).op("Gather", contests, axis=0)
+    distances = to_all.columns(members).op("Gather", class_sets, axis=0)
     k = min(model.k, sides * members.shape[1])
     nearest_k, _ = query.graph.node("TopK", [distances.reshaped(count, 1, -1), [k]], 2, largest=0)
     # A pair may have fewer than k points, and the padding must not vote.
     say = (_with_ties(nearest_k.max()).op("Min", FAR / 2) >= distances).as_numbers()
     if model.weighted:
         say = say * (distances > 0.0).where(nearest_k.min() / distances, 1.0)
-    return Tally(say.sum(), distances.min())
+    return VoteCount(say.sum(), distances.min())
 
 
-def _tally(model: Neighbours, features: Value, contests: Ints) -> Tally:
-    """`contests` has a row of classes for each. The result has a row per query and contest."""
+def _tally(model: Neighbours, features: Value, class_sets: Ints) -> VoteCount:
+    """`class_sets` has a row of classes for each vote. The result has a row per query and vote."""
     graph, body = features.graph, features.graph.inner()
     row, going = body.new_value("row"), body.new_value("going")
-    one = _tally_one(model, body.op("Gather", features, row, axis=0), contests)
+    one = _tally_one(model, body.op("Gather", features, row, axis=0), class_sets)
     still_going, describe = going.op("Identity"), helper.make_tensor_value_info
     loop = helper.make_graph(
         body.nodes,
@@ -76,11 +76,11 @@ def _tally(model: Neighbours, features: Value, contests: Ints) -> Tally:
         [describe(row.name, TensorProto.INT64, []), describe(going.name, TensorProto.BOOL, [])],
         [
             describe(still_going.name, TensorProto.BOOL, []),
-            *(describe(value.name, TensorProto.DOUBLE, [*contests.shape, 1]) for value in one),
+            *(describe(value.name, TensorProto.DOUBLE, [*class_sets.shape, 1]) for value in one),
         ],
     )
     results = graph.node("Loop", [features.op("Shape").columns(0), True], 2, body=loop)
-    return Tally(*(result.reshaped(-1, contests.shape[1]) for result in results))
+    return VoteCount(*(result.reshaped(-1, class_sets.shape[1]) for result in results))
 
 
 def scores(model: Neighbours, features: Value) -> ScoreValues:
@@ -91,7 +91,7 @@ def scores(model: Neighbours, features: Value) -> ScoreValues:
     strength = shares + won.as_numbers() * (4 * TIE)
     if not isinstance(model.rule, OneVsRest):
         return ScoreValues(shares, strength, won, TIE, model.unit)
-    against_rest = Tally(
+    against_rest = VoteCount(
         won.where(0.0, tally.votes).sum().beside(won.where(tally.votes, 0.0).sum()),
         won.where(FAR, tally.nearest).min().beside(won.where(tally.nearest, FAR).min()),
     )

@@ -33,7 +33,7 @@ def norm(offsets: Floats, metric: str) -> Floats:
     return lengths
 
 
-def gather(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
+def look_up(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
     """Look up `rows` along the last axis, keeping their layout in memory."""
     if rows.flags.c_contiguous:
         return table.take(rows, -1)

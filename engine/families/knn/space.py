@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
 from engine.families.knn.fast import VotingIndex
-from engine.families.knn.search import gather, norm
+from engine.families.knn.search import look_up, norm
 from engine.regions.field import Field
 
 Range = tuple[Floats, Floats]
@@ -102,7 +102,7 @@ class Space:
 
     def measure(self, rows: Ints, queries: Floats) -> tuple[Floats, Floats, Floats]:
         """The offsets, keys and base keys of these rows, which have a column per query."""
-        offsets, base = gather(self.coordinates, rows), gather(self.base, rows)
+        offsets, base = look_up(self.coordinates, rows), look_up(self.base, rows)
         offsets -= queries[:, None]
         keys = base
         for part in offsets:

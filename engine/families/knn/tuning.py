@@ -15,13 +15,13 @@ from engine.features.plane import Plane, Position
 from engine.insight.panel import Panel, Plot
 from engine.insight.sheet import figure
 from engine.model.strategies import OneVsRest, strategy_for
-from engine.pipeline.sweep import Counter, Value
+from engine.pipeline.sweep import CountMistakes, Value
 from engine.pipeline.training import Fit
 from engine.settings.setting import Setting
 from engine.settings.settings import Settings
 
 
-def one_pass(setting: Setting[Any], settings: Settings, data: Dataset) -> Counter | None:
+def one_pass(setting: Setting[Any], settings: Settings, data: Dataset) -> CountMistakes | None:
     """Only where the native vote decides, as it also does under a full one-vs-rest."""
     classes = int(np.count_nonzero(data.counts))
     if setting is not K or strategy_for(settings, classes) not in (None, OneVsRest(classes)):

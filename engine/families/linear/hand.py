@@ -6,12 +6,12 @@ from engine.core.arrays import Floats
 from engine.core.special import log_sigmoid, logit
 from engine.families.linear.loss import LinearLoss
 from engine.insight.descent import Descent, Start
-from engine.insight.hand_fit import Likelihood, Weights
+from engine.insight.hand_fit import SolverObjective, Weights
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
 
 
-class LogLikelihood(Likelihood):
+class LogLikelihood(SolverObjective):
     name, sign, cost_name, level = "Log-likelihood", -1, "cost: −ln P", logit(0.9)
 
     def __init__(self, subproblem: Subproblem) -> None:

@@ -108,10 +108,10 @@ def grid_bounds(machine: Machine, features: Field) -> GridBounds | None:
     sums = flat.sums(machine.weights, rows, columns)
     inner, cells = sums[:, 1:-1, 1:-1], _PATCH // step
     twice = 2 * inner
-    bends = (sums[:, 2:, 1:-1] + sums[:, :-2, 1:-1], sums[:, 1:-1, 2:] + sums[:, 1:-1, :-2])
-    for bend in bends:
-        np.abs(np.subtract(bend, twice, out=bend), out=bend)
-    error = sum(_pooled(np.maximum, bend, cells) for bend in bends) / 8
+    curvatures = (sums[:, 2:, 1:-1] + sums[:, :-2, 1:-1], sums[:, 1:-1, 2:] + sums[:, 1:-1, :-2])
+    for curvature in curvatures:
+        np.abs(np.subtract(curvature, twice, out=curvature), out=curvature)
+    error = sum(_pooled(np.maximum, curvature, cells) for curvature in curvatures) / 8
 
     ceiling = _ceiling(machine, flat, step, padded, size)
     # A kernel's fourth derivative is at most 100 times its ¾ power, and f's at most √1680 ‖w‖.

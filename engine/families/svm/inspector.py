@@ -30,7 +30,7 @@ _NO_PROBE = Sheet(["Shares of the score"], [["Click the chart, or pin a probe on
 
 
 @dataclass(frozen=True, eq=False)
-class _Margins:
+class _PointMargins:
     """y·f(x) of the sampled `rows` of a binary model's points, which are those in `own`."""
 
     model: Model
@@ -78,7 +78,7 @@ def panel(question: Question) -> Panel:
     )
 
 
-def _margins(question: Question, part: int) -> _Margins:
+def _margins(question: Question, part: int) -> _PointMargins:
     model, data = question.fit.model, question.outcome.data
     rows, strategy = np.flatnonzero(~question.outcome.is_test), model.classifier.strategy
     classes, duel = model.present.searchsorted(data.labels[rows]), Duel(1, 0)
@@ -91,7 +91,7 @@ def _margins(question: Question, part: int) -> _Margins:
     values = machine.values(model.transform(gather(data.points, rows[shown])))[0]
     is_affordable = machine.kernel.kind == "linear" or len(machine.labels) <= affordable
     width = _width(model, machine) if is_affordable else None
-    return _Margins(model, rows[shown], labels, values * (2 * labels - 1), rows[own], width)
+    return _PointMargins(model, rows[shown], labels, values * (2 * labels - 1), rows[own], width)
 
 
 def _in_own_units(model: Model, machine: Machine) -> bool:
@@ -105,7 +105,7 @@ def _width(model: Model, machine: Machine) -> float:
     return 2 * unit / norm if norm else np.inf
 
 
-def _summary(found: _Margins, machine: Machine) -> str:
+def _summary(found: _PointMargins, machine: Machine) -> str:
     inside = int(machine.is_inside.sum())
     text = (
         f"{counted(len(machine.labels), 'support vector')}: "
@@ -119,7 +119,7 @@ def _summary(found: _Margins, machine: Machine) -> str:
     return text
 
 
-def _loss_chart(found: _Margins) -> Chart:
+def _loss_chart(found: _PointMargins) -> Chart:
     """Points beyond the ends of the axis are drawn at those ends."""
     margins = found.margins.clip(-_WIDEST_AXIS, _WIDEST_AXIS)
     low, high = min(margins.min(), -1.0) - 0.3, max(margins.max(), 2.0) + 0.3

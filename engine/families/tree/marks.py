@@ -7,7 +7,7 @@ from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.families.tree.trees import Trees
 from engine.features.plane import Bounds, Plane
 from engine.features.steps import FARTHEST
-from engine.insight.bars import joined
+from engine.insight.bars import as_one_line
 from engine.model.model import Model
 from engine.regions.outlines import label_borders
 
@@ -45,7 +45,7 @@ def split_layers(tree: Trees, model: Model, plane: Plane, bounds: Bounds) -> tup
     """Each split, as far as the questions above it let it run. `model` gives the feature steps."""
     if model.settings.degree > 1:
         lines = label_borders(lambda u, v: _leaves(tree, model, plane, u, v), bounds)
-        return (joined(lines, *_LOOK),)
+        return (as_one_line(lines, *_LOOK),)
     if (slopes := _slopes(model, plane, bounds)) is None:
         return ()
     splits = _drawn(tree)
@@ -91,7 +91,7 @@ def region_layers(
             return (node <= leaves) & (leaves < end)
 
         end = tree.end(node)
-        return (joined(label_borders(is_inside, bounds), "accent", 2.5),)
+        return (as_one_line(label_borders(is_inside, bounds), "accent", 2.5),)
     if (slopes := _slopes(model, plane, bounds)) is None:
         return ()
     path = np.array(tree.path(node))

@@ -29,7 +29,7 @@ from engine.insight.comparison import disagreement, distinct, outcomes_for, titl
 from engine.insight.metrics import score_sheet, scorecard
 from engine.insight.sheet import as_cell, chance, figure
 from engine.insight.strategy_costs import costs, timed
-from engine.insight.tradeoff import Ranking
+from engine.insight.tradeoff import SortedScores
 from engine.insight.why import explain
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings
@@ -129,7 +129,7 @@ def test_roc_with_ties_and_thinning(digits):
     true = rng.random(5000) < 0.3
     scores = rng.normal(true, 1).round(digits)
     curve, (false_rate, true_rate, _) = (
-        Ranking.of(true, scores).curves(),
+        SortedScores.of(true, scores).curves(),
         metrics.roc_curve(true, scores),
     )
     assert curve.area == pytest.approx(metrics.roc_auc_score(true, scores), abs=1e-12)

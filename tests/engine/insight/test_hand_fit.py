@@ -141,7 +141,7 @@ def test_a_handle_that_is_not_moved_changes_nothing_whatever_the_units():
         unit = 10.0 ** random.uniform(-9, 9, 2)
         line = HandLine.of(random.uniform(-1, 1, 2) * unit, random.uniform(0, 360), 2, unit)
         view = LineInView(line, 1, Bounds(*np.outer(unit, (-4, 4)).ravel()), unit / (90, 50))
-        turned = view.turned(view.spot(0, view.turning_side), unit)
+        turned = view.turned(view.spot(0, view.angle_handle_side), unit)
         for same in (turned, view.steepened(view.spot(-1, 0.6), -1), view.moved(view.spot(0))):
             assert same.slope * unit == pytest.approx(line.slope * unit, abs=1e-6)
             assert same.scores(line.through[:, None]) == pytest.approx(0, abs=1e-6)

@@ -16,7 +16,7 @@ from engine.insight.descent import Descent
 from engine.insight.metrics import scorecard
 from engine.insight.race import Race
 from engine.insight.subproblem import subproblem_of
-from engine.insight.tradeoff import Ranking, rates_sheet, roc_point
+from engine.insight.tradeoff import SortedScores, rates_sheet, roc_point
 from engine.pipeline import evaluation, outcome
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
@@ -31,7 +31,7 @@ def test_curves_match_with_and_without_ties(decimals):
     random = np.random.default_rng(decimals)
     true = random.random(300) < 0.3
     scores = (true + random.normal(size=300)).round(decimals)
-    curves = Ranking.of(true, scores).curves()
+    curves = SortedScores.of(true, scores).curves()
     assert curves.area == pytest.approx(metrics.roc_auc_score(true, scores))
     assert curves.average_precision == pytest.approx(metrics.average_precision_score(true, scores))
     precision, recall, _ = metrics.precision_recall_curve(true, scores)
@@ -64,9 +64,9 @@ def test_a_model_with_only_scores_has_a_curve_but_no_threshold():
 
 
 def test_a_place_on_the_curve_gives_the_roundest_threshold_that_goes_there():
-    ranking = scorecard(train(DATA, Settings(algorithm="knn", k=5)), "training").ranking
-    assert ranking.threshold_on_roc(*roc_point(ranking.matrix_at(0.25))) == 0.3
-    assert ranking.threshold_on_roc(*roc_point(ranking.matrix_at(0.45))) == 0.5
+    by_score = scorecard(train(DATA, Settings(algorithm="knn", k=5)), "training").by_score
+    assert by_score.threshold_on_roc(*roc_point(by_score.matrix_at(0.25))) == 0.3
+    assert by_score.threshold_on_roc(*roc_point(by_score.matrix_at(0.45))) == 0.5
 
 
 def test_moving_it_trains_nothing_anew(monkeypatch):

@@ -60,12 +60,12 @@ def test_typing_it_moves_the_matrix_without_training(window, document, settle, q
 def test_each_drag_on_a_curve_is_one_step(window, document, settle):
     scores = window.inspectors.open_tab("scores")
     settle()
-    ranking, seen = scores.result.card.ranking, [0.5]
+    by_score, seen = scores.result.card.by_score, [0.5]
     for view, point, wanted in (
         (scores.roc, roc_point, 0.1),
         (scores.precision, precision_point, 0.7),
     ):
-        drag(view, (0.5, 0.5), point(ranking.matrix_at(wanted)))
+        drag(view, (0.5, 0.5), point(by_score.matrix_at(wanted)))
         settle()
         seen.append(document.settings.threshold)
         assert seen[-1] == pytest.approx(wanted, abs=0.05)

@@ -1,4 +1,4 @@
-"""Tiles that just two classes contest, under the rule that the highest score wins.
+"""Tiles in which just two classes can win, under the rule that the highest score wins.
 
 One number decides such a tile's pixels, the first class's lead, whatever the number of classes.
 """

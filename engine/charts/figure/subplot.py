@@ -45,7 +45,7 @@ def _names_fit(bands: Bands, width: float, size: float) -> bool:
     return (widest + size / 2) * len(bands.names) <= width
 
 
-class Panel:
+class Subplot:
     """Fits a chart's words, numbers and legend to a `cell` of about this width and height.
 
     Constrained layout then finds the exact margins, but it neither wraps nor thins out text.
