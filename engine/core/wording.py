@@ -31,6 +31,10 @@ def raised(base: str, power: int) -> str:
     return base + str(power).translate(_SUPERSCRIPTS)
 
 
+def subscripted(letter: str, number: int) -> str:
+    return letter + str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
 def without_flags(message: str) -> str:
     """For the window, where hints such as (--label) mean nothing."""
     return re.sub(r" \(--[^()]*\)", "", message)

@@ -11,7 +11,8 @@ import numpy as np
 from engine.core.arrays import Floats, without_residue
 from engine.core.stopwatch import Stopwatch
 from engine.data.notices import Notice
-from engine.insight.subproblem import Subproblem, true_axes
+from engine.insight.subproblem import Subproblem
+from engine.insight.true_axes import true_axes
 from engine.model.classifier import Classifier
 from engine.model.model import Model
 from engine.optimise.likelihood import explain, maximise, steps

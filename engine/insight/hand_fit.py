@@ -1,10 +1,6 @@
-"""Fitting by hand: what the user's line costs, beside the best model.
-
-A family that lists the tab has a `hand.py`, whose `objective` takes a `Subproblem`.
-"""
+"""Fitting by hand: what the user's line costs, beside the best model."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,11 +12,10 @@ from engine.core.arrays import Floats, blocks, sample_rows
 from engine.core.errors import InputError
 from engine.core.special import logit
 from engine.features.plane import Bounds
-from engine.insight.descent import Start
 from engine.insight.hand_line import HandLine, LineInView
+from engine.insight.hand_objective import Objective, Weights
 from engine.insight.sheet import NOTHING, Cell, Sheet, figure
 from engine.insight.subproblem import Subproblem
-from engine.model.model import Model
 
 _MOST_SUMMED, _MOST_DRAWN, _MOST_NUMBERED = 100_000, 400, 6
 # In pixels: the disc of a point that costs 1, and the least and the most that are drawn.
@@ -29,53 +24,6 @@ _UNIT_RADIUS, _RADII = 10.0, (4.0, 30.0)
 _FARTHEST = 1e9
 # Axes whose spreads differ more than this have no common unit to measure an angle in.
 _UNLIKE_SPREADS = 4
-
-
-class Weights(NamedTuple):
-    """The second class's score is weights · the problem's features + bias."""
-
-    weights: Floats
-    bias: float
-
-
-class Objective(ABC):
-    """What a family's fit minimises: the points' costs, plus a penalty of `ridge`·‖w‖²/2."""
-
-    # The name of the costs' sum, which is shown times `sign`, and of one point's cost.
-    name: str
-    sign = 1
-    cost_name: str
-    # Dashed lines are drawn where the score is ±`level`.
-    level = 1.0
-    ridge = 0.0
-    has_margin = False
-    has_optimum = True
-    best: Weights
-
-    def __init__(self, subproblem: Subproblem) -> None:
-        self.subproblem = subproblem
-
-    @abstractmethod
-    def costs(self, margins: Floats) -> Floats:
-        """A margin is a point's score, with the sign that makes its own class's side positive."""
-
-    @abstractmethod
-    def model(self, weights: Weights) -> Model: ...
-
-    @abstractmethod
-    def level_names(self) -> tuple[str, str]:
-        """What the lower and the upper dashed line stand for."""
-
-
-class SolverObjective(Objective):
-    """One that a solver minimises, step by step."""
-
-    @abstractmethod
-    def start(self, weights: Weights) -> Start:
-        """The solver's θ for these weights."""
-
-    @abstractmethod
-    def weights_at(self, theta: Floats) -> Weights: ...
 
 
 class Tally(NamedTuple):

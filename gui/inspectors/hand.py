@@ -15,8 +15,9 @@ from engine.charts.scene import scene_chart
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.features.plane import Position
-from engine.insight.hand_fit import HandFit, SolverObjective, Tally
+from engine.insight.hand_fit import HandFit, Tally
 from engine.insight.hand_line import HandLine, LineInView
+from engine.insight.hand_objective import SolverObjective
 from engine.insight.race import Race
 from engine.insight.race_results import verdict
 from engine.insight.sheet import as_cell

@@ -23,7 +23,8 @@ from engine.features.plane import Bounds
 from engine.features.projection import principal_directions
 from engine.insight.panel import Button, Control, Number, Panel, Plot, Question, Reply
 from engine.insight.sheet import percent, unitless
-from engine.insight.subproblem import Subproblem, true_axes
+from engine.insight.subproblem import Subproblem
+from engine.insight.true_axes import true_axes
 
 # The angles that the axis can snap to.
 SNAPS = {
