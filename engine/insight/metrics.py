@@ -37,7 +37,7 @@ class Scorecard:
     A class that is never predicted has a precision of 0. One that is not among the points either
     has no rates, but NaN.
 
-    With two classes and probabilities, `by_score` holds those of the second, and `threshold` is set.
+    With two classes and probabilities, `by_score` has those of the second, and `threshold` is set.
     """
 
     basis: str

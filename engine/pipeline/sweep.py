@@ -1,6 +1,6 @@
 """Training and cross-validated error for many values of one setting, a fold at a time.
 
-A family's `tuning.py` may have a `one_pass`, which gives a `CountMistakes` that does many values at once.
+A family's `tuning.py` may have a `one_pass`, whose `CountMistakes` does many values at once.
 """
 
 from collections.abc import Callable, Sequence
