@@ -72,14 +72,16 @@ def save_project(project: Project, path: Path) -> None:
 
 def project_to_json(project: Project) -> bytes:
     """For a small project that is part of another file."""
-    head, blocks = _stored(project)
-    return msgspec.json.encode((head, list(blocks)), enc_hook=plain_number)
+    return _as_json(*_stored(project))
 
 
 def data_to_json(data: Dataset, recipe: Recipe | None = None) -> bytes:
     """As a project that names no settings. Equal data give equal bytes."""
     head, blocks = _stored(Project(data, Settings(), recipe=recipe))
-    head = msgspec.structs.replace(head, settings={})
+    return _as_json(msgspec.structs.replace(head, settings={}), blocks)
+
+
+def _as_json(head: _ProjectFile, blocks: Iterable[Record]) -> bytes:
     return msgspec.json.encode((head, list(blocks)), enc_hook=plain_number)
 
 

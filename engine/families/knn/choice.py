@@ -31,13 +31,13 @@ class KCurve:
         return int(self.errors.argmin()) + 1
 
 
-def k_curve(data: Dataset, settings: Settings, largest: int = LARGEST_K) -> KCurve | None:
+def k_curve(data: Dataset, settings: Settings) -> KCurve | None:
     """Cross-validate the native vote, or return None if no point can be left out."""
     dealt = folds(data, settings.seed, settings.folds)
     sizes = fold_sizes(dealt)
     if len(sizes) == 0:
         return None
-    largest = min(largest, len(data) - int(sizes.max()))
+    largest = min(LARGEST_K, len(data) - int(sizes.max()))
     mistakes = np.empty((len(sizes), largest))
     for fold in range(len(sizes)):
         with one_round("Choosing k", fold, len(sizes)):
