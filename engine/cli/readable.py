@@ -9,7 +9,7 @@ from engine.cli.report import Report
 from engine.core.wording import printable
 from engine.data.blanks import FILL
 from engine.data.notices import Notice
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.settings.settings import Settings
 
 _WIDTH = 100

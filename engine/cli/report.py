@@ -13,7 +13,7 @@ from engine.data.dataset import Dataset
 from engine.data.notices import Notice
 from engine.data.spellings import spelling_notices
 from engine.files.tables import Table
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.model.model import Model
 from engine.model.rules import Unit
 from engine.pipeline.evaluation import baseline, confusion, cross_validate, log_likelihood

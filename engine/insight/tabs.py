@@ -200,7 +200,7 @@ VARIANCE = Tab(
     "Variance",
     "How the boundary changes from one sample to the next, and the learning curve.",
     _Variance,
-    "engine.insight.variance:show",
+    "engine.insight.validation.variance:show",
     readings=(
         *("refits", "fresh", "bayes", "variance", "bias", "bayes_error"),
         *("training_error", "held_out_error"),
@@ -211,7 +211,7 @@ TUNE = Tab(
     "Tune",
     "The training and cross-validated error against a setting, and the folds one by one.",
     _Tune,
-    "engine.insight.tune:show",
+    "engine.insight.validation.tune:show",
     follows="mouse",
     readings=(
         *("setting", "value", "training_error", "cv_error", "spread", "curve_error", "best_value"),

@@ -14,7 +14,7 @@ from engine.core.errors import InputError
 from engine.data.dataset import Dataset, row_hashes
 from engine.features.plane import Bounds, Position
 from engine.files.stored import require
-from engine.insight.probe import Probe
+from engine.insight.answers.probe import Probe
 from engine.insight.tab_choice import all_tabs
 from engine.lessons import areas
 from engine.lessons.work import StepState, Value

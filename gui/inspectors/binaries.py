@@ -11,7 +11,14 @@ from engine.charts.chart import Chart
 from engine.core.wording import counted
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
-from engine.insight.binaries import Binary, binaries, binary_chart, binary_scene, boundary, rows_of
+from engine.insight.multiclass.binaries import (
+    Binary,
+    binaries,
+    binary_chart,
+    binary_scene,
+    boundary,
+    rows_of,
+)
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.regions.viewport import Viewport

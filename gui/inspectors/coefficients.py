@@ -4,7 +4,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.files.tables.writing import cells_text, write_cells
-from engine.insight.coefficient_table import CoefficientTable
+from engine.insight.reports.coefficient_table import CoefficientTable
 from gui.files.exporting import CSV, FileExporter
 from gui.files.prompts import path_to_write
 from gui.state.workspace import Workspace

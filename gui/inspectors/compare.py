@@ -12,8 +12,8 @@ from engine.charts.scene import model_layers, scene_frame
 from engine.core.limits import MOST_MODELS
 from engine.core.wording import without_flags
 from engine.features.plane import Bounds
-from engine.insight.bayes import Bayes, bayes_for
-from engine.insight.comparison import (
+from engine.insight.compare.bayes import Bayes, bayes_for
+from engine.insight.compare.comparison import (
     Disagreement,
     accuracies,
     by_fold,

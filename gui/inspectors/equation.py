@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
 from engine.charts.chart import Chart
 from engine.files.models.equation import equation_lines, equation_outline
-from engine.insight.coefficient_table import CoefficientTable
-from engine.insight.descent import LARGEST_SHOWN_HESSIAN, Derivatives, Portion, derivatives
-from engine.insight.race import Race
+from engine.insight.reports.coefficient_table import CoefficientTable
 from engine.insight.sheet import figure
+from engine.insight.solvers.descent import LARGEST_SHOWN_HESSIAN, Derivatives, Portion, derivatives
+from engine.insight.solvers.race import Race
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.coefficients import CoefficientPage

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWh
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.features.bands import AxisBands
-from engine.insight.binaries import Binary
+from engine.insight.multiclass.binaries import Binary
 from gui.core import theme
 from gui.core.theme import scaled_font
 from gui.plot.band_names import draw_band_names

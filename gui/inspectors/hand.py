@@ -15,12 +15,12 @@ from engine.charts.scene import scene_chart
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.features.plane import Position
-from engine.insight.hand_fit import HandFit, Tally
-from engine.insight.hand_line import HandLine, LineInView
-from engine.insight.hand_objective import SolverObjective
-from engine.insight.race import Race
-from engine.insight.race_results import verdict
+from engine.insight.hand.fit import HandFit, Tally
+from engine.insight.hand.line import HandLine, LineInView
+from engine.insight.hand.objective import SolverObjective
 from engine.insight.sheet import as_cell
+from engine.insight.solvers.race import Race
+from engine.insight.solvers.race_results import verdict
 from engine.insight.subproblem import subproblem_of
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.linked import canvas_bounds

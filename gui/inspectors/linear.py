@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLayout
 
-from engine.insight.descent import Descent, Start
+from engine.insight.solvers.descent import Descent, Start
 from engine.insight.subproblem import Subproblem, part_names, subproblem_of
 from engine.model.classifier import Classifier
 from engine.pipeline.outcome import Outcome

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QScrollArea, QSizePo
 
 from engine.charts.chart import Chart
 from engine.core.limits import MOST_MODELS
-from engine.insight import ranking_table
-from engine.insight.comparison import is_among, toggled
-from engine.insight.ranking import Ranking, ranking_for
-from engine.insight.ranking_table import Row
+from engine.insight.compare import ranking_table
+from engine.insight.compare.comparison import is_among, toggled
+from engine.insight.compare.ranking import Ranking, ranking_for
+from engine.insight.compare.ranking_table import Row
 from engine.insight.tabs import RankingOptions
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import TooFewClasses

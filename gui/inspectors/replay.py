@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QHideEvent
 
-from engine.insight.race import Race
+from engine.insight.solvers.race import Race
 from gui.inspectors.base import Result
 from gui.inspectors.linear import LinearInspector
 from gui.inspectors.transport import Transport

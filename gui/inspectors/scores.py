@@ -12,7 +12,7 @@ from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.wording import counted
 from engine.insight.bars import short
-from engine.insight.metrics import (
+from engine.insight.scores.metrics import (
     BASES,
     Scorecard,
     confusion_chart,
@@ -20,8 +20,8 @@ from engine.insight.metrics import (
     score_sheet,
     scorecard,
 )
+from engine.insight.scores.tradeoff import SortedScores, rates_sheet, tradeoff_charts
 from engine.insight.sheet import figure, percent
-from engine.insight.tradeoff import SortedScores, rates_sheet, tradeoff_charts
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from gui.inspectors.base import Inspector

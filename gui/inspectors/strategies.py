@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine.charts.chart import Chart
-from engine.insight.sheet import chance
-from engine.insight.strategy_costs import (
+from engine.insight.multiclass.strategy_costs import (
     MEANINGS,
     VARIANTS,
     Cost,
@@ -18,6 +17,7 @@ from engine.insight.strategy_costs import (
     shares_chart,
     variant_of,
 )
+from engine.insight.sheet import chance
 from engine.pipeline.outcome import Outcome
 from engine.regions.compute import compute_regions
 from gui.inspectors.linked import LinkedInspector, lay_out

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QGridLayout
 
 from engine.charts.chart import Chart, Dots
 from engine.features.plane import Bounds
-from engine.insight.descent import Descent, Portion
-from engine.insight.loss_surface import (
+from engine.insight.sheet import figure
+from engine.insight.solvers.descent import Descent, Portion
+from engine.insight.solvers.loss_surface import (
     Bowl,
     LossSurface,
     describe,
@@ -20,9 +21,8 @@ from engine.insight.loss_surface import (
     newtons_bowl,
     surface_chart,
 )
-from engine.insight.race import Race
-from engine.insight.race_results import verdict
-from engine.insight.sheet import figure
+from engine.insight.solvers.race import Race
+from engine.insight.solvers.race_results import verdict
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QToolButton
 
 from engine.charts.chart import Chart
-from engine.insight.animation import Animation
-from engine.insight.descent import MEASURES, Portion
-from engine.insight.race import Race
-from engine.insight.race_results import results_sheet, verdict
+from engine.insight.solvers.animation import Animation
+from engine.insight.solvers.descent import MEASURES, Portion
+from engine.insight.solvers.race import Race
+from engine.insight.solvers.race_results import results_sheet, verdict
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView

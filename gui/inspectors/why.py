@@ -14,9 +14,9 @@ from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from engine.data.dataset import checked_points
 from engine.features.plane import Position
+from engine.insight.answers.probe import Probe, dragged, rounded, with_value
+from engine.insight.answers.why import Explanation, explain, fit_of
 from engine.insight.bars import sheet_chart, with_room_for
-from engine.insight.probe import Probe, dragged, rounded, with_value
-from engine.insight.why import Explanation, explain, fit_of
 from engine.pipeline.outcome import Outcome
 from gui.core import theme
 from gui.inspectors.base import Inspector

@@ -1,7 +1,7 @@
 """Why this class? All that is known is what the estimator's methods return."""
 
 from engine.families.estimator.fit import Own
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 
 
 def working(probe: Probe) -> Working:

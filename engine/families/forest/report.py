@@ -6,7 +6,7 @@ from engine.families.forest.measures import error_curves, importances
 from engine.families.tree import CRITERION
 from engine.families.tree.trees import Trees
 from engine.families.tree.wording import Wording
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.pipeline.training import Fit
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.wording import counted
 from engine.families.tree.trees import Trees
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, figure
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from engine.core.arrays import without_residue
 from engine.families.gaussian.classifier import gaussians_of
 from engine.families.gaussian.units import gaussian_names, has_own_units, means_and_deviations
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.model.coefficients import feature_names
 from engine.model.model import Model
 from engine.pipeline.training import Fit

@@ -10,7 +10,7 @@ from engine.families.gaussian.classifier import gaussians_of
 from engine.families.gaussian.marks import on_plane
 from engine.families.gaussian.units import has_own_units, log_determinants
 from engine.features.plane import LINE_HEIGHT
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, unitless
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from engine.charts.chart import Layer
 from engine.families.knn import WEIGHTED
 from engine.families.knn.neighbourhood import neighbourhood
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, Sheet, class_cell, figure
 
 MOST_LISTED = 200

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.families.linear import report as linear
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.model.coefficients import shown_in_own_units
 from engine.pipeline.training import Fit
 

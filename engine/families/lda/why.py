@@ -10,7 +10,7 @@ from engine.core.special import logit
 from engine.families.gaussian import PRIORS
 from engine.families.linear.why import along, axis_around
 from engine.features.plane import Bounds
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, unitless
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.families.linear.classifier import Linear, linear_of
-from engine.insight.hand_objective import Objective, Weights
+from engine.insight.hand.objective import Objective, Weights
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
 from engine.model.rules import Unit

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.families.linear.classifier import linear_of
 from engine.families.linear.report import binary_findings, class_findings
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.pipeline.training import Fit
 
 

@@ -2,7 +2,7 @@
 
 from engine.families.linear.classifier import linear_of
 from engine.families.linear.why import SCORE, sums
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell
 
 

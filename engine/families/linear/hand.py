@@ -5,8 +5,8 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.special import log_sigmoid, logit
 from engine.families.linear.loss import LinearLoss
-from engine.insight.descent import Descent, Start
-from engine.insight.hand_objective import SolverObjective, Weights
+from engine.insight.hand.objective import SolverObjective, Weights
+from engine.insight.solvers.descent import Descent, Start
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.families.linear.classifier import Linear, linear_of
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.model.coefficients import Coefficients, shown_in_own_units
 from engine.model.model import REST, Model
 from engine.pipeline.training import Fit

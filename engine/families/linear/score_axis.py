@@ -8,7 +8,7 @@ import numpy as np
 from engine.charts.chart import Chart, Dots, Guide, Layer
 from engine.core.arrays import Floats, Ints, sample_rows
 from engine.data.styles import ClassStyle
-from engine.insight.descent import Descent
+from engine.insight.solvers.descent import Descent
 
 MOST_POINTS = 1_000
 

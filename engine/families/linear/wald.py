@@ -14,7 +14,7 @@ from engine.families.linear.classifier import Linear, linear_of
 from engine.families.linear.inference import Likelihood, standard_errors
 from engine.features.problem import Problem
 from engine.files.stored import require
-from engine.insight.coefficient_table import (
+from engine.insight.reports.coefficient_table import (
     NO_ERRORS,
     CoefficientTable,
     Equation,

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from engine.insight.coefficient_table import CoefficientTable
-from engine.insight.findings import Findings
+from engine.insight.reports.coefficient_table import CoefficientTable
+from engine.insight.reports.findings import Findings
 from engine.model.standard_errors import StandardError, StandardErrors
 
 

@@ -9,7 +9,7 @@ from engine.core.arrays import Floats, without_residue
 from engine.core.errors import InputError
 from engine.families.linear.classifier import linear_of
 from engine.features.plane import Bounds
-from engine.insight.probe import Probe
+from engine.insight.answers.probe import Probe
 from engine.insight.sheet import Cell, figure, unitless
 from engine.model.coefficients import shown_in_own_units
 

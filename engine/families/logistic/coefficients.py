@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, is_row
 from engine.families.linear import wald
 from engine.families.linear.classifier import Linear, linear_of
-from engine.insight.coefficient_table import Equation
+from engine.insight.reports.coefficient_table import Equation
 from engine.model.coefficients import shown_in_own_units
 from engine.model.model import Model
 from engine.model.standard_errors import StandardErrors

@@ -18,7 +18,7 @@ from engine.families.linear.score_axis import (
 )
 from engine.features.plane import Bounds
 from engine.files.models.equation import equation_outline
-from engine.insight.descent import Descent
+from engine.insight.solvers.descent import Descent
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
 

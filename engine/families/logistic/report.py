@@ -3,7 +3,7 @@
 from engine.families.linear import report as linear
 from engine.families.linear.wald_report import error_keys, with_table
 from engine.families.logistic.coefficients import table
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.pipeline.training import Fit
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.families.linear.classifier import linear_of
 from engine.families.linear.why import SCORE, score_chart, sums
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, figure
 
 

@@ -3,7 +3,7 @@
 from engine.families.gaussian import report as gaussian
 from engine.families.gaussian.units import gaussian_names
 from engine.families.naive_bayes.classifier import counted_in
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.pipeline.training import Fit
 
 

@@ -9,8 +9,8 @@ from engine.families.gaussian.units import units
 from engine.families.gaussian.why import duel_layers, figures, scaled_remark
 from engine.families.naive_bayes.bell import log_density
 from engine.families.naive_bayes.classifier import counted_in
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.bars import short
-from engine.insight.probe import Probe, Working
 from engine.insight.sheet import Cell
 from engine.model.coefficients import feature_names
 

@@ -1,7 +1,7 @@
 """A network's shape, and how its training ended."""
 
 from engine.families.network.classifier import network_of
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.pipeline.training import Fit
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.families.network.classifier import network_of
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, unitless
 
 _MOST_TERMS = 3

@@ -10,7 +10,7 @@ from engine.core.special import log_sigmoid, sigmoid
 from engine.families.linear import wald
 from engine.families.linear.classifier import Linear, linear_of
 from engine.families.ordinal.fit import thresholds_of
-from engine.insight.coefficient_table import Equation
+from engine.insight.reports.coefficient_table import Equation
 from engine.model.coefficients import shown_in_own_units
 from engine.model.model import Model
 from engine.model.standard_errors import StandardErrors

@@ -17,8 +17,8 @@ from engine.families.linear.score_axis import (
 from engine.families.ordinal.fit import thresholds_of
 from engine.features.plane import Bounds
 from engine.files.models.equation import equation_outline
-from engine.insight.descent import Descent
 from engine.insight.sheet import unitless
+from engine.insight.solvers.descent import Descent
 from engine.insight.subproblem import Subproblem
 from engine.model.coefficients import in_own_units
 from engine.model.model import Model

@@ -5,7 +5,7 @@ from engine.families.linear.report import with_terms
 from engine.families.linear.wald_report import error_keys, with_table
 from engine.families.ordinal.coefficients import table
 from engine.families.ordinal.fit import thresholds_of
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.model.coefficients import shown_in_own_units
 from engine.pipeline.training import Fit
 

@@ -8,7 +8,7 @@ from engine.core.special import sigmoid
 from engine.families.linear.classifier import linear_of
 from engine.families.linear.why import score_chart, sums
 from engine.families.ordinal.fit import thresholds_of
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, unitless
 from engine.model.coefficients import shown_in_own_units
 

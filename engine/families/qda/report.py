@@ -2,7 +2,7 @@
 
 from engine.families.gaussian import report as gaussian
 from engine.families.qda.classifier import FullGaussians
-from engine.insight.findings import Findings, NumberTable
+from engine.insight.reports.findings import Findings, NumberTable
 from engine.pipeline.training import Fit
 
 _MOST_PRINTED_TERMS = 12

@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.errors import InputError
 from engine.families.svm.machine import hinge, machine_of
-from engine.insight.hand_objective import Objective, Weights
+from engine.insight.hand.objective import Objective, Weights
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
 

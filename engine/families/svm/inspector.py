@@ -14,9 +14,9 @@ from engine.families.svm.contours import margin_lines
 from engine.families.svm.machine import Machine, hinge, machine_of
 from engine.families.svm.shares import Shares
 from engine.features.plane import Bounds
+from engine.insight.answers.probe import Probe
 from engine.insight.bars import sheet_chart
 from engine.insight.panel import Listing, Panel, Part, Plot, Question, Remark, Reply
-from engine.insight.probe import Probe
 from engine.insight.sheet import Sheet, figure
 from engine.model.model import Model
 from engine.model.strategies import Duel

@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.families.linear import report as linear
 from engine.families.linear.classifier import Linear
 from engine.families.svm.machine import machine_of
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.pipeline.training import Fit
 
 

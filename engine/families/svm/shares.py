@@ -10,8 +10,8 @@ from engine.core.arrays import Floats, Ints
 from engine.core.caching import cached_property
 from engine.families.svm.machine import Machine, machine_of
 from engine.families.svm.marks import vector_positions
+from engine.insight.answers.probe import Probe
 from engine.insight.bars import Bar, bar_chart
-from engine.insight.probe import Probe
 from engine.insight.sheet import Cell, Sheet, class_cell, figure, unitless
 from engine.model.model import Model
 

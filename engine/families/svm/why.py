@@ -1,7 +1,7 @@
 """The score at one position, as a sum over the support vectors."""
 
 from engine.families.svm.shares import Shares
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import unitless
 
 

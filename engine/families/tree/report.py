@@ -1,7 +1,7 @@
 """The size of the tree."""
 
 from engine.families.tree.votes import Votes
-from engine.insight.findings import Findings
+from engine.insight.reports.findings import Findings
 from engine.pipeline.training import Fit
 
 

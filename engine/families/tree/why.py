@@ -9,7 +9,7 @@ from engine.core.wording import counted
 from engine.families.tree.marks import region_layers
 from engine.families.tree.trees import Trees
 from engine.families.tree.wording import Wording
-from engine.insight.probe import Probe, Working
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, Sheet
 
 MOST_LISTED = 200

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from engine.features.plane import plane_for
 from engine.files.models import export_model, formats_of
 from engine.files.models.equation import equation_latex, equation_text
-from engine.insight.why import explain
+from engine.insight.answers.why import explain
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
 from engine.regions.compute import compute_regions

@@ -23,14 +23,14 @@ from engine.data.splits import folds
 from engine.data.styles import styled
 from engine.families.knn.neighbourhood import ball, neighbourhood
 from engine.features.plane import Bounds
-from engine.insight import binaries as gallery
-from engine.insight.bayes import bayes_for, bayes_labels
-from engine.insight.comparison import disagreement, distinct, outcomes_for, titles
-from engine.insight.metrics import score_sheet, scorecard
+from engine.insight.answers.why import explain
+from engine.insight.compare.bayes import bayes_for, bayes_labels
+from engine.insight.compare.comparison import disagreement, distinct, outcomes_for, titles
+from engine.insight.multiclass import binaries as gallery
+from engine.insight.multiclass.strategy_costs import costs, timed
+from engine.insight.scores.metrics import score_sheet, scorecard
+from engine.insight.scores.tradeoff import SortedScores
 from engine.insight.sheet import as_cell, chance, figure
-from engine.insight.strategy_costs import costs, timed
-from engine.insight.tradeoff import SortedScores
-from engine.insight.why import explain
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings
 

@@ -9,10 +9,10 @@ from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.families.lda.projection import project
 from engine.files.models.equation import equation_text
-from engine.insight.descent import Descent, derivatives
+from engine.insight.answers.why import explain
 from engine.insight.sheet import as_cell, figure
+from engine.insight.solvers.descent import Descent, derivatives
 from engine.insight.subproblem import subproblem_of
-from engine.insight.why import explain
 from engine.model.coefficients import in_own_units, shown_in_own_units
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings

@@ -15,7 +15,7 @@ from engine.data.dataset import draw_tickets
 from engine.data.edits import delete_class, reorder_classes
 from engine.data.generators import GENERATORS, generate
 from engine.families.knn.neighbourhood import neighbourhood
-from engine.insight.metrics import scorecard
+from engine.insight.scores.metrics import scorecard
 from engine.model.coefficients import in_own_units
 from engine.pipeline.evaluation import cross_validate
 from engine.pipeline.outcome import compute_outcome

@@ -14,7 +14,7 @@ from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
 from engine.families.knn.choice import k_curve
-from engine.insight.comparison import by_fold
+from engine.insight.compare.comparison import by_fold
 from engine.pipeline.evaluation import cross_validate
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train

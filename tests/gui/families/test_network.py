@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.charts.export import export_figure
-from engine.insight.why import explain
+from engine.insight.answers.why import explain
 from engine.settings.settings import Settings
 from tests.engine.clouds import cloud
 

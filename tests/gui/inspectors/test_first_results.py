@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from engine.insight import descent, panel, strategy_costs
-from engine.insight.descent import Descent
+from engine.insight import panel
+from engine.insight.multiclass import strategy_costs
+from engine.insight.solvers import descent
+from engine.insight.solvers.descent import Descent
 from engine.insight.subproblem import subproblem_of
 from engine.settings.settings import Settings
 from gui.inspectors import equation, scores

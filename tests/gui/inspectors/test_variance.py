@@ -8,7 +8,8 @@ import pytest
 from engine.charts.chart import Line, Scene
 from engine.charts.export import FigureOptions, render_png
 from engine.features.plane import Bounds
-from engine.insight import learning_curve, panel
+from engine.insight import panel
+from engine.insight.validation import learning_curve
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ TRIALS = {
 
 
 def test_each_tab_declares_its_readings_and_tells_its_options(window, settle, qtbot, monkeypatch):
-    monkeypatch.setattr("engine.insight.descent.RIVAL_SECONDS", 60.0)
+    monkeypatch.setattr("engine.insight.solvers.descent.RIVAL_SECONDS", 60.0)
     window.present(True)
     for tab in all_tabs().values():
         if tab.key != "points":

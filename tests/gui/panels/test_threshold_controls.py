@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.files.models import export_model
-from engine.insight.tradeoff import precision_point, roc_point
+from engine.insight.scores.tradeoff import precision_point, roc_point
 from engine.pipeline.evaluation import confusion
 from engine.pipeline.training import train
 from engine.settings.settings import Settings

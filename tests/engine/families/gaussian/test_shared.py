@@ -14,7 +14,7 @@ from engine.core.errors import InputError
 from engine.files.models import export_model
 from engine.files.models.equation import equation_text
 from engine.files.models.json_file import load_model
-from engine.insight.why import explain
+from engine.insight.answers.why import explain
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
 from engine.settings.settings import Settings

@@ -16,8 +16,8 @@ from engine.families.svm.shares import Shares
 from engine.files.models import export_model
 from engine.files.models.equation import equation_text
 from engine.files.models.json_file import load_model
+from engine.insight.answers.probe import Probe
 from engine.insight.panel import Question
-from engine.insight.probe import Probe
 from engine.insight.tabs import PartOptions
 from engine.pipeline.outcome import compute_outcome, plane_of_model
 from engine.regions.field import feature_field

@@ -11,8 +11,8 @@ from engine.core.arrays import Floats
 from engine.core.caching import cached_property
 from engine.core.special import logit
 from engine.data.styles import ClassStyle
-from engine.insight.descent import MEASURES, SOLVER_TITLES, Descent, Run
 from engine.insight.sheet import figure
+from engine.insight.solvers.descent import MEASURES, SOLVER_TITLES, Descent, Run
 from engine.insight.subproblem import part_names
 from engine.model.model import Model
 from engine.optimise.settings import LINE_SEARCH, LOSS_TOTAL, SOLVER, STEP

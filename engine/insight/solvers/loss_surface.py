@@ -14,8 +14,8 @@ from engine.charts.chart import Area, Chart, Dots, Key, Layer, Line
 from engine.core.arrays import Floats, sample_rows
 from engine.core.jobs import checkpoint
 from engine.features.plane import Bounds
-from engine.insight.descent import Descent, Start
-from engine.insight.race import SOLVER_STYLES, Race, solver_key, trail
+from engine.insight.solvers.descent import Descent, Start
+from engine.insight.solvers.race import SOLVER_STYLES, Race, solver_key, trail
 from engine.optimise.loss import Loss
 from engine.optimise.newton import newton_direction, ridged
 

@@ -17,9 +17,9 @@ from engine.data.recipe import Recipe
 from engine.data.splits import folds
 from engine.insight import panel as panels
 from engine.insight.panel import Question
-from engine.insight.setting_axis import tunable
 from engine.insight.tabs import TUNE
-from engine.insight.tune import show
+from engine.insight.validation.setting_axis import tunable
+from engine.insight.validation.tune import show
 from engine.pipeline import sweep
 from engine.pipeline.evaluation import cross_validate
 from engine.pipeline.outcome import compute_outcome

@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.features.plane import Bounds
 from engine.insight.bars import band, error_range
 from engine.insight.panel import Question
-from engine.insight.resampling import Resampler
+from engine.insight.validation.resampling import Resampler
 from engine.model.model import Model
 from engine.pipeline.training import train
 from engine.regions.points import predict_points

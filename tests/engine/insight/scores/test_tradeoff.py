@@ -12,11 +12,11 @@ from engine.charts.chart import Guide, Line
 from engine.charts.scene import scene_chart
 from engine.data.splits import folds
 from engine.families.lda.projection import project
-from engine.insight.descent import Descent
-from engine.insight.metrics import scorecard
-from engine.insight.race import Race
+from engine.insight.scores.metrics import scorecard
+from engine.insight.scores.tradeoff import SortedScores, rates_sheet, roc_point
+from engine.insight.solvers.descent import Descent
+from engine.insight.solvers.race import Race
 from engine.insight.subproblem import subproblem_of
-from engine.insight.tradeoff import SortedScores, rates_sheet, roc_point
 from engine.pipeline import evaluation, outcome
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train

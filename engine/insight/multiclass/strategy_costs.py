@@ -13,7 +13,7 @@ from engine.core.keys import ENTER
 from engine.core.stopwatch import Stopwatch
 from engine.data.splits import affordable_rows, sample_of
 from engine.insight.bars import Bar, bar_chart
-from engine.insight.binaries import NEEDS_THREE
+from engine.insight.multiclass.binaries import NEEDS_THREE
 from engine.insight.sheet import NOTHING, Cell, Sheet, chance, duration
 from engine.model.model import Model
 from engine.model.rules import Ambiguity

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from engine.core.arrays import Floats
-from engine.insight.descent import Start
+from engine.insight.solvers.descent import Start
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
 

@@ -11,12 +11,12 @@ from engine.charts.scene import View
 from engine.core.jobs import Cancelled, Job
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.insight import descent as descents
-from engine.insight.animation import Animation
-from engine.insight.descent import Descent, derivatives, record
-from engine.insight.loss_surface import loss_surface
-from engine.insight.race import Race
-from engine.insight.race_results import results_sheet, verdict
+from engine.insight.solvers import descent as descents
+from engine.insight.solvers.animation import Animation
+from engine.insight.solvers.descent import Descent, derivatives, record
+from engine.insight.solvers.loss_surface import loss_surface
+from engine.insight.solvers.race import Race
+from engine.insight.solvers.race_results import results_sheet, verdict
 from engine.insight.subproblem import part_names, subproblem_of
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings

@@ -11,11 +11,11 @@ from engine.core.special import sigmoid
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.features.plane import Bounds
-from engine.insight.descent import Descent
-from engine.insight.hand_fit import HandFit
-from engine.insight.hand_line import HandLine, LineInView
-from engine.insight.loss_surface import loss_surface, newtons_bowl
-from engine.insight.race import Race
+from engine.insight.hand.fit import HandFit
+from engine.insight.hand.line import HandLine, LineInView
+from engine.insight.solvers.descent import Descent
+from engine.insight.solvers.loss_surface import loss_surface, newtons_bowl
+from engine.insight.solvers.race import Race
 from engine.insight.subproblem import subproblem_of
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings

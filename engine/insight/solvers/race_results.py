@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.core.wording import counted
 from engine.data.notices import Notice
-from engine.insight.descent import RIVAL_SECONDS, SOLVER_TITLES
-from engine.insight.race import FINISH_SHARE, SOLVER_STYLES, Race, unsafe_setting
 from engine.insight.sheet import Cell, Sheet, figure
+from engine.insight.solvers.descent import RIVAL_SECONDS, SOLVER_TITLES
+from engine.insight.solvers.race import FINISH_SHARE, SOLVER_STYLES, Race, unsafe_setting
 from engine.optimise.nonconvex import newton_variant
 from engine.optimise.settings import LOSS_TOTAL, SOLVER
 from engine.optimise.solvers import points_per_step

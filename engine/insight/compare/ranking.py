@@ -15,7 +15,7 @@ from engine.core.stopwatch import OutOfTime, Stopwatch
 from engine.core.wording import without_flags
 from engine.data.dataset import Dataset
 from engine.data.splits import affordable_rows, fold_count, sample_of
-from engine.insight.comparison import effective
+from engine.insight.compare.comparison import effective
 from engine.pipeline.evaluation import NO_FOLDS, are_small, cross_validate, fold_spread
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import UnknownOrder, train

@@ -9,8 +9,8 @@ from engine.core.arrays import Floats
 from engine.core.special import sigmoid
 from engine.core.wording import counted
 from engine.features.plane import Plane, Position
+from engine.insight.answers.probe import Probe, Working
 from engine.insight.bars import share_chart
-from engine.insight.probe import Probe, Working
 from engine.insight.sheet import NOTHING, Cell, chance, figure, unitless
 from engine.model.rules import Ambiguity
 from engine.model.strategies import OneVsOne

@@ -23,9 +23,15 @@ from engine.insight.panel import (
     Reply,
     Switch,
 )
-from engine.insight.setting_axis import MOST_COUNTED, SettingAxis, is_count, numbers_for, tunable
 from engine.insight.sheet import percent
-from engine.insight.tune_charts import curve_chart, fold_chart
+from engine.insight.validation.setting_axis import (
+    MOST_COUNTED,
+    SettingAxis,
+    is_count,
+    numbers_for,
+    tunable,
+)
+from engine.insight.validation.tune_charts import curve_chart, fold_chart
 from engine.pipeline.sweep import Errors, Sweep, Value, sample_size
 from engine.pipeline.training import Fit
 from engine.settings.setting import Setting

@@ -15,12 +15,12 @@ from engine.core.polygons import with_gaps
 from engine.core.wording import counted, without_flags
 from engine.features.plane import Bounds
 from engine.insight.bars import Bar, bar_chart
-from engine.insight.bayes import Bayes, bayes_for, drawn_classes
-from engine.insight.learning_curve import learning_chart, learning_curve, refitted
+from engine.insight.compare.bayes import Bayes, bayes_for, drawn_classes
 from engine.insight.panel import Control, Number, Panel, Plot, Question, Reply, Switch
-from engine.insight.resampling import Resampler
 from engine.insight.sheet import NOTHING, percent
 from engine.insight.tabs import FEWEST_REFITS, MOST_REFITS
+from engine.insight.validation.learning_curve import learning_chart, learning_curve, refitted
+from engine.insight.validation.resampling import Resampler
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from engine.regions.outlines import Outliner

@@ -17,9 +17,9 @@ from engine.core.jobs import checkpoint
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
-from engine.insight import ranking as module
-from engine.insight.ranking import ranking_for
-from engine.insight.ranking_table import readings, rows, summary
+from engine.insight.compare import ranking as module
+from engine.insight.compare.ranking import ranking_for
+from engine.insight.compare.ranking_table import readings, rows, summary
 from engine.pipeline.outcome import untrained
 from engine.settings.settings import Settings
 

@@ -12,8 +12,8 @@ from engine.core.limits import MAX_ROWS
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds
 from engine.insight.bars import short
+from engine.insight.scores.tradeoff import Curves, SortedScores
 from engine.insight.sheet import Cell, Sheet, class_cell, rate
-from engine.insight.tradeoff import Curves, SortedScores
 from engine.pipeline.evaluation import (
     NO_FOLDS,
     accuracy,

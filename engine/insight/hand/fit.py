@@ -12,8 +12,8 @@ from engine.core.arrays import Floats, blocks, sample_rows
 from engine.core.errors import InputError
 from engine.core.special import logit
 from engine.features.plane import Bounds
-from engine.insight.hand_line import HandLine, LineInView
-from engine.insight.hand_objective import Objective, Weights
+from engine.insight.hand.line import HandLine, LineInView
+from engine.insight.hand.objective import Objective, Weights
 from engine.insight.sheet import NOTHING, Cell, Sheet, figure
 from engine.insight.subproblem import Subproblem
 

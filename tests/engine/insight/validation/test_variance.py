@@ -19,12 +19,12 @@ from engine.data.generators import GENERATORS, generate
 from engine.data.recipe import Recipe
 from engine.data.splits import folds
 from engine.data.styles import styled
-from engine.insight import learning_curve as curves
-from engine.insight.bayes import bayes_rule
+from engine.insight.compare.bayes import bayes_rule
 from engine.insight.panel import Question
-from engine.insight.resampling import Resampler
 from engine.insight.tabs import VARIANCE
-from engine.insight.variance import show
+from engine.insight.validation import learning_curve as curves
+from engine.insight.validation.resampling import Resampler
+from engine.insight.validation.variance import show
 from engine.pipeline.outcome import compute_outcome
 from engine.settings.settings import Settings
 

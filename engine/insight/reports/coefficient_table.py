@@ -7,7 +7,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple, Self
 
 from engine.data.notices import Notice
-from engine.insight.findings import NumberTable
+from engine.insight.reports.findings import NumberTable
 from engine.insight.sheet import NOTHING, Cell, Sheet, figure
 from engine.model.standard_errors import StandardErrors
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.charts.chart import Chart
 from engine.charts.scene import View, scene_chart
 from engine.core.caching import cached_property
-from engine.insight.race import Race
+from engine.insight.solvers.race import Race
 
 _MOST_FRAMES = 48
 

@@ -1,0 +1,1 @@
+"""A model's answer at one position, and the arithmetic behind it."""

@@ -1,0 +1,1 @@
+"""Models against each other, and against the best possible one."""

@@ -1,0 +1,1 @@
+"""The strategies for many classes, and their binary models."""

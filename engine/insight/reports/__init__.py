@@ -1,0 +1,1 @@
+"""What a family adds to the report of a fit."""

@@ -1,0 +1,1 @@
+"""How well one model does, and what a threshold changes."""

@@ -1,0 +1,1 @@
+"""A solver's steps: replayed, raced, and drawn on the loss surface."""

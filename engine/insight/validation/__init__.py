@@ -1,0 +1,1 @@
+"""Cross-validation and resampling: the Tune and Variance tabs."""
