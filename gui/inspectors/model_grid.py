@@ -163,7 +163,9 @@ class ModelGrid(QWidget):
         ]
         self.hint = label(_HINT, wrap=True, faint=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        policy = self.hint.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        self.hint.setSizePolicy(policy)
         self._count, self._aspect, self._is_large = 0, 1.0, False
         self._cells: list[QWidget] = [*self.panels, self.hint]
         self._grid = QGridLayout(self)
@@ -196,6 +198,8 @@ class ModelGrid(QWidget):
         self._arranged = wanted
         for cell in self._cells:
             self._grid.removeWidget(cell)
+        for index in range(MOST_MODELS):
+            self._grid.setColumnStretch(index, int(index < columns))
         for index, cell in enumerate(shown):
             self._grid.addWidget(cell, *divmod(index, columns))
         for cell in self._cells:

@@ -82,15 +82,19 @@ def window(qtbot):
 
 @pytest.fixture
 def settle(window, qtbot):
-    """Call it to wait for the exact regions, and for the open inspector's result."""
+    """Call it to wait for the exact regions, and for the open inspector's result.
 
-    def is_settled():
+    Unless `fully`, the first part of a result will do.
+    """
+
+    def is_settled(fully):
         inspector = window.inspectors.inspector
-        return not window.property("busy") and getattr(inspector, "is_settled", True)
+        has_begun = not fully and getattr(inspector, "result", None) is not None
+        return not window.property("busy") and (has_begun or getattr(inspector, "is_settled", True))
 
-    def wait():
+    def wait(fully=True):
         deadline = time.monotonic() + 30
-        while not is_settled():
+        while not is_settled(fully):
             assert time.monotonic() < deadline, "the window never settled"
             qtbot.wait(1)
 

@@ -5,20 +5,20 @@ import threading
 from engine.core.jobs import checkpoint
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
-from engine.families.knn import points
+from engine.pipeline import outcome
 from engine.settings.settings import Settings
 from gui.state import frames
 
 
 def test_the_canvas_and_inspectors_do_not_wait_for_the_classes(window, settle, qtbot, monkeypatch):
-    may_classify, classify = threading.Event(), points.classify_points
+    may_classify, classify = threading.Event(), outcome.predict_points
 
     def held_up(*arguments):
         while not may_classify.wait(0.005):
             checkpoint()
         return classify(*arguments)
 
-    monkeypatch.setattr(points, "classify_points", held_up)
+    monkeypatch.setattr(outcome, "predict_points", held_up)
     monkeypatch.setattr(frames, "is_slow", lambda *given: given[-1] is None)
     scheduler, why = window.workspace.scheduler, window.inspectors.open_tab("why")
     data = generate(Recipe("blobs", 3200, 0.9, 3))

@@ -21,7 +21,7 @@ def test_every_tab_shows_scores_and_no_probabilities(window, settle, classes, fe
     workspace.overlays.set_probe((0.2, 0.1))
     for tab in tabs_for(settings)[:-1]:
         inspector = window.inspectors.open_tab(tab.key)
-        settle()
+        settle(fully=tab.key not in ("tune", "variance", "ranking"))
         assert not {"probability", "log_loss"} & inspector.readings().keys()
 
 

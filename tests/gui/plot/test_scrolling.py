@@ -11,8 +11,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from gui.plot.chart_view import ChartView
 from gui.plot.scrolling import Scrolling
+from gui.plot.view import PlotView
 
 AT = QPointF(90, 50)
 NONE, UPDATE = Qt.ScrollPhase.NoScrollPhase, Qt.ScrollPhase.ScrollUpdate
@@ -65,8 +65,9 @@ def test_a_stroke_on_windows_pans_until_it_pauses(monkeypatch):
 
 @pytest.mark.parametrize("tab", ["", "compare"])
 def test_what_is_under_the_fingers_stays_there(window, blobs, settle, touchpad, qtbot, tab):
-    view = window.inspectors.open_tab(tab).findChild(ChartView) if tab else window.canvas
+    inspector = window.inspectors.open_tab(tab)
     settle()
+    view = inspector.findChild(PlotView) if tab else window.canvas
     qtbot.wait(1)
     settle()
     under, width = view.mapping.position(AT), view.mapping.bounds.width

@@ -259,7 +259,7 @@ def test_every_control_has_a_name_and_no_key_is_bound_twice(window, document, se
         for index in range(window.inspectors.count()):
             window.inspectors.setCurrentIndex(index)
             window.inspectors.set_folded(False)
-            settle()
+            settle(fully=False)
             for widget in window.findChildren(QWidget):
                 takes_tab = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
                 if widget.isVisible() and takes_tab and not widget.focusProxy():
