@@ -62,6 +62,8 @@ class Driver:
     def size_canvas(self, width, height):
         for _ in range(4):
             short = width - self.canvas.width(), height - self.canvas.height()
+            if short == (0, 0):
+                break
             self.window.resize(self.window.width() + short[0], self.window.height() + short[1])
             self.pause(0.02)
         self.settle()

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from engine.core.jobs import Cancelled, Job
 from tests.benchmarks import jobs
-from tests.benchmarks.harness import Case, Result, peak_memory
+from tests.benchmarks.harness import Case, Result, together
 from tests.benchmarks.workloads import drawn, table
 
-PATIENCE = 3
+PATIENCE, TARGET = 1.5, 0.1
 
 
 def _widest_gap(work):
@@ -46,34 +46,34 @@ _GO_BETWEENS = ("at_checkpoint", "checkpoint", "progress", "blocks", "report", "
 def _run(job, workload, seed):
     with tempfile.TemporaryDirectory() as folder:
         work = job(workload.data(seed), workload.settings, Path(folder))
-        # The first run also loads libraries, which cannot be interrupted.
-        (first, _), (gap, place) = _widest_gap(work), _widest_gap(work)
-    return Result(gap, peak_memory(), note=f"before `{place}`; {first * 1e3:.0f} ms on a first run")
+        gap, place = _widest_gap(work)
+        # A first run also loads libraries, which cannot be interrupted.
+        if gap > TARGET:
+            gap, place = _widest_gap(work)
+    return Result(gap, note=f"before `{place}`")
 
 
 _MILLION = drawn(1_000_000)
-CASES = [
-    Case(jobs.title(job, workload), partial(_run, job, workload), seconds=0.1)
+CASES = together(
+    Case(jobs.title(job, workload), partial(_run, job, workload), seconds=TARGET)
     for job, workload in (
         (jobs.validate, _MILLION),
         (jobs.fit, drawn(1_000_000, solver="sgd")),
         (jobs.fit, drawn(3_000, 30, degree=6)),
         (jobs.fit, table(50_000, 30, 200)),
-        (jobs.fit, table(5_000, 2, 43, degree=2)),
         (jobs.fit, table(5_000, 3, 43, degree=2)),
-        (jobs.fit, table(5_000, 3, 43, degree=2, solver="cg")),
         (jobs.fit, table(5_000, 3, 43, degree=2, algorithm="lda")),
+        *((jobs.fit, table(20_000, 3, 20, algorithm=name)) for name in ("forest", "network")),
+        (jobs.fit, table(5_000, 3, 20, algorithm="svm")),
         (jobs.classify, drawn(1_000_000, algorithm="knn")),
         (jobs.classify, table(100_000, 3, 200, algorithm="knn")),
         (jobs.choose_k, drawn(1_000_000, algorithm="knn", k="cv")),
         (jobs.project, table(100_000, 5, 200)),
         (jobs.paint, drawn(20_000, 30, algorithm="knn", strategy="ovo", k=25)),
         (jobs.import_table, _MILLION),
-        (jobs.import_table, table(10_000, 3, 200)),
         (jobs.export_table, _MILLION),
         (jobs.save_and_open, _MILLION),
         (jobs.export_models, drawn(1_000_000, algorithm="knn")),
         (jobs.draw_figure, _MILLION),
-        (jobs.draw_figure, drawn(2_000, algorithm="knn")),
     )
-]
+)

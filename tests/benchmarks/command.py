@@ -1,6 +1,5 @@
 """The real command, from start to exit, with bytecode cached."""
 
-import csv
 import json
 import subprocess
 import sys
@@ -12,9 +11,9 @@ import numpy as np
 
 from engine.cli.arguments import as_options
 from engine.pipeline.training import train
-from tests.benchmarks.harness import ROOT, Case, Result
-from tests.benchmarks.jobs import exported
-from tests.benchmarks.workloads import drawn, table
+from tests.benchmarks.harness import ROOT, Case, Result, together
+from tests.benchmarks.jobs import check_export
+from tests.benchmarks.workloads import drawn, every_family, table
 
 # A child's peak memory starts from its parent's, so a small process stands in between.
 _STOPWATCH = """
@@ -25,67 +24,67 @@ with open(sys.argv[1], "w") as out:
     subprocess.run([sys.executable, "main.py", *sys.argv[2:]], stdout=out, check=True)
 print(time.perf_counter() - start, peak_memory(resource.RUSAGE_CHILDREN))
 """
-_SIGNATURES = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"%PDF"}
+_FIGURES = (".png", ".svg", ".pdf")
+_EXPORTS = (".json", ".py", ".onnx", ".png")
 
 
 def _separatrix(out, *arguments):
-    """Run twice unless it is long, as the first run may have to compile."""
-    command, runs = [sys.executable, "-c", _STOPWATCH, out, *arguments], []
-    while not runs or (len(runs) == 1 and runs[0].ours < 5):
-        printed = subprocess.check_output(command, cwd=ROOT)
-        runs.append(Result(*map(float, printed.split())))
-    return min(runs)
+    """Run again if it had to compile."""
+    command, cache = [sys.executable, "-c", _STOPWATCH, out, *arguments], Path(sys.pycache_prefix)
+    compiled = None
+    while compiled != (compiled := len(list(cache.rglob("*.pyc")))):
+        seconds, memory = map(float, subprocess.check_output(command, cwd=ROOT).split())
+    return Result(seconds, memory=memory)
 
 
-def _write(data, path):
-    with path.open("w", newline="") as file:
-        writer, names = csv.writer(file), np.array(data.class_names)[data.labels].tolist()
-        writer.writerow([*data.features, "label"])
-        writer.writerows(zip(*data.points.T.tolist(), names, strict=True))
-
-
-def _run(workload, task, seed):
+def _run(workload, exports, predicts, suffix, seed):
     data, settings = workload.data(seed), workload.settings
+    model = train(data, settings).model
+    labels = model.predict(data.points).labels
+    names = {"algorithm", "strategy", "scale", *["estimator"] * bool(settings.code)}
+    options = as_options({name: settings.value(name) for name in names}).split()
+    options += ["--missing=fill"] * (workload.shape == "mixed")
     with tempfile.TemporaryDirectory() as folder:
-        source, out, made = (Path(folder, name) for name in ("t.csv", "out", f"made{task}"))
-        _write(data, source)
-        fit = ["fit", source, "--json", *as_options({"scale": settings.scale}).split()]
-        fit += [f"--{name}={getattr(settings, name)}" for name in ("algorithm", "strategy")]
-        fit += ["--classes", ",".join(data.class_names)]
-        if task == "predict":
-            _separatrix(out, *fit, "--model", made.with_suffix(".json"))
-            result = _separatrix(out, "predict", made.with_suffix(".json"), source)
-        elif task == "fit":
-            result = _separatrix(out, *fit)
-        else:
-            result = _separatrix(out, *fit, "--plot" if task in _SIGNATURES else "--model", made)
-        labels = train(data, settings).model.predict(data.points).labels
-        names = np.array(data.class_names)[labels].tolist()
-        if task == "predict":
-            assert [line.split(",")[0] for line in out.read_text().splitlines()[1:]] == names
-            return result
+        source, out = workload.write(Path(folder, f"table{suffix}"), seed), Path(folder, "out")
+        made = [Path(folder, f"made{end}") for end in exports]
+        options += [f"--{'plot' if path.suffix in _FIGURES else 'model'}={path}" for path in made]
+        result = _separatrix(out, "fit", source, "--json", *options)
         report = json.loads(out.read_text())
         assert report["rows"] == len(data)
         assert abs(report["train_error"] - (labels != data.labels).mean()) < 1e-9
-        if task in _SIGNATURES:
-            assert _SIGNATURES[task] in made.read_bytes()[:500]
-        elif task != "fit":
-            assert list(exported(made)(data.points[:200])) == names[:200]
+        for path in made:
+            check_export(path, model, data.points)
+        if predicts:
+            result = _separatrix(out, "predict", made[0], source)
+            printed = [line.partition(",")[0] for line in out.read_text().splitlines()[1:]]
+            assert np.array_equal(np.array(printed, int), labels)
     return result
 
 
-def _case(workload, task, **targets):
-    verb = f"export {task}" if task.startswith(".") else task
-    return Case(f"{verb}, {workload}", partial(_run, workload, task), **targets)
+def _fit(workload, *exports, suffix=".csv", **targets):
+    name = " ".join(["fit", suffix, *["to"] * bool(exports), *exports])
+    return Case(f"{name}, {workload}", partial(_run, workload, exports, False, suffix), **targets)
 
 
-_MODELS = (".json", ".py", ".onnx")
-CASES = [
-    *(_case(drawn(200), task) for task in ("fit", "predict", *_MODELS, *_SIGNATURES)),
-    _case(drawn(200, algorithm="knn"), "fit"),
-    _case(drawn(1_000_000), "fit", seconds=5, memory=1024),
-    _case(drawn(1_000_000), "predict"),
-    _case(table(20_000, 5, 200), "fit"),
-    *(_case(drawn(100_000, algorithm="knn"), t) for t in ("predict", *_MODELS, *_SIGNATURES)),
-    _case(drawn(3_000, 30, algorithm="knn", strategy="ovo"), ".png"),
-]
+def _predict(workload):
+    return Case(f"predict, {workload}", partial(_run, workload, [".json"], True, ".csv"))
+
+
+_MILLION = {"seconds": 5, "memory": 1024}
+CASES = together(
+    [
+        _fit(drawn(200)),
+        _fit(drawn(200), ".svg", ".pdf"),
+        *(_fit(e, *_EXPORTS[3 * bool(e.settings.code) :]) for e in every_family(drawn, 200)),
+        _fit(drawn(100_000, algorithm="knn"), *_EXPORTS),
+        _fit(drawn(1_000_000), **_MILLION),
+        _fit(drawn(1_000_000), suffix=".libsvm", **_MILLION),
+        _fit(table(200, 3, 6, "mixed")),
+        _fit(table(100_000, 3, 10, "mixed")),
+        _fit(table(5_000, 5, 200)),
+        _predict(drawn(200)),
+        _predict(drawn(1_000_000)),
+        _predict(drawn(20_000, algorithm="forest")),
+        _predict(table(100_000, 3, 10, "mixed")),
+    ]
+)

@@ -1,14 +1,15 @@
 """The longest stall of the window at the first use of each part, which loads its libraries.
 
 A stall is a gap between the ticks of a 1 ms timer. It counts only as far as the process had a
-processor, so other programs add little to it.
+processor, so other programs add little to it. Parts of one kind share a process, so a library's
+stall shows at the first of them that needs it.
 """
 
 import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
@@ -18,7 +19,7 @@ from PySide6.QtCore import Qt, QTimer
 from engine.insight.tab_choice import all_tabs, tabs_for
 from engine.settings.registry import FAMILIES
 from gui.shell.application import warm_up
-from tests.benchmarks.harness import Case, Result, peak_memory
+from tests.benchmarks.harness import SHARED, Case, Result, together
 from tests.benchmarks.workloads import drawn
 from tests.driving import driven_window
 
@@ -74,14 +75,21 @@ def _command(name, driver, _):
     return driver.window.commands[name].trigger
 
 
+@cache
+def _warm_window():
+    driver = SHARED.enter_context(driven_window())
+    warm_up(driver.window.workspace.worker)
+    driver.pause(2.5)
+    return driver
+
+
 def _run(prepare, workload, seed):
-    with driven_window() as driver, tempfile.TemporaryDirectory() as folder:
-        warm_up(driver.window.workspace.worker)
+    driver = _warm_window()
+    with tempfile.TemporaryDirectory() as folder:
         driver.load(workload.data(seed), workload.settings)
         act = prepare(driver, Path(folder))
-        driver.pause(2.5)
-        driver.rest()
-        return Result(_longest_stall(driver, act), peak_memory())
+        driver.wait(lambda: driver.window.workspace.worker.is_idle)
+        return Result(_longest_stall(driver, act))
 
 
 def _case(name, prepare, which, workload=drawn(300, 3)):
@@ -93,15 +101,19 @@ def _having(key):
     return next(each for each in workloads if key in {tab.key for tab in tabs_for(each.settings)})
 
 
+_BUILT_IN = {name: family for name, family in FAMILIES.items() if not family.code_setting()}
 CASES = [
-    *(_case(f"Choose {f.title}", _choose, n) for n, f in FAMILIES.items() if not f.code_setting()),
-    *(_case(f"Tab {tab.title}", _open_tab, key, _having(key)) for key, tab in all_tabs().items()),
-    *(
-        _case(f"Open {end}", _open_file, end)
-        for end in (".csv", ".xlsx", ".sav", ".mat", ".libsvm")
+    *together((_case(f"Choose {f.title}", _choose, n) for n, f in _BUILT_IN.items()), "families"),
+    *together(
+        (_case(f"Tab {t.title}", _open_tab, key, _having(key)) for key, t in all_tabs().items()),
+        "tabs",
     ),
-    *(_case(f"Export {end}", _export, end) for end in (".json", ".py", ".onnx")),
-    *(
+    *together(
+        (_case(f"Open {e}", _open_file, e) for e in (".csv", ".xlsx", ".sav", ".mat", ".libsvm")),
+        "files",
+    ),
+    *together((_case(f"Export {e}", _export, e) for e in (".json", ".py", ".onnx")), "exports"),
+    *together(
         _case(f"Command {name}", _command, name)
         for name in ("copy_figure", "export_figure", "copy_latex", "manual", "glossary")
     ),

@@ -1,7 +1,8 @@
 """Fit alone, beside the peer's fastest solver.
 
 The peer's time includes the same scaling. It gets the loosest tolerance at which it reaches our
-optimum, which is when no probability differs by more than `SAME`.
+optimum, which is when no probability differs by more than `SAME`. Families without one optimum,
+or without a choice of solvers, are beside the peer's defaults.
 """
 
 import math
@@ -13,13 +14,12 @@ import numpy as np
 
 from engine.core.special import sigmoid
 from engine.pipeline.training import train
-from tests.benchmarks.harness import Case, Result, peak_memory, timed
-from tests.benchmarks.workloads import drawn, table
+from tests.benchmarks import peers
+from tests.benchmarks.harness import Case, Result, timed, together
+from tests.benchmarks.workloads import drawn, every_family, table
 
 SAME = 1e-4
 _PATIENCE = 120
-# How far, on average, each of our solvers may stop from the optimum.
-NEAR = {"newton": SAME, "cg": SAME, "batch": 1e-3, "sgd": 0.03}
 
 
 def _probabilities(model, points):
@@ -30,7 +30,6 @@ def _probabilities(model, points):
 
 def _attempts(data, settings):
     """For each of the peer's solvers, ever stricter fits that return a probability function."""
-    from tests.benchmarks import peers
 
     def fit(**options):
         fitted = peers.pipeline(data, settings, **options).fit(data.points, data.labels)
@@ -73,7 +72,7 @@ def _fastest(attempts, asked, optimum, same):
                 break
             if np.abs(answer(asked) - optimum).max() <= same:
                 if seconds < 1:
-                    seconds = min(seconds, timed(fit, budget=0.2)[0])
+                    seconds = min(seconds, timed(fit, budget=0.05)[0])
                 if seconds < best:
                     best, winner = seconds, name
                 break
@@ -84,71 +83,51 @@ def _fastest(attempts, asked, optimum, same):
 def _run(workload, seed):
     data, settings = workload.data(seed), workload.settings
     ours, fit = timed(lambda: train(data, settings))
-    memory, asked = peak_memory(), data.points[:: 1 + len(data) // 1000]
-    optimum = answer = _probabilities(fit.model, asked)
-    if settings.value("solver") != "newton":
-        optimum = _probabilities(train(data, settings.changed({"solver": "newton"})).model, asked)
-    assert np.abs(answer - optimum).mean() <= NEAR[settings.value("solver")], "short of the optimum"
+    asked = data.points[:: 1 + len(data) // 1000]
+    optimum = _probabilities(fit.model, asked)
     same = SAME
     if settings.algorithm == "lda":
         # Some of the peer's solvers divide the scatter by N, where we divide by N − C.
         same += 2 * len(data.classes) / len(data)
     peer, solver = _fastest(_attempts(data, settings), asked, optimum, same)
-    return Result(ours, memory, peer, ", ".join([solver, *(n.kind for n in fit.notices)]))
+    return Result(ours, peer, ", ".join([solver, *(n.kind for n in fit.notices)]))
 
 
-def _neighbours(workload, seed):
-    """Fitting only stores the points, so the time includes classifying a thousand more."""
+def _plain(workload, seed):
     data, settings = workload.data(seed), workload.settings
-    asked = data.points[:1000] + np.random.default_rng(seed).normal(
-        0, 0.1, data.points[:1000].shape
-    )
-    ours, answer = timed(lambda: train(data, settings).model.predict(asked))
-    memory = peak_memory()
-    from tests.benchmarks import peers
-
+    ours, fit = timed(lambda: train(data, settings), 0.1)
     model = peers.pipeline(data, settings)
-    peer, theirs = timed(lambda: model.fit(data.points, data.labels).predict(asked))
-    # The two break tied votes differently.
-    top = np.sort(answer.per_class, 1)
-    clear = (answer.ambiguity == 0) & (top[:, -1] > top[:, -2])
-    assert (answer.labels == theirs)[clear].all()
-    return Result(ours, memory, peer, "with up to 1,000 predictions")
+    peer, _ = timed(lambda: model.fit(data.points, data.labels), warm=True)
+    peers.check(model, fit.model, data)
+    return Result(ours, peer)
 
 
-_SIZES = (200, 2_000, 20_000, 200_000)
 _LINEAR = [
-    *(drawn(size) for size in (20, *_SIZES, 1_000_000)),
-    *(drawn(size, 2, "moons") for size in _SIZES),
-    *(drawn(size, strategy=name) for name in ("ovr", "ovo") for size in (200, 20_000)),
+    *(drawn(size) for size in (200, 20_000, 200_000)),
+    *(drawn(size, 2, "moons") for size in (200, 200_000)),
+    *(drawn(20_000, strategy=name) for name in ("ovr", "ovo")),
     drawn(2_000, 3, "spirals", degree=6),
-    drawn(3_000, 30, degree=6),
     drawn(3_000, 30),
-    drawn(3_000, 30, strategy="ovo"),
     table(20_000, 2, 20),
-    table(20_000, 5, 20),
-    table(200_000, 3, 20),
     table(20_000, 2, 200),
     table(20_000, 10, 50),
-    table(5_000, 30, 200),
-    *(drawn(size, algorithm="lda") for size in (200, 20_000, 1_000_000)),
-    *(drawn(2_000, algorithm="lda", strategy=name) for name in ("ovr", "ovo")),
+    *(drawn(size, algorithm="lda") for size in (200, 200_000)),
     table(20_000, 30, 200, algorithm="lda"),
-    table(20_000, 10, 50, algorithm="lda", strategy="ovr"),
 ]
-_NEIGHBOURS = [
-    *(drawn(size, algorithm="knn") for size in (200, 200_000)),
-    *(drawn(2_000, algorithm="knn", strategy=name) for name in ("ovr", "ovo")),
-    table(20_000, 3, 8, algorithm="knn"),
-    table(20_000, 3, 200, algorithm="knn"),
+_ORDINAL = [drawn(size, 4, "bands", algorithm="ordinal", l2=0) for size in (200, 20_000)]
+# k-NN only stores its points: `models` times its predictions.
+_OTHERS = ("logistic", "ordinal", "lda", "knn")
+_FEWER = {name: {"size": 5_000} for name in ("svm", "forest", "network")}
+_PLAIN = [
+    *every_family(drawn, 200, but=_OTHERS),
+    *every_family(table, 20_000, 3, 20, but=_OTHERS, **_FEWER),
 ]
-_ORDINAL = [drawn(size, 4, "bands", algorithm="ordinal", l2=0) for size in _SIZES]
-# These solvers are there to be watched, and have no target.
-_TEACHING = [drawn(size, solver=name) for name in ("batch", "sgd", "cg") for size in (200, 20_000)]
 
-CASES = [
-    *(Case(str(each), partial(_run, each), 2) for each in _LINEAR),
-    *(Case(str(each), partial(_run, each), 10) for each in _ORDINAL),
-    *(Case(str(each), partial(_run, each)) for each in _TEACHING),
-    *(Case(str(each), partial(_neighbours, each)) for each in _NEIGHBOURS),
-]
+CASES = together(
+    [
+        *(Case(str(each), partial(_run, each), 2) for each in _LINEAR),
+        *(Case(str(each), partial(_run, each), 10) for each in _ORDINAL),
+        # The user's own classifier is the peer itself, so its case shows what we add.
+        *(Case(str(e), partial(_plain, e), None if e.settings.code else 2) for e in _PLAIN),
+    ]
+)

@@ -10,14 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import jobs
-from tests.benchmarks.harness import Case, Result, peak_memory, timed
+from tests.benchmarks.harness import Case, Result, timed, together
 from tests.benchmarks.workloads import drawn, table
 
 
 def _cost(job, workload, seed):
     with tempfile.TemporaryDirectory() as folder:
         work = job(workload.data(seed), workload.settings, Path(folder))
-        seconds, _ = timed(work)
+        seconds, _ = timed(work, 0.2)
         tracemalloc.start()
         work()
         _, allocated = tracemalloc.get_traced_memory()
@@ -28,27 +28,26 @@ def _cost(job, workload, seed):
 def _run(job, workload, seed):
     (short, little), (long, much) = (_cost(job, workload.times(n), seed) for n in (1, 10))
     assert much < 13 * little, f"memory grew {much / little:.1f}-fold"
-    return Result(long, peak_memory(), 10 * short, f"memory ×{much / little:.1f}")
+    return Result(long, 10 * short, f"memory ×{much / little:.1f}")
 
 
-CASES = [
+CASES = together(
     Case(jobs.title(job, workload.times(10)), partial(_run, job, workload), 0.7)
     for job, workload in (
         (jobs.classify, drawn(100_000)),
-        (jobs.classify, drawn(100_000, algorithm="lda", strategy="ovo")),
-        (jobs.classify, drawn(30_000, 4, "bands", algorithm="ordinal")),
-        (jobs.classify, drawn(20_000, algorithm="knn")),
-        (jobs.classify, drawn(20_000, 4, "duplicates", algorithm="knn")),
+        (jobs.classify, drawn(10_000, algorithm="knn")),
+        (jobs.classify, drawn(10_000, algorithm="tree")),
+        (jobs.classify, drawn(10_000, 4, "duplicates", algorithm="knn")),
         (jobs.fit, table(10_000, 5, 50)),
-        (jobs.choose_k, drawn(10_000, algorithm="knn", k="cv")),
-        (jobs.project, table(20_000, 5, 50)),
+        (jobs.choose_k, drawn(5_000, algorithm="knn", k="cv")),
+        (jobs.project, table(10_000, 5, 50)),
         (jobs.paint, drawn(10_000, algorithm="knn")),
-        (jobs.import_table, drawn(30_000)),
-        (jobs.export_table, drawn(20_000)),
-        (jobs.save_and_open, drawn(30_000)),
+        (jobs.import_table, drawn(10_000)),
+        (jobs.export_table, drawn(10_000)),
+        (jobs.save_and_open, drawn(10_000)),
         (jobs.export_models, drawn(10_000, algorithm="knn")),
-        (jobs.run_exported_python, drawn(10_000, algorithm="knn")),
-        (jobs.run_exported_onnx, drawn(10_000, algorithm="knn")),
-        (jobs.draw_figure, drawn(30_000)),
+        (jobs.run_exported_python, drawn(3_000, algorithm="knn")),
+        (jobs.run_exported_onnx, drawn(3_000, algorithm="knn")),
+        (jobs.draw_figure, drawn(10_000)),
     )
-]
+)

@@ -2,7 +2,8 @@
 
 To add a group, write a module here and add its name to `GROUPS`. The first line of the module's
 docstring heads its table, and its `CASES` is a list of `Case`. A case's function takes the seed,
-runs in a process of its own, asserts that the answers are right, and returns a `Result`.
+asserts that the answers are right, and returns a `Result`. It runs in a process of its own, unless
+it names a `process` to share with the cases next to it.
 
 A wrong answer makes the command fail. A missed target is only marked, as timings are noisy.
 """
@@ -17,21 +18,30 @@ import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable
+from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-GROUPS = ("window", "inspectors", "first_use", "fit", "k", "regions", "command", "growth", "cancel")
+GROUPS = (
+    *("start", "window", "inspectors", "judging", "first_use", "fit", "k", "regions", "models"),
+    *("command", "growth", "cancel"),
+)
 ROOT = Path(__file__).parents[2]
+OPTIONS = argparse.Namespace()
+# What the cases of one process share. It is closed after the last.
+SHARED = ExitStack()
 
 
 class Result(NamedTuple):
-    """Times are in seconds. Take `memory` before loading a peer, so that it is ours alone."""
+    """Times are in seconds. `memory` is in MiB, and only for a process that is ours alone."""
 
     ours: float
-    memory: float
     peer: float | None = None
     note: str = ""
+    memory: float | None = None
 
 
 class Case(NamedTuple):
@@ -42,18 +52,23 @@ class Case(NamedTuple):
     ratio: float | None = None
     seconds: float | None = None
     memory: float | None = None
+    process: str = ""
 
 
-def timed(work, budget=0.4, warm=False):
+def together(cases, process="all"):
+    return [case._replace(process=process) for case in cases]
+
+
+def timed(work, budget=0.1, warm=False):
     """The shortest time of as many runs as fit the budget, and the answer.
 
     The first run pays for late imports, so it stands alone only if it is long or all is `warm`.
     """
-    times = []
-    while sum(times) < budget or (len(times) == 1 and times[0] < 2 and not warm):
-        start = time.perf_counter()
+    times, clock = [], time.process_time if OPTIONS.cpu else time.perf_counter
+    while sum(times) < budget or (len(times) == 1 and times[0] < 1 and not warm):
+        start = clock()
         answer = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), answer
 
 
@@ -82,7 +97,7 @@ def _cells(case, result):
         _time(result.peer),
         f"{ratio:.{1 if ratio >= 1 else 2}f}×" if ratio else "",
         ", ".join(text if met else f"**{text} missed**" for text, met in targets.items()),
-        f"{result.memory:,.0f} MiB",
+        f"{result.memory:,.0f} MiB" if result.memory else "",
         result.note,
     )
 
@@ -91,43 +106,66 @@ def _group(name):
     return importlib.import_module(f"tests.benchmarks.{name}")
 
 
-def _print_table(group, seed, only, scratch):
+def _run_cases(group, indices):
+    """In the child: a line for each case, which is `null` if it failed."""
+    with SHARED:
+        for index in indices:
+            try:
+                result = _group(group).CASES[index].run(OPTIONS.seed)
+            except Exception:
+                traceback.print_exc()
+                result = None
+            print(json.dumps(result), flush=True)
+
+
+def _print_table(group, cache):
     """Return whether all the answers were right."""
-    module, right = _group(group), True
+    module, right, before = _group(group), True, os.times()
+    chosen = {i: case for i, case in enumerate(module.CASES) if OPTIONS.only in case.name}
+    if not chosen:
+        return True
     print(f"\n### {module.__doc__.splitlines()[0].rstrip('.')}\n")
     print("| Case | Separatrix | Peer | Ratio | Target | Peak memory | Note |")
     print("|---|--:|--:|--:|---|--:|---|")
     # As in an installed copy, bytecode is cached and BLAS has one thread.
-    as_installed = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
+    as_installed = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
     as_installed.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for index, case in enumerate(module.CASES):
-        if only not in case.name:
-            continue
-        command = [sys.executable, "-m", __package__, group, f"--seed={seed}", f"--case={index}"]
-        done = subprocess.run(command, cwd=ROOT, env=as_installed, capture_output=True, text=True)
-        if done.returncode:
-            print(done.stderr, file=sys.stderr)
-            right, cells = False, [""] * 5 + ["**FAILED**"]
-        else:
-            cells = _cells(case, Result(*json.loads(done.stdout.splitlines()[-1])))
-        print("|", " | ".join([case.name, *cells]), "|", flush=True)
+    command = [sys.executable, "-m", __package__, *sys.argv[1:], f"--seed={OPTIONS.seed}"]
+    for _, (*indices,) in groupby(chosen, lambda index: chosen[index].process or index):
+        asked = [*command, "--cases", group, *map(str, indices)]
+        with subprocess.Popen(asked, cwd=ROOT, env=as_installed, stdout=subprocess.PIPE) as child:
+            for case in map(chosen.get, indices):
+                answer = json.loads(child.stdout.readline() or "null")
+                cells = _cells(case, Result(*answer)) if answer else [""] * 5 + ["**FAILED**"]
+                right &= bool(answer)
+                print("|", " | ".join([case.name, *cells]), "|", flush=True)
+        right &= child.returncode == 0
+    *_, user, system, wall = (now - then for now, then in zip(os.times(), before, strict=True))
+    print(f"\n`{group}` took {wall:.0f} s, and {user + system:.0f} s of processor time.")
     return right
 
 
 def main():
     parser = argparse.ArgumentParser(f"python -m {__package__}")
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    parser.add_argument("--only", default="", metavar="TEXT", help="cases with this in their name")
-    parser.add_argument("--case", type=int, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if unknown := set(options.groups) - set(GROUPS):
+    add = parser.add_argument
+    add("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    add("--seed", type=int, default=secrets.randbelow(10**6))
+    add("--only", default="", metavar="TEXT", help="cases with this in their name")
+    add("--small", action="store_true", help="a tenth of each large input, to try the cases out")
+    add("--cpu", action="store_true", help="time the engine by the processor, on a busy machine")
+    built = ROOT / "dist" / "Separatrix"
+    add("--bundle", type=Path, default=built, metavar="FOLDER", help="default: dist/Separatrix")
+    add("--cases", nargs="+", help=argparse.SUPPRESS)
+    parser.parse_args(namespace=OPTIONS)
+    if unknown := set(OPTIONS.groups) - set(GROUPS):
         parser.error(f"there is no group named {min(unknown)}")
-    if options.case is not None:
-        print(json.dumps(_group(options.groups[0]).CASES[options.case].run(options.seed)))
+    if OPTIONS.bundle != built and not (OPTIONS.bundle / "separatrix").is_file():
+        parser.error(f"there is no program named separatrix in {OPTIONS.bundle}")
+    if OPTIONS.cases:
+        _run_cases(OPTIONS.cases[0], map(int, OPTIONS.cases[1:]))
         return
-    print(f"Seed {options.seed}, on {os.cpu_count()} cores.")
+    print(f"Seed {OPTIONS.seed}, on {os.cpu_count()} cores." + " Small inputs." * OPTIONS.small)
     with tempfile.TemporaryDirectory() as scratch:
-        groups = options.groups or GROUPS
-        right = [_print_table(group, options.seed, options.only, scratch) for group in groups]
+        cache = os.environ.get("PYTHONPYCACHEPREFIX", scratch)
+        right = [_print_table(group, cache) for group in OPTIONS.groups or GROUPS]
     sys.exit(0 if all(right) else "Some cases failed.")

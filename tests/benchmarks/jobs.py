@@ -1,9 +1,11 @@
-"""The long jobs, for the groups that measure growth and cancelling.
+"""The long jobs, and the checks that several groups share.
 
-Each takes data, settings and a folder, does any preparation, and returns the work to measure.
+Each job takes data, settings and a folder, does any preparation, and returns the work to measure.
 """
 
 import runpy
+
+import numpy as np
 
 from engine.charts.export import export_figure
 from engine.families.knn.choice import k_curve
@@ -73,7 +75,7 @@ def export_models(data, settings, folder):
     return work
 
 
-def exported(path):
+def _exported(path):
     """An exported model, as a function from points to the names of their classes."""
     if path.suffix == ".py":
         return runpy.run_path(str(path))["predict"]
@@ -88,7 +90,7 @@ def exported(path):
 
 def _run_exported(data, settings, path):
     export_model(train(data, settings).model, path)
-    predict = exported(path)
+    predict = _exported(path)
     return lambda: predict(data.points[:500])
 
 
@@ -103,6 +105,23 @@ def run_exported_onnx(data, settings, folder):
 def draw_figure(data, settings, folder):
     fitted = train(data, settings)
     return lambda: export_figure([chart_of_fit(fitted)], folder / "figure.png")
+
+
+def check_pixels(regions, model, plane, seed):
+    view, random = regions.viewport, np.random.default_rng(seed)
+    rows, columns = (random.integers(size, size=5_000) for size in (view.height, view.width))
+    answer = model.predict(np.ascontiguousarray(plane.points(view.x(columns), view.y(rows))))
+    assert (regions.labels[rows, columns] == answer.labels).all(), "differs from predict"
+    assert (regions.ambiguity[rows, columns] == answer.ambiguity).all(), "differs from predict"
+
+
+def check_export(path, model, points):
+    """A model must give the same classes, and a figure must be of its format."""
+    if signature := {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"%PDF"}.get(path.suffix):
+        assert signature in path.read_bytes()[:500]
+    else:
+        names = [model.classes[label].name for label in model.predict(points[:200]).labels]
+        assert list(_exported(path)(points[:200])) == names, f"{path.name} differs from predict"
 
 
 def title(job, workload):

@@ -3,22 +3,19 @@
 from functools import partial
 
 import numpy as np
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from engine.data.splits import folds
 from engine.families.knn import LARGEST_K
 from engine.families.knn.choice import k_curve
-from tests.benchmarks.harness import Case, Result, peak_memory, timed
+from tests.benchmarks import peers
+from tests.benchmarks.harness import Case, Result, timed, together
 from tests.benchmarks.workloads import drawn, table
 
 
 def _run(workload, seed):
     data, settings = workload.data(seed), workload.settings
     ours, curve = timed(lambda: k_curve(data, settings))
-    memory = peak_memory()
-    from sklearn.model_selection import GridSearchCV, PredefinedSplit
-
-    from tests.benchmarks import peers
-
     search = GridSearchCV(
         peers.pipeline(data, settings.changed({"k": 1})),
         {"kneighborsclassifier__n_neighbors": range(1, LARGEST_K + 1)},
@@ -32,16 +29,14 @@ def _run(workload, seed):
         gaps if settings.value("weighted") else gaps[::2] if len(data.classes) == 2 else gaps[:1]
     )
     assert untied.max() < 1e-12
-    return Result(ours, memory, peer)
+    return Result(ours, peer)
 
 
 _SEARCH = {"algorithm": "knn", "k": "cv"}
-CASES = [
+CASES = together(
     Case(str(each), partial(_run, each), 30)
     for each in (
         *(drawn(size, 2, "moons", **_SEARCH) for size in (200, 2_000, 20_000)),
-        drawn(20_000, 4, **_SEARCH),
-        drawn(3_000, 30, weighted=True, metric="manhattan", **_SEARCH),
         table(3_000, 2, 50, **_SEARCH),
     )
-]
+)

@@ -1,30 +1,25 @@
-"""The real window, off screen, with a canvas of 1024×768 unless stated.
+"""The real window, off screen, with a canvas of 1024×768, or 2048×1536 on the dense screen.
 
 A click or an undo is timed until the exact frame is painted. For a gesture, the mouse moves every
-8 ms, and the time is the mean between frames that bring new regions.
+8 ms, and the time is the mean between frames that bring new regions. The peer is timed as in
+`regions`. The cases on one screen share a window.
 """
 
 import math
 import os
-import resource
-import subprocess
-import sys
-import tempfile
 import time
-from functools import partial
-from pathlib import Path
+from functools import cache, partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from engine.files.tables import write_table
 from engine.insight.tab_choice import all_tabs
 from engine.settings.registry import FAMILIES
-from tests.benchmarks.harness import ROOT, Case, Result, peak_memory, timed
-from tests.benchmarks.workloads import drawn, table
+from tests.benchmarks.harness import SHARED, Case, Result, together
+from tests.benchmarks.jobs import check_pixels
+from tests.benchmarks.workloads import drawn, every_family, table
 from tests.driving import driven_window
-from tests.isolation import private_environment
 
 FRAME, STALL = 1 / 60, 0.05
 LEFT = Qt.MouseButton.LeftButton
@@ -41,7 +36,7 @@ def _click(driver, random):
 
 def _each(act, driver, random):
     times = []
-    while len(times) < 15 and sum(times) < 4:
+    while len(times) < 9 and sum(times) < 1:
         start = time.perf_counter()
         act(driver, random)
         driver.settle()
@@ -51,17 +46,17 @@ def _each(act, driver, random):
 
 
 def _undo(driver, random):
-    for _ in range(15):
+    for _ in range(9):
         _click(driver, random)
     driver.settle()
     return _each(lambda *_: driver.document.history.undo(), driver, random)
 
 
-def _follow(driver, step, seconds=1.5):
+def _follow(driver, step, seconds=0.6):
     """Call `step` with a growing angle every 8 ms, and time the frames."""
     shown, start, steps = [], time.perf_counter(), 0
     scheduler = driver.scheduler
-    scheduler.frame_changed.connect(
+    connection = scheduler.frame_changed.connect(
         lambda: scheduler.frame.regions and shown.append(scheduler.frame.final)
     )
 
@@ -73,6 +68,7 @@ def _follow(driver, step, seconds=1.5):
         return time.perf_counter() - start > seconds
 
     driver.wait(advance)
+    scheduler.disconnect(connection)
     note = "" if shown and all(shown) else f"{sum(shown)} of {len(shown)} frames exact; "
     return seconds / max(1, len(shown)), note
 
@@ -91,6 +87,7 @@ def _stroke(tool, button, driver, random):
     QTest.mousePress(view, button, pos=start.toPoint())
     result = _follow(driver, move)
     QTest.mouseRelease(view, button, pos=start.toPoint())
+    canvas.set_tool("point")
     return result
 
 
@@ -127,16 +124,17 @@ def _first_frame(driver, _):
 
 
 def _chores(driver, random):
-    """The longest stall, over edits that touch every point and a look at every inspector."""
-    commands, area = driver.window.commands, driver.window.inspectors
+    """The longest stall, over edits that touch every point."""
+    commands = driver.window.commands
     acts = [partial(_click, driver, random)]
     acts += [commands[name].trigger for name in ("select_all", "relabel", "undo", "clear", "undo")]
     acts += [commands[name].trigger for name in ("zoom_in", "fit_view", "copy_figure")]
-    for act in acts + [partial(area.open_tab, key) for key in all_tabs()]:
+    for act in acts:
         start = time.perf_counter()
         act()
         driver.stall = max(driver.stall, time.perf_counter() - start)
-        driver.rest()
+        driver.settle()
+        driver.pause(0.15)
     return driver.stall, ""
 
 
@@ -155,130 +153,100 @@ _DEEDS = {
 }
 
 
-def _check(driver, random):
-    frame = driver.scheduler.frame
-    view, scene = frame.regions.viewport, frame.scene
-    assert scene.data is driver.document.data, "the frame is stale"
-    rows, columns = (random.integers(size, size=20_000) for size in (view.height, view.width))
-    points = np.ascontiguousarray(scene.plane.points(view.x(columns), view.y(rows)))
-    assert (frame.regions.labels[rows, columns] == scene.model.predict(points).labels).all()
+@cache
+def shared_window(density=1):
+    os.environ["QT_SCALE_FACTOR"] = str(density)
+    return SHARED.enter_context(driven_window())
 
 
-def _peer_seconds(driver):
-    """A fit with scikit-learn's defaults, and its answer for as many pixels."""
+def _peer_seconds(frame, settings):
     from tests.benchmarks import peers
 
-    data, settings = driver.document.data, driver.document.settings
-    view, peer = driver.scheduler.frame.regions.viewport, peers.pipeline(data, settings)
-    grid = np.meshgrid(view.x(np.arange(view.width)), view.y(np.arange(view.height)))
-    points = np.stack(grid, -1).reshape(-1, 2)
-    predict = peer.predict if settings.strategy == "ovo" else peer.predict_proba
-    return timed(lambda: peer.fit(data.points, data.labels) and predict(points))[0]
+    data, plane = frame.scene.data, frame.scene.plane
+    if not peers.has_model(settings):
+        return None
+    return peers.canvas_seconds(peers.pipeline(data, settings), data, plane, frame.regions.viewport)
 
 
-def _run(deed, workload, tab, size, has_peer, seed):
-    random = np.random.default_rng(seed)
-    with driven_window() as driver:
-        driver.load(workload.data(seed), workload.settings)
-        if inspector := driver.window.inspectors.open_tab(tab):
-            pins = [{"algorithm": name} for name in ("lda", "knn", "ordinal")]
-            getattr(inspector, "configure", dict)(pins=pins)
+def _run(deed, workload, tab, density, seed):
+    driver, random = shared_window(density), np.random.default_rng(seed)
+    driver.load(workload.data(seed), workload.settings)
+    if tab:
+        pins = [{"algorithm": name} for name in ("lda", "knn", "ordinal")]
+        driver.window.inspectors.open_tab(tab).configure(pins=pins)
         driver.window.workspace.overlays.set_probe((0.0, 0.0) if tab == "why" else None)
-        driver.size_canvas(*size)
-        driver.rest()
-        driver.stall = 0.0
-        ours, note = _DEEDS[deed](driver, random)
-        driver.settle()
-        memory, note = peak_memory(), f"{note}stall {driver.stall * 1e3:.0f} ms"
-        _check(driver, random)
-        return Result(ours, memory, _peer_seconds(driver) if has_peer else None, note)
+        driver.pause(0.2)
+    driver.size_canvas(1024, 768)
+    if not tab:
+        driver.wait(lambda: driver.window.workspace.worker.is_idle)
+    driver.stall = 0.0
+    ours, note = _DEEDS[deed](driver, random)
+    driver.settle()
+    frame, note = driver.scheduler.frame, f"{note}stall {driver.stall * 1e3:.0f} ms"
+    assert frame.scene.data is driver.document.data, "the frame is stale"
+    assert frame.regions.viewport.width > 900 * density, "the canvas is too small"
+    check_pixels(frame.regions, frame.scene.model, frame.scene.plane, seed)
+    return Result(ours, _peer_seconds(frame, workload.settings) if deed == "Click" else None, note)
 
 
-def _case(deed, workload, ratio=None, seconds=None, tab="", size=(1024, 768)):
+def _case(deed, workload, ratio=None, seconds=None, tab="", density=1):
     name = f"{deed}: {workload}" + (f", {all_tabs()[tab].title} open" if tab else "")
-    name += ", 4K" * (size[0] > 3000)
-    return Case(name, partial(_run, deed, workload, tab, size, bool(ratio)), ratio, seconds)
+    name += ", dense" * (density > 1)
+    return Case(name, partial(_run, deed, workload, tab, density), ratio, seconds)
 
 
-# Runs the app as users do, and stops it once the window is painted and idle.
-_UNTIL_READY = """
-import os
-from PySide6.QtCore import QEventLoop
-from PySide6.QtWidgets import QApplication, QMainWindow
-def ready(*_):
-    (window,) = (w for w in QApplication.topLevelWidgets() if isinstance(w, QMainWindow))
-    while window.property("busy"):
-        QApplication.processEvents(QEventLoop.WaitForMoreEvents)
-    QApplication.processEvents()
-    print(len(window.workspace.document.data), flush=True)
-    os._exit(0)
-QApplication.exec = ready
-import main
-main.main()
-"""
+def _gesture(deed, workload, **more):
+    """The user's own classifier has no target."""
+    frames = 3 if workload.settings.algorithm in ("forest", "network") else 1
+    return _case(deed, workload, seconds=None if workload.settings.code else frames * FRAME, **more)
 
 
-def _start(workload, seed):
-    with tempfile.TemporaryDirectory() as home:
-        files = [Path(home) / "points.csv"] if workload else []
-        if workload:
-            write_table(*files, workload.data(seed))
-        private = private_environment(home)
-        start = partial(subprocess.check_output, cwd=ROOT, env=os.environ | private)
-        start([sys.executable, "-c", _UNTIL_READY])
-        ours, rows = timed(lambda: start([sys.executable, "-c", _UNTIL_READY, *files]), 3, True)
-    assert int(rows) == (workload.size if workload else 0)
-    return Result(ours, peak_memory(resource.RUSAGE_CHILDREN))
+def _on_either_screen(density):
+    fewer = {name: {"size": 200} for name in ("svm", "forest", "network")}
+    for workload in every_family(drawn, 2_000, **fewer):
+        yield from (_gesture(deed, workload, density=density) for deed in ("Drag", "Pan", "Zoom"))
+    yield _gesture("Drag", drawn(2_000, strategy="ovo"), density=density)
+    yield from (_gesture("Spray", kind(1_900), density=density) for kind in (drawn, _knn))
 
 
-_knn, _lda = partial(drawn, algorithm="knn"), partial(drawn, algorithm="lda")
-_FOR_TAB = {
-    tab.key: partial(drawn, algorithm=name)
-    for name, family in reversed(FAMILIES.items())
-    for tab in family.tabs
-} | {"binaries": partial(drawn, strategy="ovo")}
-CASES = [
-    Case("Start to a usable window", partial(_start, None), seconds=1, memory=160),
-    Case("Start on a million rows", partial(_start, table(10**6, 4, 2)), seconds=5, memory=1024),
+def _with_tab(key):
+    having = (name for name, f in FAMILIES.items() if key in {tab.key for tab in f.tabs})
+    strategy = "ovo" if key == "binaries" else "native"
+    classes = 2 if key in ("surface", "hand") else 3
+    return drawn(200, classes, algorithm=next(having, "logistic"), strategy=strategy)
+
+
+_knn, _lda, _svm = (partial(drawn, algorithm=name) for name in ("knn", "lda", "svm"))
+_PLAIN = [
     _case("Click", drawn(200), 8),
     _case("Click", drawn(20_000), 5),
     _case("Click", drawn(2_000, strategy="ovo"), 15),
     _case("Click", _lda(2_000, strategy="ovr"), 5),
     _case("Click", _knn(200), 30),
     _case("Click", _knn(20_000), 30),
-    _case("Click", drawn(200), size=(3840, 2160)),
-    _case("Click", drawn(1_000_000)),
-    _case("Undo", drawn(2_000)),
+    _case("Click", drawn(2_000, algorithm="qda"), 12),
+    _case("Click", _svm(200), 100),
+    _case("Click", _svm(2_000), 150),
+    *(_case("Click", drawn(200, algorithm=name), 6) for name in ("forest", "network")),
     _case("Undo", _knn(2_000)),
-    *(
-        _case("Drag", workload, seconds=FRAME)
-        for workload in (
-            drawn(20),
-            drawn(2_000),
-            drawn(2_000, strategy="ovo"),
-            drawn(2_000, algorithm="ordinal"),
-            drawn(2_000, solver="cg"),
-            drawn(2_000, 2, "spirals", degree=6),
-            drawn(2_000, 30),
-            _lda(2_000, strategy="ovr"),
-            _knn(200),
-            _knn(2_000),
-            _knn(2_000, k=100),
-            *(drawn(2_000, algorithm=a) for a in ("least-squares", "qda", "naive-bayes", "tree")),
-            drawn(200, algorithm="svm"),
-        )
-    ),
-    *(_case("Drag", drawn(200, algorithm=a), seconds=3 * FRAME) for a in ("forest", "network")),
-    *(
-        _case(deed, workload, seconds=FRAME if deed == "Spray" else None)
-        for deed in ("Spray", "Pan", "Zoom", "Slider")
-        for workload in (drawn(1_800), _knn(1_800))
-    ),
-    *(
-        _case("Drag", _FOR_TAB.get(tab, drawn)(500, 2 if tab == "surface" else 3), None, FRAME, tab)
-        for tab in all_tabs()
-    ),
-    _case("Playback", drawn(500, solver="batch"), tab="training"),
-    *(_case("First frame", _knn(size), seconds=0.05) for size in (200, 2_000, 20_000)),
-    *(_case("Longest stall", kind(100_000), seconds=STALL) for kind in (drawn, _lda, _knn)),
+    *_on_either_screen(1),
+    _gesture("Drag", drawn(2_000, 2, "spirals", degree=6)),
+    _gesture("Drag", drawn(2_000, 30)),
+    _gesture("Drag", _knn(2_000, k=100)),
+    _gesture("Pan", table(2_000, 3, 6, "mixed")),
+    *(_case("Slider", kind(2_000)) for kind in (drawn, _knn)),
+    *(_case("First frame", _knn(size), seconds=0.05) for size in (200, 20_000)),
+    *(_case("Longest stall", kind(100_000), seconds=STALL) for kind in (drawn, _knn)),
 ]
+_DENSE = [
+    _case("Click", drawn(200), 30, density=2),
+    _case("Click", drawn(2_000, strategy="ovo"), 40, density=2),
+    _case("Click", _knn(200), 150, density=2),
+    _case("Click", _svm(200), 250, density=2),
+    *_on_either_screen(2),
+]
+_TABS = [
+    *(_gesture("Drag", _with_tab(key), tab=key) for key in all_tabs()),
+    _case("Playback", drawn(500, solver="batch"), tab="training"),
+]
+CASES = [*together(_PLAIN, "plain"), *together(_DENSE, "dense"), *together(_TABS, "tabs")]

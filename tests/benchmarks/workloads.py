@@ -1,6 +1,9 @@
 """The data and settings of a case, and its name."""
 
+import tempfile
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -8,9 +11,18 @@ from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
+from engine.files.tables import TableOptions
+from engine.settings.code import allow
+from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
+from tests.benchmarks.harness import OPTIONS
+
+# It stands for the user's own classifier.
+OWN_CODE = "sklearn.naive_bayes:GaussianNB"
+allow(OWN_CODE)
 
 
+@lru_cache(1)
 def _clouds(size, classes, features, seed):
     """Overlapping classes in correlated features of unlike units, as in a real table."""
     random = np.random.default_rng(seed)
@@ -46,13 +58,45 @@ class Workload:
     shape: str
     settings: Settings
 
+    @property
+    def rows(self):
+        return min(self.size, max(500, self.size // 10)) if OPTIONS.small else self.size
+
+    def _numbers(self, seed):
+        if self.shape in ("clouds", "mixed"):
+            return _clouds(self.rows, self.classes, self.features, seed)
+        return _drawn(self.shape, self.rows, self.classes, seed)
+
     def data(self, seed):
-        if self.shape == "clouds":
-            points, labels = _clouds(self.size, self.classes, self.features, seed)
-        else:
-            points, labels = _drawn(self.shape, self.size, self.classes, seed)
+        if self.shape == "mixed":
+            from engine.files.tables import read_table
+
+            with tempfile.TemporaryDirectory() as folder:
+                path = self.write(Path(folder, "table.csv"), seed)
+                return read_table(path, TableOptions(missing="fill")).data
         names = [f"x{index + 1}" for index in range(self.features)]
-        return make_dataset(points, labels, styled([None] * self.classes), names)
+        classes = styled([str(label) for label in range(self.classes)])
+        return make_dataset(*self._numbers(seed), classes, names)
+
+    def write(self, path, seed):
+        """As CSV or LIBSVM. In a mixed table, half the columns are categories, and 3% is blank."""
+        points, labels = self._numbers(seed)
+        columns, places = points.T.tolist(), range(1, self.features + 1)
+        if self.shape == "mixed":
+            random, words = np.random.default_rng(seed), np.array(["low", "mid", "high", "top"])
+            for index, column in enumerate(points.T):
+                cells = column.astype(object)
+                if index % 2:
+                    cells[:] = words[np.quantile(column, [0.3, 0.6, 0.8]).searchsorted(column)]
+                cells[random.random(len(cells)) < 0.03] = ""
+                columns[index] = cells
+        if path.suffix == ".libsvm":
+            head, line = "", " ".join(["{0}", *(f"{place}:{{{place}}}" for place in places)])
+        else:
+            head = ",".join([*(f"x{place}" for place in places), "label\n"])
+            line = ",".join([*(f"{{{place}}}" for place in places), "{0}"])
+        path.write_text(head + "".join(map(f"{line}\n".format, labels.tolist(), *columns)))
+        return path
 
     def times(self, factor):
         return replace(self, size=self.size * factor)
@@ -66,7 +110,8 @@ class Workload:
             if settings.value(name) != usual.value(name)
         ]
         words += ["weighted"] * settings.value("weighted")
-        shape = f"{self.features} features" if self.shape == "clouds" else self.shape
+        wide = f"{self.features} features"
+        shape = {"clouds": wide, "mixed": f"{wide}, categories, blanks"}.get(self.shape, self.shape)
         return f"{', '.join(words)}: {self.size:,} points, {self.classes} classes, {shape}"
 
 
@@ -74,5 +119,14 @@ def drawn(size, classes=4, shape="blobs", **settings):
     return Workload(size, classes, 2, shape, Settings(**settings))
 
 
-def table(size, classes, features, **settings):
-    return Workload(size, classes, features, "clouds", Settings(scale="standard", **settings))
+def table(size, classes, features, shape="clouds", **settings):
+    return Workload(size, classes, features, shape, Settings(scale="standard", **settings))
+
+
+def every_family(kind, *arguments, but=(), **changes):
+    """A workload for each family. `changes` has other arguments of `kind`, by family."""
+    for name, family in FAMILIES.items():
+        code = {setting.name: OWN_CODE} if (setting := family.code_setting()) else {}
+        own = {"algorithm": name, **code, **changes.get(name, {})}
+        if name not in but:
+            yield kind(own.pop("size", arguments[0]), *arguments[1:], **own)
