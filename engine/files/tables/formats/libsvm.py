@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from engine.core.arrays import Floats
@@ -19,6 +20,8 @@ from engine.files.tables.options import TableOptions
 
 _START = re.compile(r"[-+.\d][-+.,\deE]*+(?:$|\s++(?:qid|\d++):[^\s:]*+(?:\s|$))")
 _NUMBER_AND_TIME = re.compile(r"\S+(?:\s+(?:[02-9]|\d\d):[0-5]\d)+(?:\s+[^\s:]+)*")
+_NUMBER = r"\d[-+.\deE]*+"
+_PLAIN_LINES = re.compile(rf"(?:\n[-+]?{_NUMBER}(?: \d{{1,5}}+:-?{_NUMBER})*+)*+")
 _FEATURE = re.compile(r"x(\d{1,5})")
 
 
@@ -68,11 +71,34 @@ def libsvm_rows(runs: Iterator[list[str]], options: TableOptions) -> RawTable:
     return RawTable(chunks(), names=names, declared=Declared(label=len(names) - 1))
 
 
-def _load(texts: Sequence[str]) -> tuple[Any, Floats]:
+def _load_plain(texts: Sequence[str]) -> tuple[Any, Floats] | None:
+    """Most files hold only numbers that JSON reads too, far sooner than scikit-learn is loaded."""
+    from scipy.sparse import csr_matrix
+
+    if not _PLAIN_LINES.fullmatch(text := "\n" + "\n".join(texts)):
+        return None
+    listed = text.replace("\n+", "\n").encode()[1:].translate(bytes.maketrans(b"\n :", b",,,"))
+    try:
+        numbers = np.array(msgspec.json.decode(b"[%b]" % listed, type=list[float]))
+    except msgspec.DecodeError:
+        return None
+    starts = np.cumsum([0, *(line.count(":") for line in texts)])
+    label_places = 2 * starts[:-1] + np.arange(len(texts))
+    indices, values = np.delete(numbers, label_places).reshape(-1, 2).T
+    shape = len(texts), int(indices.max(initial=0)) + 1
+    table = csr_matrix((values.copy(), indices.astype(np.int32), starts), shape)
+    return (table, numbers[label_places]) if table.has_canonical_format else None
+
+
+def _load_any(texts: Sequence[str]) -> Any:
     from sklearn.datasets import load_svmlight_file
 
     stream = io.BytesIO("\n".join(texts).encode(errors="replace"))
-    values, labels = load_svmlight_file(stream, zero_based=True)
+    return load_svmlight_file(stream, zero_based=True)
+
+
+def _load(texts: Sequence[str]) -> tuple[Any, Floats]:
+    values, labels = _load_plain(texts) or _load_any(texts)
     if values.shape[1] > MAX_COLUMNS:
         raise OverflowError
     return values, labels
@@ -81,7 +107,7 @@ def _load(texts: Sequence[str]) -> tuple[Any, Floats]:
 def _parse(texts: Sequence[str], lines: Sequence[int]) -> tuple[Any, Floats]:
     """The library names no line, so a run that fails is halved until one is left."""
     try:
-        # On a thread, since the first call imports scikit-learn, which takes a second.
+        # On a thread, since the first call imports libraries, which can take a second.
         return awaited(started(lambda: _load(texts)))
     except (ValueError, OverflowError, IndexError) as error:
         if half := len(texts) // 2:

@@ -9,7 +9,7 @@ import pyreadstat
 import pytest
 from scipy.io import savemat
 from scipy.sparse import csc_array
-from sklearn.datasets import dump_svmlight_file
+from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from engine.cli.arguments import parse
 from engine.cli.inputs import read_test
@@ -48,6 +48,16 @@ def test_libsvm_needs_no_extension(tmp_path, zero_based):
     assert not table.notices
 
 
+@pytest.mark.parametrize(
+    "line", ["+1 1:-2.5e-3 3:1E+2", "-1", "1 2:0", "1 1:.5 2:+3.", "1\t01:007", "1 qid:4 2:1"]
+)
+def test_libsvm_is_read_as_scikit_learn_reads_it(tmp_path, line):
+    path = written(tmp_path, f"-1 1:0.1 3:12345678901234567890\n{line}\n1 2:4\n")
+    data, (points, labels) = read_table(path).data, load_svmlight_file(str(path))
+    assert data.points.tolist() == points.toarray().tolist()
+    assert [float(data.class_names[label]) for label in data.labels] == labels.tolist()
+
+
 def test_libsvm_columns_that_are_all_zero_can_be_predicted_and_tested(tmp_path):
     data = read_table(written(tmp_path, "+1 1:1.234 3:2\n-1 2:1\n-1\n+1 1:2 3:4\n")).data
     assert data.points.tolist() == [[1.234, 0, 2], [0, 1, 0], [0, 0, 0], [2, 0, 4]]
@@ -65,6 +75,8 @@ def test_libsvm_columns_that_are_all_zero_can_be_predicted_and_tested(tmp_path):
         (f"1 {10**30}:1", "Line 4 .* 16,384 columns"),
         ("1 1:2 3:", "Line 4 .* index:value"),
         ("1 3:1 2:1", "Line 4 .* rising"),
+        ("1 2:1 2:1", "Line 4 .* rising"),
+        ("1 1:2-3", "Line 4 .* index:value"),
         ("1,2 1:1", "Line 4 .* one number"),
         pytest.param("1 16000:1\n" * 3000, "32,000,000 cells", id="sparse"),
     ],
