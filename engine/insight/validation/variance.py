@@ -148,6 +148,15 @@ def _summary(
     return replace(chart, caption=" ".join(notes))
 
 
+def _before_refits(question: Question, resampler: Resampler) -> Chart:
+    """What is known of a slow model at once."""
+    error = 1 - (question.outcome.accuracy() or 0)
+    bars = [Bar("Training", error, percent(error), "ink")]
+    chart = bar_chart("Error of the model in use", bars, max(_FULL_BAR, error))
+    samples = f"{question.options.refits} samples of {resampler.size:,} points"
+    return replace(chart, caption=f"Working: the model is being fitted again to {samples}.")
+
+
 def _measures(refits: Sequence[Refit], truth: Truth | None) -> dict[str, float]:
     if len(refits) < FEWEST_REFITS:
         return {}
@@ -208,7 +217,10 @@ def show(question: Question) -> Panel:
             key = truth.bayes, question.bounds
             bayes = question.remembered("bayes", lambda: _bayes_layers(*key), key)
 
-    summary = _summary(resampler, readings, tried)
+    is_waiting = not tried and question.outcome.accuracy() is not None
+    summary = (
+        _before_refits(question, resampler) if is_waiting else _summary(resampler, readings, tried)
+    )
     learning = learning_chart(curve, None if truth is None else truth.error)
 
     view = question.outcome, question.bounds

@@ -8,6 +8,7 @@ import statsmodels.api as sm
 
 from engine.insight import panel
 from engine.insight.multiclass import strategy_costs
+from engine.insight.sheet import percent
 from engine.insight.solvers import descent
 from engine.insight.solvers.descent import Descent
 from engine.insight.subproblem import subproblem_of
@@ -75,6 +76,15 @@ def test_estimates_come_before_their_errors(shown):
     assert "being worked out" in first.notices[0].text
     assert [row.se for row in last.equations[0].rows] == pytest.approx(reference.bse)
     assert tab.coefficients.export.isEnabled()
+
+
+def test_variance_gives_the_training_error_before_any_refit(shown):
+    _, ((question, first), *_, (_, last)) = shown("variance", data := cloud(120), algorithm="lda")
+    error = (question.fit.model.predict(data.points).labels != data.labels).mean()
+    chart = first.parts[0].chart
+    assert percent(error) in [getattr(layer, "text", "") for layer in chart.layers]
+    assert "20 samples of 120 points" in chart.caption
+    assert (first.readings["refits"], last.readings["refits"]) == (0, 20)
 
 
 def test_a_sample_is_scored_before_all_the_points(shown):
