@@ -47,7 +47,8 @@ def lacks_maximum(loss: Loss, settings: Settings, last: Step) -> bool:
         return True
     if not (last.status == "converged" and settings[SOLVER] == "newton"):
         last = last_step(loss, Settings(l2=0))
-    theta, at = last.theta, loss.evaluate(last.theta, hessian=True)
+    theta = last.theta
+    at = loss.evaluate(theta, hessian=True) if last.at.hessian is None else last.at
     if at.least_likely > 0.5 + 1e-9:
         return True
     first = loss.evaluate(loss.start(), hessian=True).hessian

@@ -28,12 +28,18 @@ _FIGURES = (".png", ".svg", ".pdf")
 _EXPORTS = (".json", ".py", ".onnx", ".png")
 
 
+def _compiled():
+    return set(Path(sys.pycache_prefix).rglob("*.pyc"))
+
+
 def _separatrix(out, *arguments):
     """Run again if it had to compile."""
-    command, cache = [sys.executable, "-c", _STOPWATCH, out, *arguments], Path(sys.pycache_prefix)
-    compiled = None
-    while compiled != (compiled := len(list(cache.rglob("*.pyc")))):
+    command = [sys.executable, "-c", _STOPWATCH, out, *arguments]
+    for _ in range(2):
+        compiled = _compiled()
         seconds, memory = map(float, subprocess.check_output(command, cwd=ROOT).split())
+        if compiled == _compiled():
+            break
     return Result(seconds, memory=memory)
 
 

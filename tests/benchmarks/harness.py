@@ -118,7 +118,7 @@ def _run_cases(group, indices):
             print(json.dumps(result), flush=True)
 
 
-def _print_table(group, cache):
+def _print_table(group):
     """Return whether all the answers were right."""
     module, right, before = _group(group), True, os.times()
     chosen = {i: case for i, case in enumerate(module.CASES) if OPTIONS.only in case.name}
@@ -127,13 +127,10 @@ def _print_table(group, cache):
     print(f"\n### {module.__doc__.splitlines()[0].rstrip('.')}\n")
     print("| Case | Separatrix | Peer | Ratio | Target | Peak memory | Note |")
     print("|---|--:|--:|--:|---|--:|---|")
-    # As in an installed copy, bytecode is cached and BLAS has one thread.
-    as_installed = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
-    as_installed.setdefault("OPENBLAS_NUM_THREADS", "1")
     command = [sys.executable, "-m", __package__, *sys.argv[1:], f"--seed={OPTIONS.seed}"]
     for _, (*indices,) in groupby(chosen, lambda index: chosen[index].process or index):
         asked = [*command, "--cases", group, *map(str, indices)]
-        with subprocess.Popen(asked, cwd=ROOT, env=as_installed, stdout=subprocess.PIPE) as child:
+        with subprocess.Popen(asked, cwd=ROOT, stdout=subprocess.PIPE) as child:
             for case in map(chosen.get, indices):
                 answer = json.loads(child.stdout.readline() or "null")
                 cells = _cells(case, Result(*answer)) if answer else [""] * 5 + ["**FAILED**"]
@@ -152,7 +149,7 @@ def main():
     add("--seed", type=int, default=secrets.randbelow(10**6))
     add("--only", default="", metavar="TEXT", help="cases with this in their name")
     add("--small", action="store_true", help="a tenth of each large input, to try the cases out")
-    add("--cpu", action="store_true", help="time the engine by the processor, on a busy machine")
+    add("--cpu", action="store_true", help="use this process's CPU time, on a busy machine")
     built = ROOT / "dist" / "Separatrix"
     add("--bundle", type=Path, default=built, metavar="FOLDER", help="default: dist/Separatrix")
     add("--cases", nargs="+", help=argparse.SUPPRESS)
@@ -166,6 +163,10 @@ def main():
         return
     print(f"Seed {OPTIONS.seed}, on {os.cpu_count()} cores." + " Small inputs." * OPTIONS.small)
     with tempfile.TemporaryDirectory() as scratch:
-        cache = os.environ.get("PYTHONPYCACHEPREFIX", scratch)
-        right = [_print_table(group, cache) for group in OPTIONS.groups or GROUPS]
+        # As in an installed copy, bytecode is cached and BLAS has one thread.
+        os.environ["PYTHONDONTWRITEBYTECODE"] = ""
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", scratch)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        subprocess.run([sys.executable, "-m", "compileall", "-q", "engine", "gui"], cwd=ROOT)
+        right = [_print_table(group) for group in OPTIONS.groups or GROUPS]
     sys.exit(0 if all(right) else "Some cases failed.")

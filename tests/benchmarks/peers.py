@@ -72,11 +72,13 @@ def check(fitted, model, data):
     """The same classes but for ties or, where chance has a part, about as many right."""
     rows = slice(None, None, 1 + len(data) // 2000)
     points, labels = data.points[rows], data.labels[rows]
-    ours, theirs = model.predict(points).labels, fitted.predict(points)
+    answer, theirs = model.predict(points), fitted.predict(points)
+    ours, top = answer.labels, np.sort(answer.per_class, 1)
     if model.settings.family.is_random:
         assert (ours == labels).mean() > (theirs == labels).mean() - 0.08, "worse than the peer"
     else:
-        assert (ours == theirs).mean() > 0.93, "differs from the peer"
+        clear = (answer.ambiguity == 0) & (top[:, -1] > top[:, -2])
+        assert (ours == theirs)[clear].mean() > 0.98, "differs from the peer"
 
 
 def canvas_seconds(fitted, data, plane, view):

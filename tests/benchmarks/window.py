@@ -173,7 +173,7 @@ def _run(deed, workload, tab, density, seed):
     driver.load(workload.data(seed), workload.settings)
     if tab:
         pins = [{"algorithm": name} for name in ("lda", "knn", "ordinal")]
-        driver.window.inspectors.open_tab(tab).configure(pins=pins)
+        getattr(driver.window.inspectors.open_tab(tab), "configure", dict)(pins=pins)
         driver.window.workspace.overlays.set_probe((0.0, 0.0) if tab == "why" else None)
         driver.pause(0.2)
     driver.size_canvas(1024, 768)
