@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -50,29 +51,37 @@ def _longest_stall(driver, act):
     return max(min(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(ticks))
 
 
+# Each of these yields what to do, and then checks that it was done.
 def _choose(name, driver, _):
-    return partial(driver.document.change_settings, {"algorithm": name})
+    yield partial(driver.document.change_settings, {"algorithm": name})
+    assert driver.scheduler.outcome.fit.model.settings.algorithm == name
 
 
 def _open_tab(key, driver, _):
     driver.window.workspace.overlays.set_probe((0.0, 0.0))
-    return partial(driver.window.inspectors.open_tab, key)
+    yield partial(driver.window.inspectors.open_tab, key)
+    assert driver.window.inspectors.inspector.isVisible()
 
 
 def _open_file(suffix, driver, folder):
     path = folder / f"table{suffix}"
     subprocess.run([sys.executable, "-c", _WRITE_TABLE, path], check=True)
     driver.window.files.saver.before_discarding = lambda go_on: go_on()
-    return partial(driver.window.files.opener.open, path)
+    yield partial(driver.window.files.opener.open, path)
+    assert driver.document.data.points[:, 0].tolist() == [1.5, 2, 3, 4]
 
 
 def _export(suffix, driver, folder):
-    mock.patch("gui.files.exporting.path_to_write", return_value=folder / f"model{suffix}").start()
-    return driver.window.commands["export_model"].trigger
+    path = folder / f"model{suffix}"
+    with mock.patch("gui.files.exporting.path_to_write", return_value=path):
+        yield driver.window.commands["export_model"].trigger
+    # Running it here would load the libraries that the next case must meet first.
+    assert path.stat().st_size > 100
 
 
 def _command(name, driver, _):
-    return driver.window.commands[name].trigger
+    assert driver.window.commands[name].isEnabled()
+    yield driver.window.commands[name].trigger
 
 
 @cache
@@ -85,15 +94,17 @@ def _warm_window():
 
 def _run(prepare, workload, seed):
     driver = _warm_window()
-    with tempfile.TemporaryDirectory() as folder:
-        driver.load(workload.data(seed), workload.settings)
-        act = prepare(driver, Path(folder))
+    driver.load(workload.data(seed), workload.settings)
+    with tempfile.TemporaryDirectory() as folder, prepare(driver, Path(folder)) as act:
         driver.wait(lambda: driver.window.workspace.worker.is_idle)
+        driver.pause(0.1)
         return Result(_longest_stall(driver, act))
 
 
 def _case(name, prepare, which, workload=drawn(300, 3)):
-    return Case(name, partial(_run, partial(prepare, which), workload), seconds=0.05)
+    return Case(
+        name, partial(_run, partial(contextmanager(prepare), which), workload), seconds=0.05
+    )
 
 
 def _having(key):

@@ -166,6 +166,7 @@ def main():
         # As in an installed copy, bytecode is cached and BLAS has one thread.
         os.environ["PYTHONDONTWRITEBYTECODE"] = ""
         os.environ.setdefault("PYTHONPYCACHEPREFIX", scratch)
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         subprocess.run([sys.executable, "-m", "compileall", "-q", "engine", "gui"], cwd=ROOT)
         right = [_print_table(group) for group in OPTIONS.groups or GROUPS]

@@ -8,9 +8,9 @@ import time
 from functools import partial
 
 from engine.insight.tab_choice import tabs_for
-from tests.benchmarks.harness import Case, Result, peak_memory
+from tests.benchmarks.harness import Case, Result, together
+from tests.benchmarks.window import shared_window
 from tests.benchmarks.workloads import every_family, table
-from tests.driving import driven_window
 
 # Pages that do other work than the one that a tab opens on.
 _PAGES = {
@@ -56,25 +56,31 @@ def first_result(driver, key, options):
 
 
 def _run(workload, seed):
-    with driven_window() as driver:
-        driver.load(workload.data(seed), workload.settings)
-        assert driver.scheduler.outcome.fit is not None, driver.scheduler.outcome.refusal
-        driver.window.workspace.overlays.set_probe((0.0, 0.0))
-        times = {
-            " ".join(map(str, [tab.key, *options.values()])): first_result(driver, tab.key, options)
-            for tab in tabs_for(workload.settings)
-            for options in [{}, *_PAGES.get(tab.key, [])]
-        }
-        slowest = sorted(times, key=times.get, reverse=True)[:4]
-        note = ", ".join(f"{name} {times[name]:.2f} s" for name in slowest)
-        return Result(times[slowest[0]], note=note, memory=peak_memory())
+    driver, start = shared_window(), time.process_time()
+    driver.window.inspectors.set_folded(True)
+    driver.load(workload.data(seed), workload.settings)
+    assert driver.scheduler.outcome.fit is not None, driver.scheduler.outcome.refusal
+    driver.window.workspace.overlays.set_probe((0.0, 0.0))
+    loading = time.process_time() - start
+    times = {
+        " ".join(map(str, [tab.key, *options.values()])): first_result(driver, tab.key, options)
+        for tab in tabs_for(workload.settings)
+        for options in [{}, *_PAGES.get(tab.key, [])]
+    }
+    first_result(driver, "scores", {"basis": "training"})
+    shown = driver.window.inspectors.inspector.readings()["accuracy"]
+    assert abs(shown - driver.scheduler.outcome.accuracy()) < 0.05, "differs from all the points"
+    slowest = sorted(times, key=times.get, reverse=True)[:4]
+    note = ", ".join(f"{name} {times[name]:.2f} s" for name in slowest)
+    total = time.process_time() - start
+    return Result(times[slowest[0]], note=f"{note}; loading {loading:.0f} s of {total:.0f} s")
 
 
-CASES = [
+CASES = together(
     Case(str(workload), partial(_run, workload), seconds=1)
     for workload in (
         *every_family(table, 100_000, 30, 200, **_LIGHTER),
-        table(100_000, 2, 200, l2=0.0),
         table(100_000, 30, 200, algorithm="lda", strategy="ovo"),
+        table(100_000, 2, 200, l2=0.0),
     )
-]
+)
