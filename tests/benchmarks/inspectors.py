@@ -19,6 +19,7 @@ _PAGES = {
     "scores": [{"basis": "cv"}],
 }
 _LIGHTER = {
+    "knn": {"size": 15_000},
     "svm": {"size": 3_000},
     "tree": {"max_depth": 2},
     "forest": {"trees": 3, "max_depth": 3},
