@@ -15,6 +15,7 @@ from pathlib import Path
 
 from tests.benchmarks.harness import OPTIONS, ROOT, Case, Result, peak_memory, timed
 from tests.benchmarks.workloads import table
+from tests.isolation import private_environment
 
 _BUNDLE = OPTIONS.bundle.absolute() / "separatrix"
 # Runs the app as users do, and stops it once the window is painted and idle.
@@ -38,7 +39,7 @@ main.main()
 @contextmanager
 def _new_home():
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        os.environ.update(private_environment(home))
         yield Path(home)
 
 
