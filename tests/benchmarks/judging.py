@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 from engine.data.splits import folds
-from engine.insight.setting_axis import tunable
 from engine.insight.tab_choice import all_tabs
+from engine.insight.validation.setting_axis import tunable
 from tests.benchmarks import peers
 from tests.benchmarks.harness import Case, Result, together
 from tests.benchmarks.inspectors import first_result
