@@ -80,7 +80,7 @@ class Workbench(QMainWindow):
     def _is_busy(self) -> bool:
         """True until the canvas holds the exact regions of the newest state, or of a file."""
         is_reading = self.files.opener.reading.is_running or self.lessons_menu.opening.is_running
-        return self.workspace.scheduler.busy or is_reading
+        return self.workspace.scheduler.awaits_picture or is_reading
 
     busy = Property(bool, _is_busy)
 

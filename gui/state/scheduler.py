@@ -31,6 +31,7 @@ class FrameScheduler(QObject):
         self.busy = False
         self._target: RenderTarget | None = None
         self._request: FrameRequest | None = None
+        self._answered: FrameRequest | None = None
         self._channel, self._maker = Channel(worker, self, urgent=True), FrameMaker()
         self._awaits_first_frame = False
         self._interruptions = 0
@@ -45,6 +46,15 @@ class FrameScheduler(QObject):
     def is_current(self) -> bool:
         """Whether `outcome` is that of the document as it is now."""
         return self.outcome.is_of(self._document.data, self._document.settings)
+
+    @property
+    def awaits_picture(self) -> bool:
+        """Like `busy`, but a crowd's picture has no rings, so it is final without their classes."""
+        frame = self.frame
+        is_drawn = (
+            self._answered is self._request and frame.outcome and frame.outcome.awaits_classes
+        )
+        return self.busy and not (is_drawn and frame.picture and frame.picture.marks is None)
 
     def current_outcome(self) -> Callable[[], Outcome]:
         """A function for the worker, which trains if `outcome` is still behind the document."""
@@ -102,7 +112,7 @@ class FrameScheduler(QObject):
             return
         elif not frame.final:
             self._channel.cancel_running()
-        outcome = frame.outcome or self.outcome
+        self._answered, outcome = request, frame.outcome or self.outcome
         is_new, self.frame, self.outcome = outcome is not self.outcome, frame, outcome
         self.frame_changed.emit()
         if is_new:

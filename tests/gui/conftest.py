@@ -90,7 +90,8 @@ def settle(window, qtbot):
     def is_settled(fully):
         inspector = window.inspectors.inspector
         has_begun = not fully and getattr(inspector, "result", None) is not None
-        return not window.property("busy") and (has_begun or getattr(inspector, "is_settled", True))
+        is_busy = window.property("busy") or window.workspace.scheduler.busy
+        return not is_busy and (has_begun or getattr(inspector, "is_settled", True))
 
     def wait(fully=True):
         deadline = time.monotonic() + 30

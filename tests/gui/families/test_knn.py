@@ -26,9 +26,12 @@ def test_the_canvas_and_inspectors_do_not_wait_for_the_classes(window, settle, q
     qtbot.waitUntil(lambda: why.result is not None, timeout=30_000)
     assert "of the 5 votes" in why.text.text()
     assert scheduler.outcome.awaits_classes
+    qtbot.waitUntil(lambda: not window.property("busy"))
+    assert scheduler.busy
 
     view = scheduler.frame.regions.viewport
-    window.canvas.zoom(1.2)
+    window.canvas.zoom(0.9)
+    assert window.property("busy")
     qtbot.waitUntil(lambda: scheduler.frame.regions.viewport != view, timeout=30_000)
     may_classify.set()
     settle()
