@@ -15,6 +15,7 @@ from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.features.plane import Bounds
 from engine.files.samples import load_sample
+from engine.lessons.catalogue import built_in_lessons
 from engine.settings.settings import Settings
 from gui.state.work import Provenance
 from tests.driving import driven_window
@@ -32,6 +33,19 @@ _STILLS = {
     ),
     "projection": (Recipe("correlated", 150, 0.4, 3), {"algorithm": "lda"}, "projection", {}),
     "tune": (Recipe("moons", 200, 0.6), {"algorithm": "knn"}, "tune", {}),
+    "variance": (Recipe("moons", 200, 0.7), {"algorithm": "knn", "k": 1}, "variance", {}),
+    "hand": (
+        Recipe("blobs", 40, 0.6, 2),
+        {},
+        "hand",
+        {"through": (-0.5, 0), "angle": 40, "steepness": 1.5},
+    ),
+    "compare": (
+        Recipe("moons", 200, 0.5),
+        {"algorithm": "network"},
+        "compare",
+        {"pins": tuple({"algorithm": name} for name in ("lda", "svm", "tree")), "large": True},
+    ),
 }
 
 
@@ -41,7 +55,10 @@ def _grab(driver):
 
 def _save(driver, name):
     driver.rest()
-    _grab(driver).save(FOLDER / f"{name}.png", optimize=True)
+    # In 256 colours, since the pictures ship in the bundles.
+    picture = _grab(driver)
+    picture = picture.quantize(palette=with_palette(picture), dither=Image.Dither.NONE)
+    picture.save(FOLDER / f"{name}.png", optimize=True)
 
 
 def _generate(driver, recipe, settings):
@@ -72,6 +89,15 @@ def _film_a_drag(driver):
     first.save(FOLDER / "drag.gif", save_all=True, append_images=rest, duration=80, loop=0)
 
 
+def _ask_a_question(driver):
+    menu = driver.window.lessons_menu
+    menu.open_lesson(next(path for path in built_in_lessons() if "margins" in path.name), 3)
+    driver.rest()
+    driver.window.toast.hide()
+    _save(driver, "lesson")
+    menu.player.leave()
+
+
 def main():
     FOLDER.mkdir(exist_ok=True)
     with driven_window() as driver:
@@ -83,6 +109,7 @@ def main():
             _generate(driver, recipe, settings)
             driver.window.inspectors.open_tab(tab).configure(**options)
             _save(driver, name)
+        _ask_a_question(driver)
 
 
 if __name__ == "__main__":

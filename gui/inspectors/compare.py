@@ -65,8 +65,8 @@ class _Overlay(NamedTuple):
 class Compare(LinkedInspector[_Result]):
     """The current model is shown after the pinned ones, while there is room.
 
-    As large plots, they take the room of the canvas too. docs/lessons.md lists the options and
-    the readings.
+    As large plots, they take the room of the canvas too. docs/lesson-reference.md lists the
+    options and the readings.
     """
 
     def __init__(self, workspace: Workspace) -> None:

@@ -11,8 +11,13 @@ from PySide6.QtGui import QTextBlock, QTextDocument
 from gui.manual.glossary import GLOSSARY, with_lesson_links
 from resources import MANUAL
 
-_FIRST = ("using", "inspectors", "lessons", "glossary", "algorithms", "tables", "figures")
-_FOR_DEVELOPERS = ("performance", "architecture", "regions", "releasing", "bundles")
+_FIRST = (
+    *("using", "data", "inspectors", "training", "model-inspectors", "validation", "lessons"),
+    *("glossary", "algorithms", "linear-models", "flexible-models", "own-classifier", "tables"),
+    *("figures", "writing-lessons", "lesson-reference", "command-line", "fit-report"),
+    *("file-formats", "model-files"),
+)
+_FOR_DEVELOPERS = ("performance", "architecture", "regions", "bundles")
 _EXCERPT = 90
 _Feature = QTextDocument.MarkdownFeature
 

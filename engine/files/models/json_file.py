@@ -1,4 +1,4 @@
-"""The JSON model file, which docs/file-formats.md describes."""
+"""The JSON model file, which docs/model-files.md describes."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -15,7 +15,10 @@ from engine.lessons.loading import Venue, load_lesson
 from engine.lessons.measures import CLASS_MEASURES, MEASURES, measure
 from engine.settings.settings import Settings
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "writing-lessons.md").read_text("utf-8")
+MANUAL = "".join(
+    (Path(__file__).parents[3] / "docs" / page).read_text("utf-8")
+    for page in ("writing-lessons.md", "lesson-reference.md")
+)
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 VENUE = Venue(["point", "probe"], len)
 MOONS = 'generator = "moons"\nnoise = 0.8'

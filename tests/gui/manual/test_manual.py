@@ -50,8 +50,9 @@ def test_links_go_to_headings_and_back(manual, qtbot):
     assert top_line(manual) == "Using the window"
     manual.follow(QUrl("#tools"))
     assert top_line(manual) == "Tools"
-    manual.follow(QUrl("algorithms.md#standard-errors"))
-    assert (manual.list.currentItem().text(), top_line(manual)) == ("Algorithms", "Standard errors")
+    manual.follow(QUrl("linear-models.md#standard-errors"))
+    assert manual.list.currentItem().text() == "Linear models"
+    assert top_line(manual) == "Standard errors"
     manual.back.click()
     assert (manual.page, top_line(manual)) == ("using.md", "Tools")
     manual.forward.click()
