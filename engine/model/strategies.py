@@ -9,7 +9,16 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Ints, is_row
 from engine.core.caching import cached_property
 from engine.core.special import log_sigmoid, softmax
-from engine.model.rules import Ambiguity, Decision, Scores, Unit, first_best, level_ties, stays_best
+from engine.model.rules import (
+    Ambiguity,
+    Decision,
+    Scores,
+    Unit,
+    first_best,
+    first_true,
+    level_ties,
+    stays_best,
+)
 from engine.settings.settings import Settings
 
 # exp of this is still finite when summed over all classes.
@@ -112,9 +121,12 @@ class OneVsOne:
     def decide(self, scores: Scores) -> Decision:
         votes = self.votes(scores)
         leading = votes == votes.max(0)
-        confidence = np.where(leading, self.confidence(scores), -np.inf)
-        tied = leading.sum(0, dtype=np.uint8) > 1
-        return Decision(first_best(confidence, scores.tolerance), tied * np.uint8(Ambiguity.TIED))
+        labels, is_tied = first_true(leading), leading.sum(0, dtype=np.uint8) > 1
+        if len(tied := np.flatnonzero(is_tied)):
+            confidence = self._signs @ scores.strength.take(tied, 1)
+            confidence = np.where(leading.take(tied, 1), confidence, -np.inf)
+            labels[tied] = first_best(confidence, scores.tolerance)
+        return Decision(labels, is_tied * np.uint8(Ambiguity.TIED))
 
     def per_class(self, scores: Scores, decision: Decision | None = None) -> Floats:
         """Couple the pairs: p_c ∝ 1 / (1 + the summed odds against c), exact if they agree.
@@ -148,12 +160,12 @@ class OneVsOne:
         rivals = (most >= assured) & ~winner
         outright: Bools = ~rivals.any(0)
         # A tie holds if nobody can draw ahead, somebody must draw level, and confidence decides.
-        tied = (most.max(0) == assured) & (rivals & (fewest == assured)).any(0)
-        if not tied.any():
+        tied = np.flatnonzero((most.max(0) == assured) & (rivals & (fewest == assured)).any(0))
+        if not len(tied):
             return outright
-        lowest, highest = low.strength[:, tied], high.strength[:, tied]
+        lowest, highest = low.strength.take(tied, 1), high.strength.take(tied, 1)
         least = self._credit(lowest, -highest)
-        greatest = np.where(rivals[:, tied], self._credit(highest, -lowest), -np.inf)
+        greatest = np.where(rivals.take(tied, 1), self._credit(highest, -lowest), -np.inf)
         outright[tied] = stays_best(decision.labels[tied], least, greatest, low.tolerance)
         return outright
 

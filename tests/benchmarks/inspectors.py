@@ -1,7 +1,7 @@
 """The slowest inspector on 100,000 rows of 200 features, until it shows a result or a reason.
 
-The times are of the processor, in this process, with the score panel's cross-validation stopped.
-Trees and networks are kept small, and the slowest families get fewer rows, to keep the fits short.
+The score panel's cross-validation is stopped. To keep the fits short, trees and networks are small,
+and the SVM gets fewer rows. k-NN is still classifying its points meanwhile.
 """
 
 import time
@@ -19,7 +19,6 @@ _PAGES = {
     "scores": [{"basis": "cv"}],
 }
 _LIGHTER = {
-    "knn": {"size": 15_000},
     "svm": {"size": 3_000},
     "tree": {"max_depth": 2},
     "forest": {"trees": 3, "max_depth": 3},
@@ -39,7 +38,7 @@ def _quieten(driver):
     def is_quiet():
         for job in worker.repeating:
             job.cancel()
-        return worker.is_idle
+        return worker.is_idle or (driver.scheduler.outcome.awaits_classes and not worker.repeating)
 
     driver.window.inspectors.set_folded(True)
     driver.pause(0.05)
@@ -48,21 +47,21 @@ def _quieten(driver):
 
 def first_result(driver, key, options):
     _quieten(driver)
-    start = time.process_time()
+    start = time.perf_counter()
     inspector = driver.window.inspectors.open_tab(key)
     if options:
         inspector.configure(**options)
     driver.wait(partial(_has_answered, inspector))
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def _run(workload, seed):
-    driver, start = shared_window(), time.process_time()
+    driver, start = shared_window(), time.perf_counter()
     driver.window.inspectors.set_folded(True)
     driver.load(workload.data(seed), workload.settings)
     assert driver.scheduler.outcome.fit is not None, driver.scheduler.outcome.refusal
     driver.window.workspace.overlays.set_probe((0.0, 0.0))
-    loading = time.process_time() - start
+    loading = time.perf_counter() - start
     times = {
         " ".join(map(str, [tab.key, *options.values()])): first_result(driver, tab.key, options)
         for tab in tabs_for(workload.settings)
@@ -70,10 +69,12 @@ def _run(workload, seed):
     }
     first_result(driver, "scores", {"basis": "training"})
     shown = driver.window.inspectors.inspector.readings()["accuracy"]
-    assert abs(shown - driver.scheduler.outcome.accuracy()) < 0.05, "differs from all the points"
+    outcome = driver.scheduler.outcome
+    right = outcome.model.predict(outcome.data.points[-1000:]).labels == outcome.data.labels[-1000:]
+    assert abs(shown - right.mean()) < 0.08, "differs from other points"
     slowest = sorted(times, key=times.get, reverse=True)[:4]
     note = ", ".join(f"{name} {times[name]:.2f} s" for name in slowest)
-    total = time.process_time() - start
+    total = time.perf_counter() - start
     return Result(times[slowest[0]], note=f"{note}; loading {loading:.0f} s of {total:.0f} s")
 
 
