@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from engine.cli.arguments import as_options
 from engine.cli.report import Report
-from engine.core.wording import printable
+from engine.core.wording import printable, rounded_percent
 from engine.data.blanks import FILL
 from engine.data.notices import Notice
 from engine.insight.reports.findings import Findings, NumberTable
@@ -41,15 +41,18 @@ def _facts(report: Report, found: Findings) -> list[str]:
     for title, part in (("Training error", "train"), ("Test error", "test")):
         if rows := report[f"{part}_rows"]:
             error = report[f"{part}_error"]
-            facts[title] = f"{error:.2%} ({round(error * rows):,} of {rows:,})"
+            facts[title] = f"{rounded_percent(error, 2)} ({round(error * rows):,} of {rows:,})"
     facts["Baseline error"] = (
-        f"{report['baseline_error']:.2%} (always answering {report['baseline_class']}"
+        rounded_percent(report["baseline_error"], 2)
+        + f" (always answering {report['baseline_class']}"
         + ", on the test rows" * (report["confusion_on"] == "test")
         + ")"
     )
     if "cv_error" in report:
         error = report["cv_error"]
-        facts["CV error"] = "none: no class has two points" if error is None else f"{error:.2%}"
+        facts["CV error"] = (
+            "none: no class has two points" if error is None else rounded_percent(error, 2)
+        )
         if error is not None and settings.folds != Settings.folds.default:
             facts["CV error"] += f" ({report['cv_folds']:,} folds)"
     if "log_likelihood" in report:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 _LONGEST_NAME = 40
 MOST_LISTED = 12
@@ -25,6 +26,18 @@ def listed(names: Sequence[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rounded_percent(share: float, decimals: int) -> str:
+    """A half goes to the even digit, whatever the last bit. So accuracy and error add up to 100."""
+    return format(Decimal(f"{share:.12f}"), f".{decimals}%")
+
+
+def percent(share: float) -> str:
+    """Never rounds to 0% or 100% unless it is so."""
+    if share in (0, 1):
+        return rounded_percent(share, 0)
+    return rounded_percent(min(max(share, 0.001), 0.999), 1)
 
 
 def raised(base: str, power: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from engine.charts.digits import tidied
 from engine.core.arrays import ROUNDING
+from engine.core.wording import percent
 from engine.data.styles import ClassStyle
 
 NOTHING = "–"
@@ -36,13 +37,6 @@ def as_cell(entry: str | Cell) -> Cell:
 
 def class_cell(style: ClassStyle) -> Cell:
     return Cell(style.name, style)
-
-
-def percent(share: float) -> str:
-    """Never rounds to 0% or 100% unless it is so."""
-    if share in (0, 1):
-        return f"{share:.0%}"
-    return f"{min(max(share, 0.001), 0.999):.1%}"
 
 
 def rate(value: float) -> str:

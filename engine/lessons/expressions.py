@@ -12,7 +12,8 @@ from decimal import Decimal
 from typing import Any
 
 from engine.core.errors import InputError
-from engine.insight.sheet import NOTHING, figure, percent
+from engine.core.wording import percent
+from engine.insight.sheet import NOTHING, figure
 from engine.lessons.text import Text
 from engine.lessons.work import Value, Values
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.charts.chart import Dots, Layer
 from engine.charts.look import marker_radius, ring_radius
 from engine.core.arrays import Bools, Floats, Ints
-from engine.core.wording import counted, joined, quoted
+from engine.core.wording import counted, joined, percent, quoted
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding
 from engine.features.plane import Bounds, Plane
@@ -167,7 +167,7 @@ def _score(labels: Ints, predicted: Ints) -> tuple[Bools, list[str]]:
         right = count - int(wrong.sum())
         # Rounded down, so that it says 100% only if it is so.
         share = 1000 * right // count / 1000 if 1000 * right > 999 * count else right / count
-        sentences.append(f"Accuracy {share:.1%}: {right:,} of {count:,} with a label.")
+        sentences.append(f"Accuracy {percent(share)}: {right:,} of {count:,} with a label.")
     if other := int((scored & (labels == OTHER_LABEL)).sum()):
         sentences.append(f"Counted as wrong: {counted(other, 'label')} that the model lacks.")
     return wrong, sentences

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QPushButton
 from engine.charts.chart import Chart, Key, Layer, Scene
 from engine.charts.scene import model_layers, scene_frame
 from engine.core.limits import MOST_MODELS
-from engine.core.wording import without_flags
+from engine.core.wording import percent, without_flags
 from engine.features.plane import Bounds
 from engine.insight.compare.bayes import Bayes, bayes_for
 from engine.insight.compare.comparison import (
@@ -25,7 +25,6 @@ from engine.insight.compare.comparison import (
     toggled,
     with_shared_settings,
 )
-from engine.insight.sheet import percent
 from engine.pipeline.evaluation import CrossValidation, cross_validation_or_reason
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox
 
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
-from engine.core.wording import counted
+from engine.core.wording import counted, percent
 from engine.insight.bars import short
 from engine.insight.scores.metrics import (
     BASES,
@@ -21,7 +21,7 @@ from engine.insight.scores.metrics import (
     scorecard,
 )
 from engine.insight.scores.tradeoff import SortedScores, rates_sheet, tradeoff_charts
-from engine.insight.sheet import figure, percent
+from engine.insight.sheet import figure
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from gui.inspectors.base import Inspector

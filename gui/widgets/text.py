@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QSizePolicy, QWidget
 
-from engine.insight.sheet import percent as percent
+from engine.core.wording import percent as percent
 
 _TIP_LETTERS = 56
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.charts.chart import Chart, Display, Dots, Guide, Layer, Line, Scene
+from engine.core.wording import percent, rounded_percent
 from engine.families.forest.bootstrap import draws, point_keys
 from engine.families.forest.measures import ErrorCurves, error_curves, importances
 from engine.families.tree import CRITERION
@@ -25,7 +26,6 @@ from engine.insight.panel import (
     Reply,
     Stack,
 )
-from engine.insight.sheet import percent
 from engine.model.model import Model
 
 _PER_PAGE = 6
@@ -130,7 +130,7 @@ def _importance(question: Question, forest: Trees) -> Plot:
     terms = Wording.of(question.subproblem.model).terms
     shares = importances(forest, len(terms), question.outcome.settings[CRITERION])
     order = np.argsort(-shares, kind="stable")[:MOST_BARS]
-    bars = [Bar(terms[i].name, shares[i], f"{shares[i]:.0%}") for i in order]
+    bars = [Bar(terms[i].name, shares[i], f"{rounded_percent(shares[i], 0)}") for i in order]
     title = "Importance" + f", top {MOST_BARS} of {len(terms)}" * (len(terms) > MOST_BARS)
     help = (
         "Each feature's share of the fall in impurity. It is measured on the training points, "

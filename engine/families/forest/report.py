@@ -2,6 +2,7 @@
 
 import math
 
+from engine.core.wording import rounded_percent
 from engine.families.forest.measures import error_curves, importances
 from engine.families.tree import CRITERION
 from engine.families.tree.trees import Trees
@@ -21,6 +22,6 @@ def findings(fit: Fit) -> Findings:
     is_known = not math.isnan(error)
     return Findings(
         {"oob_error": error if is_known else None, "terms": terms, "importance": shares},
-        {"Out of bag": f"{error:.2%} wrong"} if is_known else {},
+        {"Out of bag": f"{rounded_percent(error, 2)} wrong"} if is_known else {},
         [NumberTable("Feature importance", terms, [("share", shares)])],
     )

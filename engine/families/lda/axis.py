@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.charts.chart import Chart, Dots, Guide, Layer, Line
 from engine.core.arrays import Floats, sample_rows
 from engine.core.errors import InputError
+from engine.core.wording import percent
 from engine.data.styles import ClassStyle
 from engine.families.lda.projected_histograms import (
     ProjectedHistograms,
@@ -22,7 +23,7 @@ from engine.features.fisher import Fisher, analyse
 from engine.features.plane import Bounds
 from engine.features.projection import principal_directions
 from engine.insight.panel import Button, Control, Number, Panel, Plot, Question, Reply
-from engine.insight.sheet import percent, unitless
+from engine.insight.sheet import unitless
 from engine.insight.subproblem import Subproblem
 from engine.insight.true_axes import true_axes
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.charts.chart import Chart, Dots, Layer, Line, Text
 from engine.core.arrays import Floats, without_residue
 from engine.core.jobs import checkpoint
-from engine.core.wording import subscripted
+from engine.core.wording import percent, subscripted
 from engine.families.gaussian.ellipses import ellipse
 from engine.families.lda.projected_histograms import (
     ProjectedHistograms,
@@ -18,7 +18,7 @@ from engine.families.lda.projected_histograms import (
 from engine.features.fisher import Fisher, analyse
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
 from engine.insight.panel import Choice, Numbers, Panel, Plot, Question, Remark, Stack
-from engine.insight.sheet import percent, unitless
+from engine.insight.sheet import unitless
 from engine.insight.subproblem import Subproblem
 from engine.insight.true_axes import TrueAxes, true_axes
 

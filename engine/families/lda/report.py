@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.core.wording import rounded_percent
 from engine.families.linear import report as linear
 from engine.insight.reports.findings import Findings, NumberTable
 from engine.model.coefficients import shown_in_own_units
@@ -17,6 +18,6 @@ def findings(fit: Fit) -> Findings:
     columns = [(str(number), row) for number, row in enumerate(directions, 1)]
     return Findings(
         {**found.keys, "directions": directions, "explained_ratio": shares.tolist()},
-        {"Separation": ", ".join(f"{share:.2%}" for share in shares)},
+        {"Separation": ", ".join(f"{rounded_percent(share, 2)}" for share in shares)},
         [NumberTable("Fisher directions", found.keys["terms"], columns), *found.tables],
     )

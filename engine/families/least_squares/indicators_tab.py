@@ -8,11 +8,12 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line
 from engine.core.arrays import Floats, Ints, is_row, sample_rows
 from engine.core.errors import InputError
 from engine.core.polygons import box
+from engine.core.wording import percent
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
 from engine.features.projection import principal_directions, scatter
 from engine.insight.panel import Control, Listing, Panel, Plot, Question, Remark, with_class_keys
-from engine.insight.sheet import Cell, Sheet, class_cell, percent, unitless
+from engine.insight.sheet import Cell, Sheet, class_cell, unitless
 from engine.model.model import Model
 from engine.model.strategies import OneVsOne
 

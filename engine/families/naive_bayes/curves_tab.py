@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats, Ints, sample_rows
+from engine.core.wording import rounded_percent
 from engine.data.styles import ClassStyle
 from engine.families.gaussian.units import has_own_units, means_and_deviations, units
 from engine.families.naive_bayes.bell import curves, log_density, tallest
@@ -77,7 +78,10 @@ def _bars(
         layers.append(Area(x.ravel(), y.ravel(), style.colour, 0.85))
         if len(categories) * len(styles) <= _MOST_NAMED:
             ends = zip(own.tolist(), ((top + bottom) / 2).tolist(), strict=True)
-            layers += [Text(share, y, f" {share:.0%}", anchor=(0, 0.5)) for share, y in ends]
+            layers += [
+                Text(share, y, f" {rounded_percent(share, 0)}", anchor=(0, 0.5))
+                for share, y in ends
+            ]
     step = -(-len(categories) // _MOST_NAMED)
     for top, category in zip(tops[::step].tolist(), categories[::step], strict=True):
         layers.append(Text(0, top, short(category, 22), anchor=(0, 1)))

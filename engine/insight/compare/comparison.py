@@ -10,8 +10,8 @@ from engine.charts.look import REGION_OPACITY
 from engine.core.arrays import Bools, Floats
 from engine.core.limits import MOST_MODELS
 from engine.core.polygons import with_gaps
+from engine.core.wording import percent
 from engine.features.plane import Bounds, Plane
-from engine.insight.sheet import percent
 from engine.model.model import Model
 from engine.pipeline.evaluation import FEW_FOLDS, CrossValidation
 from engine.pipeline.outcome import Outcome, compute_outcome

@@ -6,11 +6,12 @@ import numpy as np
 
 from engine.charts.chart import Area, Chart, Layer, Line, Text
 from engine.core.polygons import box
+from engine.core.wording import percent
 from engine.features.plane import Bounds
 from engine.insight.bars import breadth, short
 from engine.insight.compare.comparison import effective
 from engine.insight.compare.ranking import Entry, Ranking, Score
-from engine.insight.sheet import duration, percent
+from engine.insight.sheet import duration
 from engine.insight.tabs import ranking_reading
 from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings

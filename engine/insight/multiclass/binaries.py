@@ -7,10 +7,10 @@ import numpy as np
 from engine.charts.chart import Chart, Display, Line, Scene
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.errors import InputError
+from engine.core.wording import percent
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
 from engine.insight.bars import as_one_line
-from engine.insight.sheet import percent
 from engine.model.model import REST
 from engine.model.strategies import Duel
 from engine.pipeline.training import Fit

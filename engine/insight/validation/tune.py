@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.errors import InputError
-from engine.core.wording import counted
+from engine.core.wording import counted, percent
 from engine.insight.panel import (
     Button,
     Choice,
@@ -23,7 +23,6 @@ from engine.insight.panel import (
     Reply,
     Switch,
 )
-from engine.insight.sheet import percent
 from engine.insight.validation.setting_axis import (
     MOST_COUNTED,
     SettingAxis,

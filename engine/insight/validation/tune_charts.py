@@ -8,9 +8,9 @@ import numpy as np
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats
 from engine.core.polygons import box, with_gaps
+from engine.core.wording import percent
 from engine.features.plane import Bounds
 from engine.insight.bars import band, error_range
-from engine.insight.sheet import percent
 from engine.insight.validation.setting_axis import SettingAxis
 from engine.pipeline.evaluation import FEW_FOLDS
 from engine.pipeline.sweep import Errors, Value

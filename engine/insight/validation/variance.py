@@ -12,12 +12,12 @@ from engine.charts.scene import scene_chart, view_around
 from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.core.polygons import with_gaps
-from engine.core.wording import counted, without_flags
+from engine.core.wording import counted, percent, without_flags
 from engine.features.plane import Bounds
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.compare.bayes import Bayes, bayes_for, drawn_classes
 from engine.insight.panel import Control, Number, Panel, Plot, Question, Reply, Switch
-from engine.insight.sheet import NOTHING, percent
+from engine.insight.sheet import NOTHING
 from engine.insight.tabs import FEWEST_REFITS, MOST_REFITS
 from engine.insight.validation.learning_curve import learning_chart, learning_curve, refitted
 from engine.insight.validation.resampling import Resampler
