@@ -122,7 +122,8 @@ class Scene:
     def threshold_height(self) -> float | None:
         """Where the threshold crosses the second class's curve, if that is what is drawn."""
         has_curve = self.plane.is_line and self.model is not None and self.model.takes_threshold
-        return self.model.settings.threshold if self.model and has_curve else None
+        is_drawn = has_curve and self.display.shows_model
+        return self.model.settings.threshold if self.model and is_drawn else None
 
 
 Layer = Line | Dots | Area | Guide | Text | Scene

@@ -53,7 +53,7 @@ def legend_keys(scene: Scene) -> tuple[Key, ...]:
         keys.append(Key("test point", "faint", "circle", hollow=True))
     if display.rings and scene.wrong is not None and scene.wrong.any():
         keys.append(Key("misclassified", "ink", "ring"))
-    if model is not None and (model.threshold or scene.threshold_height):
+    if model is not None and display.shows_model and (model.threshold or scene.threshold_height):
         rule = f"threshold {model.settings.threshold:.12g}"
         keys.append(Key(rule, *(("accent", "dashed") if scene.plane.is_line else ("ink", "line"))))
     keys += hatch_keys(scene)
@@ -99,7 +99,7 @@ def focus_layers(scene: Scene, rows: Ints, bounds: Bounds) -> tuple[Layer, ...]:
 def scene_frame(scene: Scene, bounds: Bounds, equal_axes: bool) -> Chart:
     """The axes, legend and caption that go around a scene."""
     model, y_label = scene.model, scene.plane.y_label
-    if model is not None and scene.threshold_height is not None:
+    if model is not None and scene.plane.is_line and model.takes_threshold:
         y_label = f"probability of {model.trained_classes[1].name}"
     elif model is not None and scene.plane.is_line and not model.has_probabilities:
         y_label = "score"

@@ -5,9 +5,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.charts.chart import Display
+from engine.charts.scene import legend_keys
 from engine.files.models import export_model
 from engine.insight.scores.tradeoff import precision_point, roc_point
 from engine.pipeline.evaluation import confusion
+from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from gui.panels.score import ScorePanel
@@ -119,3 +122,12 @@ def test_an_opened_model_takes_one(window, settle, qtbot, tmp_path):
     settle()
     assert scheduler.current_outcome()().model.threshold == 0.9
     assert scheduler.frame.regions.labels.sum() < before
+
+
+def test_its_line_and_key_are_hidden_with_the_model():
+    outcome = compute_outcome(cloud(40, 2, 1), Settings(threshold=0.3))
+    layers = ("regions", "boundaries", "shading", "hatching", "rings", "marks")
+    for is_shown in (True, False):
+        scene = outcome.scene(Display(**dict.fromkeys(layers, is_shown)))
+        assert (scene.threshold_height == 0.3) == is_shown
+        assert ("threshold 0.3" in [key.label for key in legend_keys(scene)]) == is_shown
