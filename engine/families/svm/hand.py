@@ -10,6 +10,7 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.errors import InputError
 from engine.families.svm.machine import hinge, machine_of
+from engine.families.svm.solver import TOLERANCE
 from engine.insight.hand.objective import Objective, Weights
 from engine.insight.subproblem import Subproblem
 from engine.model.model import Model
@@ -27,7 +28,8 @@ class HingeLoss(Objective):
         self.best = Weights(self._machine.normals[self._part], self._machine.bias[self._part])
 
     def costs(self, margins: Floats) -> Floats:
-        return hinge(margins)
+        """The solver puts a point on the margin only to within its tolerance."""
+        return np.where(margins > 1 - TOLERANCE, 0, hinge(margins))
 
     def model(self, weights: Weights) -> Model:
         """Each machine's w is written as w − 0, by two vectors that stand for no point."""

@@ -10,6 +10,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.caching import cached_property
 from engine.families.svm.machine import Machine, machine_of
 from engine.families.svm.marks import vector_positions
+from engine.families.svm.solver import SCORE_NOISE
 from engine.insight.answers.probe import Probe
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.sheet import Cell, Sheet, class_cell, figure, unitless
@@ -47,7 +48,9 @@ class Shares:
 
     @property
     def score(self) -> float:
-        return float(self.machine.values(self.probe.features)[0, 0])
+        """It is 0 if the shares cancel as exactly as the solver can tell."""
+        score = float(self.machine.values(self.probe.features)[0, 0])
+        return score if abs(score) > SCORE_NOISE * min(1, np.abs(self.shares).max()) else 0.0
 
     @cached_property
     def largest(self) -> Ints:

@@ -25,7 +25,9 @@ from engine.model.strategies import Duel, OneVsOne, Strategy
 # Up to this many points have all their pairs of classes solved in one call. They are solved to many
 # digits if a few iterations do that: LIBSVM's single precision can also make it crawl for ever.
 _FEW_POINTS, _FEW_ITERATIONS = 400, 3000
-_TIGHT, _USUAL = 1e-8, 1e-3
+_TIGHT, TOLERANCE = 1e-8, 1e-3
+# What single precision leaves in a score of size 1, however tight the tolerance.
+SCORE_NOISE = 1e-6
 MOST_ITERATIONS = 10_000_000
 # A brief call fills at most so many cells of the kernel matrix, and visits so many points in all.
 _BRIEF_CELLS, _BRIEF_VISITS = 1_200_000, 4_000_000
@@ -72,11 +74,12 @@ def solve(
         solution = _stoppably(whole, "Training")
     else:
         solution = _one_by_one(whole, strategy.duels)
-    if kernel.kind != "linear":
-        return solution
-    return solution._replace(
-        bias=solution.bias - solution.weights @ points[solution.support] @ centre
-    )
+    bias, sizes = solution.bias, np.abs(solution.weights)
+    if kernel.kind == "linear":
+        bias = bias - solution.weights @ points[solution.support] @ centre
+    # A vector on the margin scores ±1. Without one, the scores may all be tiny.
+    reaches_margin = ((sizes > 0) & (sizes < cost * copies[solution.support])).any(1)
+    return solution._replace(bias=np.where(reaches_margin & (np.abs(bias) < SCORE_NOISE), 0, bias))
 
 
 def _check_range(points: Floats, kernel: Kernel) -> None:
@@ -122,13 +125,13 @@ def _stoppably(dual: _Dual, stage: str, done: float | None = None) -> Solution:
         # Each point is in a pair with every other class.
         brief = _BRIEF_VISITS // (max(count, 50) * int(dual.labels.max()))
         tries = [(_TIGHT, min(brief, _FEW_ITERATIONS))] if count <= _FEW_POINTS else []
-        for tolerance, iterations in (*tries, (_USUAL, brief)):
+        for tolerance, iterations in (*tries, (TOLERANCE, brief)):
             solution = _libsvm(dual, tolerance, iterations)
             checkpoint()
             if solution.converged:
                 return solution
     progress(stage, done)
-    return _children.call(_libsvm, dual, _USUAL, MOST_ITERATIONS)
+    return _children.call(_libsvm, dual, TOLERANCE, MOST_ITERATIONS)
 
 
 @cache

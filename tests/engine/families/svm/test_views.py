@@ -17,7 +17,9 @@ from engine.files.models import export_model
 from engine.files.models.equation import equation_text
 from engine.files.models.json_file import load_model
 from engine.insight.answers.probe import Probe
+from engine.insight.hand.fit import HandFit
 from engine.insight.panel import Question
+from engine.insight.subproblem import subproblem_of
 from engine.insight.tabs import PartOptions
 from engine.pipeline.outcome import compute_outcome, plane_of_model
 from engine.regions.field import feature_field
@@ -172,3 +174,11 @@ def test_a_damaged_model_gets_a_message(tmp_path, damage):
     path.write_text(json.dumps(file))
     with pytest.raises(InputError, match=r"model\.json"):
         load_model(path)
+
+
+def test_what_the_solver_cannot_tell_from_zero_is_zero():
+    points = [[-2, 1], [0.4, -2.2], [-3.2, 1.4], [0.8, 0.6], [0.4, 2.6], [2.8, -0.6]]
+    data = dataset(points, [0, 0, 0, 1, 1, 1])
+    outcome = outcome_of(data, kernel="linear", cost=1000, scale="none")
+    assert outcome.model.classifier.bias == [0]
+    assert HandFit(subproblem_of(outcome, 0)).best.cost == 0
