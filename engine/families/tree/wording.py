@@ -64,15 +64,22 @@ class Wording:
         within = float(trees.gap[split]) / 4
         within = within if at is None else min(within, abs(at - threshold) / 2)
         sign = self.writer.either("≤", r"\le") if yes else ">"
-        return f"{term.name} {sign} {self._number(term, threshold, within)}"
+        return f"{term.name} {sign} {self._number(trees, split, threshold, within)}"
 
     def value(self, trees: Trees, split: int, at: float) -> str:
         """A value of the split's feature, with the digits that keep it on its side."""
-        within = abs(at - float(trees.threshold[split])) / 2
-        return self._number(self.terms[trees.feature[split]], at, within)
+        threshold = float(trees.threshold[split])
+        within = abs(at - threshold) / 2
+        text = self._number(trees, split, at, within)
+        looks_equal = at > threshold and text == self._number(trees, split, threshold, within)
+        return "just above " * looks_equal + text
 
-    def _number(self, term: Term, value: float, within: float) -> str:
-        digits = fewest_digits(term.own(value), within * term.unit, self.writer.detail.digits)
+    def _number(self, trees: Trees, split: int, value: float, within: float) -> str:
+        """Without the digits that are only rounding, beside the gap between the split's sides."""
+        term = self.terms[trees.feature[split]]
+        own, noise = term.own(value), ROUNDING * float(trees.gap[split]) * term.unit
+        within = max(within * term.unit, noise)
+        digits = fewest_digits(own * (abs(own) >= noise), within, self.writer.detail.digits)
         return self.writer.notation.number(digits)
 
     def rule(self, trees: Trees, node: int) -> str:

@@ -108,6 +108,16 @@ def test_a_threshold_gets_more_digits_for_a_probe_beside_it():
     assert wording.condition(tree, 0, at=1.232) == "x1 ≤ 1.235"
 
 
+@pytest.mark.parametrize(("values", "middle"), [([-0.3, 0.3, 1.7], "0"), ([0.1, 0.5, 1.7], "0.3")])
+def test_a_probe_on_the_threshold_shows_no_rounding(values, middle):
+    model = fitted(dataset(values, [0, 1, 1]), scale="standard")
+    wording, tree = Wording.of(model), model.classifier
+    for shift, words in ((-2e-16, ""), (0, ""), (2e-16, "just above ")):
+        at = float(tree.threshold[0]) + shift
+        assert wording.condition(tree, 0, at=at) == f"x1 ≤ {middle}"
+        assert wording.value(tree, 0, at) == words + middle
+
+
 @pytest.mark.parametrize(
     "changes",
     [{}, {"degree": 2}, {"reduce": True, "degree": 2}, {"reduce": True, "plane": "columns"}],
