@@ -42,9 +42,9 @@ class ConfusionView(QWidget):
 
     def show_matrix(self, matrix: Ints, classes: tuple[ClassStyle, ...]) -> None:
         if classes != self.classes or not np.array_equal(matrix, self.matrix):
-            count, self.matrix, self.classes = len(self._shown), matrix, classes
+            names, self.matrix, self.classes = self._names, matrix, classes
             self._shown = np.flatnonzero(matrix.sum(0) + matrix.sum(1)).tolist()
-            if count != len(self._shown):
+            if names != self._names:
                 self.updateGeometry()
             self.update()
 
@@ -59,6 +59,13 @@ class ConfusionView(QWidget):
     def minimumSizeHint(self) -> QSize:
         line = self.fontMetrics().height()
         return QSize(7 * line, min(self.sizeHint().height(), 7 * line))
+
+    def content_width(self) -> int:
+        """Enough for whole names, if they are few and short."""
+        metrics, line = self.fontMetrics(), self.fontMetrics().height()
+        name = max(map(metrics.horizontalAdvance, self._names), default=0) + 5
+        whole = round(2.1 * line + name + len(self._shown) * (name + line))
+        return max(whole * (whole <= 17 * line), self.minimumSizeHint().width())
 
     def content_height(self, width: int) -> int:
         return round(self.fontMetrics().height() * (2.3 + 2.4 * len(self._shown)))

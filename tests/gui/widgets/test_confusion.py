@@ -16,3 +16,13 @@ def test_names_without_room_are_not_painted_over_the_counts(qtbot):
         return view.grab(view._cell(0, 0).united(view._cell(9, 0)).toRect()).toImage()
 
     assert first_column("ABCDEFGHIJ") == first_column("KLMNORSTUV")
+
+
+def test_it_asks_for_the_room_that_short_names_need(qtbot):
+    view = ConfusionView()
+    qtbot.addWidget(view)
+    view.show_matrix(np.array([[176, 3], [13, 8]]), styled(["healthy", "sick"]))
+    view.resize(view.content_width(), 190)
+    metrics = view.fontMetrics()
+    rooms = view._cell(0, 0).width() - metrics.height(), view._name_room - 3
+    assert min(rooms) > metrics.horizontalAdvance("healthy")
