@@ -4,6 +4,7 @@ Nothing says beforehand which are quick. So each gets a moment, and those that n
 and get longer in a later round.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -64,12 +65,16 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """`sample` is the `training_rows` that the model in `outcome` has, or some of them."""
+    """`sample` is the `training_rows` that the model in `outcome` has, or some of them.
+
+    Families that were asked for by name are never given up, so a busy machine gets the same list.
+    """
 
     outcome: Outcome
     sample: Dataset
     training_rows: int
     entries: Mapping[str, Entry]
+    gives_up: bool = True
 
     @property
     def folds(self) -> int:
@@ -101,7 +106,7 @@ class Ranking:
             return self
         name = self.waiting[0]
         progress(f"Ranking {FAMILIES[name].title}")
-        entry = _tried(self.entries[name], self.sample)
+        entry = _tried(self.entries[name], self.sample, self.gives_up)
         return replace(self, entries={**self.entries, name: entry})
 
 
@@ -120,7 +125,7 @@ def ranking_for(
         new = Entry(own, revision(own.code))
         is_known = name in known and known[name].inputs == new.inputs
         entries[name] = replace(known[name], settings=own) if is_known else new
-    ranking = Ranking(outcome, sample, int((~outcome.is_test).sum()), entries)
+    ranking = Ranking(outcome, sample, int((~outcome.is_test).sum()), entries, not algorithms)
     if ranking.folds == 0:
         raise InputError(NO_FOLDS)
     return ranking
@@ -136,15 +141,15 @@ def _sample(outcome: Outcome) -> Dataset:
     return sample_of(data, affordable_rows(data, MOST_ROWS, _MOST_CELLS), outcome.settings.seed)
 
 
-def _tried(entry: Entry, sample: Dataset) -> Entry:
-    limit, settings = ROUND_SECONDS[entry.rounds], entry.settings
+def _tried(entry: Entry, sample: Dataset, gives_up: bool) -> Entry:
+    settings, is_last = entry.settings, entry.rounds + 1 == len(ROUND_SECONDS)
+    limit = math.inf if is_last and not gives_up else ROUND_SECONDS[entry.rounds]
     if entry.lacks_code:
         return replace(entry, reason="No code has been chosen.")
     try:
         return replace(entry, score=_score(sample, settings, limit))
     except OutOfTime:
         reason = f"It would take too long: about {limit:g} s or more."
-        is_last = entry.rounds + 1 == len(ROUND_SECONDS)
         return replace(entry, reason=reason * is_last, rounds=entry.rounds + 1)
     except Cancelled:
         # Unless the whole job was cancelled, the user has stopped their code or saved it anew.

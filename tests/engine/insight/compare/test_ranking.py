@@ -91,7 +91,7 @@ def test_slow_families_wait_and_loading_is_not_timed(clock, monkeypatch):
         return real(fit)
 
     monkeypatch.setattr(module, "cross_validate", slowly)
-    ranking = ranking_for(untrained(DATA, Settings()), list(seconds))
+    ranking = replace(ranking_for(untrained(DATA, Settings()), list(seconds)), gives_up=True)
     ranking = ranking.advanced().advanced().advanced()
     assert (list(ranking.scores), ranking.waiting) == (["knn"], ["qda", "lda"])
     assert "best_accuracy" not in readings(ranking)
@@ -99,6 +99,7 @@ def test_slow_families_wait_and_loading_is_not_timed(clock, monkeypatch):
     times = [(row.algorithm, row.time) for row in rows(ranking, "time")]
     assert times == [("knn", "125 ms"), ("lda", "1 s"), ("qda", "")]
     assert "too long" in notes(ranking)["qda"]
+    assert ranked(["qda"]).scores["qda"].seconds == 99
 
 
 def test_an_order_is_either_stated_or_missing():
