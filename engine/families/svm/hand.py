@@ -28,8 +28,9 @@ class HingeLoss(Objective):
         self.best = Weights(self._machine.normals[self._part], self._machine.bias[self._part])
 
     def costs(self, margins: Floats) -> Floats:
-        """The solver puts a point on the margin only to within its tolerance."""
-        return np.where(margins > 1 - TOLERANCE, 0, hinge(margins))
+        """A margin is empty if it is so to within the solver's tolerance."""
+        losses = hinge(margins)
+        return losses if losses.max(initial=0) > TOLERANCE else np.zeros_like(losses)
 
     def model(self, weights: Weights) -> Model:
         """Each machine's w is written as w − 0, by two vectors that stand for no point."""
