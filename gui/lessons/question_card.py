@@ -92,7 +92,7 @@ class _Number(_Field):
     def __init__(self, commit: Callable[[], object], question: NumberQuestion) -> None:
         super().__init__(commit)
         self.line = described(QLineEdit(maxLength=40), "Your answer", "Type a number.")
-        self.line.setPlaceholderText("A percentage" if question.is_share else "A number")
+        self.line.setPlaceholderText("Type a percentage" if question.is_share else "Type a number")
         self.setLayout(row(self.line))
         self.setFocusProxy(self.line)
 
