@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from engine.core.wording import percent
 from engine.insight import panel
 from engine.insight.multiclass import strategy_costs
-from engine.insight.sheet import percent
 from engine.insight.solvers import descent
 from engine.insight.solvers.descent import Descent
 from engine.insight.subproblem import subproblem_of
