@@ -177,7 +177,7 @@ class _StepReader:
             text,
             Baseline(start, self._experiment, {n: m.data for n, m in materials.items()}, free),
             {n: view_of(self._setup, materials[n].data, start.settings) for n in self._data_names},
-            replace(scope, task_controls=controls if task or question else None),
+            replace(scope, is_exercise=bool(task or question)),
             question,
             task,
             claims,

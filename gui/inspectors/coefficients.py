@@ -59,8 +59,7 @@ class CoefficientPage(QWidget):
             button.setEnabled(not table.is_unfinished)
         self.note.setText(" ".join(notice.text for notice in table.notices))
         self.note.setVisible(bool(table.notices))
-        scope, settings = self._document.scope, self._document.settings
-        remedy = scope.vetted(table.notices[0], settings).remedy if table.notices else None
+        remedy = self._document.scope.vetted(table.notices[0]).remedy if table.notices else None
         # An opened model has no points to be fitted to.
         self.remedy.setVisible(remedy is not None and self._document.source.model is None)
         if remedy is not None:

@@ -66,7 +66,7 @@ class TrainingInspector(Replay[Race]):
         return self.work(outcome, "more")
 
     def present(self, race: Race) -> None:
-        notice = self.workspace.document.scope.vetted(verdict(race), race.own.settings)
+        notice = self.workspace.document.scope.vetted(verdict(race))
         self.verdict.setText(notice.text)
         self.remedy.setVisible(notice.remedy is not None)
         if notice.remedy is not None:

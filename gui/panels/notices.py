@@ -65,7 +65,7 @@ class NoticePanel(QWidget):
             of_fit = (_UNRANKED,)
         of_data = *spelling_notices(document.data), *blank_notices(document.data)
         notices = (*of_fit, *of_data, *document.source.notices)
-        notices = tuple(document.scope.vetted(each, document.settings) for each in notices)
+        notices = tuple(map(document.scope.vetted, notices))
         if notices == self.notices:
             return
         self.notices = notices

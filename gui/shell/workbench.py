@@ -172,7 +172,7 @@ class Workbench(QMainWindow):
         """Unless the open tab is already about the probe, or a lesson's task may need it."""
         document = self.workspace.document
         is_placed = self.workspace.overlays.probe is not None and document.in_gesture
-        is_needed = self.inspectors.open_key and document.scope.task_controls is not None
+        is_needed = self.inspectors.open_key and document.scope.is_exercise
         if is_placed and not (is_needed or self.inspectors.follows_probe):
             self.inspectors.open_tab("why")
 

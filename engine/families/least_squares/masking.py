@@ -25,7 +25,7 @@ def masking(linear: Linear, problem: Problem) -> Fitted:
     names = listed([problem.class_names[index] for index in np.flatnonzero(masked)])
     text = (
         f"Least squares masks {names}: on most of such a class's own points, another class's "
-        "fitted indicator is higher. One-vs-one or a higher degree brings it back."
+        "fitted indicator is higher. Another strategy or a higher degree can bring it back."
     )
     return Fitted(
         linear, (Notice("masked", text, Remedy("Use one-vs-one", {"strategy": "ovo"})),), facts

@@ -9,6 +9,7 @@ from engine.lessons.catalogue import built_in_lessons
 from engine.lessons.progress import outline, read_progress
 from engine.lessons.schema import read_table
 from engine.lessons.work import StepResult, Try, work_from_json, work_to_json
+from engine.settings.scope import Scope
 from gui.lessons.saved_progress import SavedProgress, progress_file
 from gui.panels.score import ScorePanel
 
@@ -233,3 +234,14 @@ def test_a_step_can_hide_the_score_while_its_task_is_open(student, window):
     assert not score.isVisible()
     student.go_to(1)
     assert score.isVisible()
+
+
+def test_no_notice_has_a_button_that_does_the_task(student, window, qtbot):
+    notices = window.model_side.notices
+    window.lessons_menu.open_lesson(next(p for p in built_in_lessons() if "neighb" in p.stem), 5)
+    student.wait()
+    qtbot.waitUntil(lambda: [each.kind for each in notices.notices] == ["uneven-scales"])
+    assert not notices.remedies(notices.notices[0])
+    student.document.set_scope(Scope())
+    student.document.change_settings({"k": 7})
+    qtbot.waitUntil(lambda: any(map(notices.remedies, notices.notices)))
