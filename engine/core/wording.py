@@ -40,6 +40,13 @@ def percent(share: float) -> str:
     return rounded_percent(min(max(share, 0.001), 0.999), 1)
 
 
+def share_of(part: str, whole: str, noun: str) -> str:
+    """Of two printed numbers: “2 of the 3 votes”, but “the only vote”."""
+    if whole == "1":
+        return f"the only {noun}" if part == whole else f"{part} of the only {noun}"
+    return f"{part} of the {whole} {noun}s"
+
+
 def raised(base: str, power: int) -> str:
     return base + str(power).translate(_SUPERSCRIPTS)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.core.wording import counted
+from engine.core.wording import share_of
 from engine.families.tree.trees import Trees
 from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, figure
@@ -21,10 +21,8 @@ def working(probe: Probe) -> Working:
             Cell("Votes", help=shared): [figure(vote) for vote in votes],
         }
     )
-    text = (
-        f"“{probe.classes[probe.winner].name}” has {figure(votes[probe.winner])} of the "
-        f"{counted(trees, 'vote')}. {shared}"
-    )
+    share = share_of(figure(votes[probe.winner]), f"{trees:,}", "vote")
+    text = f"“{probe.classes[probe.winner].name}” has {share}. {shared}"
     if np.count_nonzero(votes >= votes.max() - trees * forest.tolerance) > 1:
         text += probe.unless_threshold(" A tie goes to the first class.")
     return Working(text, sheet, probe.chart)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.charts.chart import Layer
+from engine.core.wording import share_of
 from engine.families.knn import WEIGHTED
 from engine.families.knn.neighbourhood import neighbourhood
 from engine.insight.answers.probe import Probe, Working
@@ -33,11 +34,9 @@ def working(probe: Probe) -> Working:
             range(1, MOST_LISTED + 1), near.labels, near.distances, near.weights, strict=False
         )
     ]
-    sentences = [
-        f"“{near.classes[near.winner].name}” has {figure(near.votes[near.winner])} of the "
-        f"{figure(near.votes.sum())} {'weighted ' * settings[WEIGHTED]}votes.",
-        *near.remarks,
-    ]
+    won, total = figure(near.votes[near.winner]), figure(near.votes.sum())
+    share = share_of(won, total, "weighted vote" if settings[WEIGHTED] else "vote")
+    sentences = [f"“{near.classes[near.winner].name}” has {share}.", *near.remarks]
     if len(near.rows) > MOST_LISTED:
         sentences.append(f"The nearest {MOST_LISTED} are listed.")
     strong = tuple(np.flatnonzero(near.labels[:MOST_LISTED] == near.winner).tolist())

@@ -36,3 +36,11 @@ def test_the_canvas_and_inspectors_do_not_wait_for_the_classes(window, settle, q
     may_classify.set()
     settle()
     assert scheduler.outcome.accuracy() > 0.5
+
+
+def test_one_vote_is_not_worded_as_several(window, settle):
+    data, why = generate(Recipe("blobs", 20)), window.inspectors.open_tab("why")
+    window.workspace.document.load("Open", data, Settings(algorithm="knn", k=1))
+    window.workspace.overlays.set_probe((0.3, 0.2))
+    settle()
+    assert "” has the only vote." in why.text.text()
