@@ -118,7 +118,7 @@ class NumberQuestion(Question):
 
     def _meanings(self, answer: Answer) -> list[float]:
         """As a share, 84 means 84%, and 0.84 may mean 84% or 0.84%."""
-        text = str(answer).strip().replace("％", "%").removesuffix("°")
+        text = str(answer).strip().replace("％", "%").removesuffix("°").lstrip("<>")
         if text.startswith("%"):
             text = f"{text[1:]}%"
         above, is_fraction, below = text.partition("/")

@@ -9,6 +9,7 @@ from sklearn.metrics import precision_score, recall_score
 from engine.core.errors import InputError
 from engine.files.project import Project, project_from_json, project_to_json
 from engine.files.samples import load_sample
+from engine.insight.sheet import chance, figure
 from engine.lessons.expressions import parse_condition
 from engine.lessons.loading import Venue, load_lesson
 from engine.lessons.measures import measured
@@ -63,6 +64,9 @@ def test_bold_lists_and_mathematics(step):
         ),
         ("answer = -1234.5", ["−1234,5", "-1 234.5", "-1.234,5"], ["1234.5", "-1234"]),
         ("answer = 0.25", ["25%", "1/4", "2.5e-1"], ["25"]),
+        ("answer = -0.000012, tolerance = 1e-7", [figure(-1.2e-5)], [figure(1.2e-5)]),
+        ("answer = -0.125", [figure(-0.125), "−12.5%"], ["12.5%"]),
+        ("answer = 0.9999, percent = true, tolerance = 0.01", [chance(0.9999)], [chance(1e-4)]),
         ("answer = 42", ["42°", "42 °"], ["135°"]),
     ],
 )
