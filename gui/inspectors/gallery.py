@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.features.bands import AxisBands
@@ -16,10 +24,12 @@ from gui.plot.header import shortened
 from gui.plot.mapping import Mapping
 from gui.plot.picture import Picture
 from gui.widgets.grid import CellModel, Index
-from gui.widgets.text import tip
+from gui.widgets.text import bold_font, tip
 
 _Align = Qt.AlignmentFlag
 _MARGIN, _BAR = 6, 4
+# In lines of text: a card grows this wide before its title is cut short.
+_WIDEST_FOR_TITLE = 13
 
 
 class _Cards(CellModel):
@@ -43,15 +53,25 @@ class _Parts:
     numbers: QRect
 
 
-def _draw_title(painter: QPainter, binary: Binary, box: QRect) -> None:
+def _title_width(binary: Binary, metrics: QFontMetrics) -> int:
+    """With both names whole, and without markers."""
+    first, second = (style.name for style in binary.classes)
+    return sum(map(metrics.horizontalAdvance, (first, " vs ", second))) + 4
+
+
+def _draw_title(painter: QPainter, binary: Binary, box: QRect, widest: int) -> None:
     """Both names share the room. Their markers tell apart names that are cut short alike."""
     font, metrics, (first, second) = painter.font(), painter.fontMetrics(), binary.classes
     measure, side, left = metrics.horizontalAdvance, box.height(), box.left()
+    if 0 <= box.width() - widest < 2 * side:
+        # Whole names matter more than their markers. All the cards go without them alike.
+        side = 0
     room = box.width() - measure(" vs ") - 2 * side - 2
     start = shortened(first.name, font, max(room / 2, room - measure(second.name)))
     end = shortened(second.name, font, room - measure(start) + 1)
     for style, text in ((first, f"{start} vs "), (second, end)):
-        theme.class_icon(style).paint(painter, left - 2, box.top(), side, side)
+        if side:
+            theme.class_icon(style).paint(painter, left - 2, box.top(), side, side)
         painter.drawText(left + side, box.top() + metrics.ascent(), text)
         left += side + measure(text)
 
@@ -83,7 +103,7 @@ class _Painter(QStyledItemDelegate):
         font.setBold(True)
         painter.setFont(font)
         painter.setPen(QColor(look.accent if is_chosen else look.ink))
-        _draw_title(painter, binary, parts.title)
+        _draw_title(painter, binary, parts.title, gallery.widest_title)
         font = scaled_font(gallery.font(), 0.9)
         painter.setFont(font)
         painter.setPen(QColor(look.ink))
@@ -114,6 +134,7 @@ class Gallery(QListView):
         super().__init__()
         self.pictures: dict[int, Picture] = {}
         self.bands: AxisBands = (None, None)
+        self.widest_title = 0
         self._cards = _Cards(self)
         self.setModel(self._cards)
         self.setItemDelegate(_Painter(self))
@@ -180,6 +201,9 @@ class Gallery(QListView):
 
     def _size_cards(self) -> None:
         room, line, count = self._room(), self.fontMetrics().height(), max(1, len(self.binaries))
+        bold = QFontMetrics(bold_font().resolve(self.font()))
+        self.widest_title = max((_title_width(each, bold) for each in self.binaries), default=0)
+        least = min(self.widest_title + 2 * _MARGIN, _WIDEST_FOR_TITLE * line)
         most = max(1, room.height() // (9 * line))
         # As many rows as make the cards largest.
         rows = max(
@@ -187,7 +211,7 @@ class Gallery(QListView):
         )
         height = max(4 * line, room.height() // rows)
         share = (room.width() - 2) // -(-count // rows)
-        width = min(share, 2 * height) if share >= 7.5 * line else 9 * line
+        width = max(least, min(share, 2 * height) if share >= 7.5 * line else 9 * line)
         if QSize(width, height) != self.gridSize():
             self.setGridSize(QSize(width, height))
             self.horizontalScrollBar().setSingleStep(width // 3)

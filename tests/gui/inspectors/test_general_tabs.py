@@ -15,6 +15,7 @@ from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.model.rules import Ambiguity
 from engine.settings.settings import Settings
+from gui.inspectors import gallery as gallery_module
 from gui.state.work import Provenance
 
 LEFT = Qt.MouseButton.LeftButton
@@ -102,6 +103,18 @@ def test_choosing_a_binary_model_lifts_it_out(window, open_tab, settle, qtbot):
     tab.configure(selected=0)
     settle()
     assert overlays.annotation.title == "A vs B"
+
+
+def test_six_cards_have_room_for_their_titles(window, open_tab, monkeypatch):
+    window.resize(1000, 700)
+    data, names = generate(Recipe("blobs", 60, 0.9, 4)), ["blue", "orange", "green", "yellow"]
+    data = make_dataset(data.points, data.labels, styled(names))
+    tab, drawn = open_tab("binaries", data=data, strategy="ovo"), []
+    cut = gallery_module.shortened
+    monkeypatch.setattr(gallery_module, "shortened", lambda *a: drawn.append(cut(*a)) or drawn[-1])
+    tab.gallery.grab()
+    assert {"orange", "green"} <= set(drawn)
+    assert not [text for text in drawn if "…" in text]
 
 
 def test_of_435_models_only_those_in_sight_are_drawn(open_tab, settle):
