@@ -12,6 +12,7 @@ from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.files.kinds import opened
 from engine.files.stored import Record, plain_number
+from engine.lessons.schema import read_table
 from engine.lessons.work import StepResult
 
 VERSION = 1
@@ -55,6 +56,12 @@ class LessonProgress(Record, frozen=True):
     at: str = ""
     steps: dict[str, StepResult] = msgspec.field(default_factory=dict)
 
+    def count_in(self, lesson: Path) -> tuple[int, int]:
+        """The lesson's complete steps, and all its steps."""
+        steps = outline(read_table(lesson))
+        done = (self.steps.get(key, StepResult()).is_complete(*has) for key, *has in steps)
+        return sum(done), len(steps)
+
 
 class _Stamp(msgspec.Struct):
     version: int
@@ -63,6 +70,7 @@ class _Stamp(msgspec.Struct):
 class _ProgressFile(Record, frozen=True):
     format: Literal["separatrix-progress"]
     version: int
+    # The one that was open last comes last.
     lessons: dict[str, LessonProgress]
 
 

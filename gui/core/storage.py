@@ -26,3 +26,7 @@ def data_folder() -> Path:
     """For all that is not a setting. It may not exist yet."""
     standard = QStandardPaths.StandardLocation.AppLocalDataLocation
     return _own_home() or Path(QStandardPaths.writableLocation(standard))
+
+
+def progress_file() -> Path:
+    return data_folder() / "progress.json"

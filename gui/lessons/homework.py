@@ -22,13 +22,14 @@ from engine.lessons.work_file import (
     load_work_in,
     save_work,
 )
+from gui.core.storage import progress_file
 from gui.core.worker import Channel
 from gui.files.prompts import Button, path_to_write, warn
 from gui.files.recovery import AUTOSAVE_MILLISECONDS
 from gui.files.saving import FileSaver, Then, file_stamp
 from gui.lessons.player import Player
 from gui.lessons.reading import VENUE, read_lesson
-from gui.lessons.saved_progress import lesson_name, progress_file
+from gui.lessons.saved_progress import lesson_name
 from gui.state.work import Origin
 from gui.state.workspace import Workspace
 from gui.widgets.pace import Paced

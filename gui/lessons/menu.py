@@ -84,9 +84,6 @@ class LessonsMenu(QMenu):
         if path := path_to_open(self._window, "Open a Lesson", kind):
             self._files.opener.open(path)
 
-    def open_first(self) -> None:
-        self.open_lesson(next(iter(self.course)))
-
     def open_lesson(self, path: Path, step: int | None = None) -> None:
         """Or a student's saved work. At a `step`, counted from 0, or else where it was left."""
         is_ours = path in self.course

@@ -1,6 +1,6 @@
 """Keeps the progress file up with this window, beside any other windows that write to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject
@@ -10,26 +10,34 @@ from engine.lessons.catalogue import built_in_lessons
 from engine.lessons.progress import (
     DamagedProgress,
     LessonProgress,
-    outline,
     read_progress,
     record_progress,
 )
-from engine.lessons.schema import read_table
 from engine.lessons.work import StepResult
-from gui.core.storage import data_folder
+from gui.core.storage import progress_file
 from gui.widgets.pace import Paced
 
 _WRITE_AFTER_MS = 1000
 _LOCK_WAIT_MS = 200
 
 
-def progress_file() -> Path:
-    return data_folder() / "progress.json"
-
-
 def lesson_name(lesson: Path, is_ours: bool) -> str:
     """The app's own lessons move when it is updated."""
     return lesson.stem if is_ours else str(lesson.resolve())
+
+
+def next_lesson(course: Sequence[Path]) -> tuple[Path, bool] | None:
+    """The lesson that was left or the next unfinished one, and whether it was begun."""
+    lessons, paths = read_progress(progress_file()), {lesson_name(p, True): p for p in course}
+    names = list(paths)
+    last = next((names.index(name) for name in reversed(lessons) if name in paths), 0)
+    for name in names[last:] + names[:last]:
+        if name not in lessons:
+            return paths[name], False
+        done, steps = lessons[name].count_in(paths[name])
+        if done < steps:
+            return paths[name], True
+    return None
 
 
 class SavedProgress(QObject):
@@ -69,13 +77,9 @@ class SavedProgress(QObject):
 
     def counts(self) -> dict[Path, tuple[int, int]]:
         """For each of the app's lessons that was begun: its complete steps, and all its steps."""
-        lessons, found = self._read(), {}
-        for path in self._built_in:
-            if own := lessons.get(self._name(path)):
-                steps = outline(read_table(path))
-                done = (own.steps.get(key, StepResult()).is_complete(*has) for key, *has in steps)
-                found[path] = sum(done), len(steps)
-        return found
+        lessons = self._read()
+        begun = ((path, lessons.get(self._name(path))) for path in self._built_in)
+        return {path: own.count_in(path) for path, own in begun if own}
 
     def note(self, lesson: Path, key: str, result: StepResult) -> None:
         name, steps = self._name(lesson), {key: result}

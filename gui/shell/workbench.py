@@ -69,7 +69,7 @@ class Workbench(QMainWindow):
         self.data_side, self.model_side = DataSide(workspace), ModelSide(workspace)
         self.status, self.toast = StatusBar(workspace), Toast(self.canvas)
         self.lessons_menu = LessonsMenu(self, workspace, self.files, self._make_player)
-        self.invitation = Invitation(self.canvas, workspace.document, self.lessons_menu.open_first)
+        self.invitation = Invitation(self.canvas, workspace, self.lessons_menu)
         workspace.document.code_wanted.connect(self._ask_for_code)
 
     def _ask_for_code(self, algorithm: str) -> None:

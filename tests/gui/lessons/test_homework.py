@@ -10,8 +10,8 @@ from engine.data.edits import Append, SetClasses
 from engine.data.styles import styled
 from engine.files.project import load_project
 from engine.lessons.work_file import load_work
+from gui.core.storage import progress_file
 from gui.lessons.reading import VENUE
-from gui.lessons.saved_progress import progress_file
 from gui.shell.check import run_check
 from tests.gui.lessons.conftest import _HEAD, LESSONS
 
@@ -51,7 +51,7 @@ def test_saved_work_reopens_without_its_lesson_and_is_not_lost(student, window, 
     asked.answers = [Button.Cancel] * 4 + [Button.Discard, Button.Save]
     for way_out in (student.panel.leave.click, window.close, window.files.opener.new):
         way_out()
-    window.lessons_menu.open_first()
+    next(iter(window.lessons_menu.entries.values())).trigger()
     assert (len(asked), student.player.result.written) == (4, "No.")
     open_file(student, path)
     assert student.player.result.written == "Because."

@@ -13,6 +13,10 @@ from engine.core.errors import InputError
 from engine.data.edits import Append
 from engine.files.project import load_project
 from engine.lessons.catalogue import built_in_lessons
+from engine.lessons.progress import LessonProgress, outline, record_progress
+from engine.lessons.schema import read_table
+from engine.lessons.work import StepResult
+from gui.core.storage import progress_file
 from gui.files import recovery
 from gui.lessons.reading import check_formula
 from resources import FOLDER
@@ -56,6 +60,34 @@ def test_the_empty_canvas_offers_the_first_lesson(student, window):
     assert window.invitation.isVisible()
     student.draw()
     assert not window.invitation.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("finished", "left", "offer"),
+    [
+        ((), 3, "Continue lesson 3: "),
+        ((3, 4), 3, "Start lesson 5: "),
+        ((1, 0), 0, "Start lesson 2: "),
+        (range(len(built_in_lessons())), 2, None),
+    ],
+)
+def test_the_empty_canvas_offers_to_go_on(student, window, qtbot, finished, left, offer):
+    """Lessons are numbered from 1, and 0 is the last."""
+    course, done = list(built_in_lessons()), StepResult(True, written="So.", was_done=True)
+    progress_file().parent.mkdir(parents=True, exist_ok=True)
+    for path in (course[number - 1] for number in finished):
+        steps = {step.key: done for step in outline(read_table(path))}
+        record_progress(progress_file(), path.stem, LessonProgress("", steps))
+    for name in (course[left - 1].stem, "a lecturer's own"):
+        record_progress(progress_file(), name, LessonProgress())
+    window.hide()
+    window.show()
+    button = window.invitation
+    qtbot.waitUntil(lambda: button.text().startswith(offer) if offer else button.isHidden())
+    if not finished:
+        button.click()
+        student.wait()
+        assert student.player.lesson.path == course[left - 1]
 
 
 def test_leaving_brings_everything_back(student, window, settle):

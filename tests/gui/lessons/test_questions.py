@@ -10,7 +10,8 @@ from engine.lessons.progress import outline, read_progress
 from engine.lessons.schema import read_table
 from engine.lessons.work import StepResult, Try, work_from_json, work_to_json
 from engine.settings.scope import Scope
-from gui.lessons.saved_progress import SavedProgress, progress_file
+from gui.core.storage import progress_file
+from gui.lessons.saved_progress import SavedProgress
 from gui.panels.score import ScorePanel
 
 Key = Qt.Key

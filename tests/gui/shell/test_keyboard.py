@@ -55,7 +55,7 @@ def test_undo_and_escape_work_from_a_number_field(window, document):
 
 def test_the_keyboard_cursor_comes_only_when_asked_for(window, document, settle, qtbot):
     overlays, canvas = window.workspace.overlays, window.canvas
-    window.lessons_menu.open_first()
+    next(iter(window.lessons_menu.entries.values())).trigger()
     settle()
     window.lessons_menu.player.leave()
     assert overlays.hover is None

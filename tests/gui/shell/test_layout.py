@@ -118,7 +118,7 @@ def test_tabs_that_belong_together_are_pages_under_one_title(window, blobs):
 def test_every_title_fits_for_every_family(window, qtbot, mode):
     area, bar, document = window.inspectors, window.inspectors.tabBar(), window.workspace.document
     if "lesson" in mode:
-        window.lessons_menu.open_first()
+        next(iter(window.lessons_menu.entries.values())).trigger()
         qtbot.waitUntil(lambda: document.is_scratch, timeout=20_000)
         document.load("Clear", document.data.subset(np.arange(0)), Settings())
         document.set_scope(Scope())
