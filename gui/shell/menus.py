@@ -160,11 +160,11 @@ def _view_menu(window: Workbench, edit: Editing) -> Items:
         Entry(
             f"{name}_side",
             text,
-            partial(window.toggle_side, name),
+            partial(window.sides.toggle, name),
             [key],
             icon,
             "Show this panel, or fold it away.",
-            checked=partial(window.shows_side, name),
+            checked=partial(window.sides.shows, name),
             enabled=partial(lambda name: name == "model" or not document.is_scratch, name),
         )
         for name, text, key, icon in _SIDES
@@ -190,9 +190,9 @@ def _view_menu(window: Workbench, edit: Editing) -> Items:
         Entry(
             "present",
             "&Presentation Mode",
-            lambda: window.present(not window.is_presenting),
+            lambda: window.present(not window.magnifier.is_on),
             ["F5"],
-            checked=lambda: window.is_presenting,
+            checked=lambda: window.magnifier.is_on,
         ),
         Entry("full_screen", "F&ull Screen", window.toggle_full_screen, [_Key.FullScreen, "F11"]),
         ("&Theme", themes),

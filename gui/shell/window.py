@@ -21,6 +21,6 @@ class MainWindow(Workbench):
         self.inspectors.place_button.setMenu(places)
         for signal in (document.changed, document.view_changed):
             signal.connect(self.commands.refresh_soon)
-        modes = self.canvas.tool_changed, self.inspectors.folded_changed, self.sides_changed
+        modes = self.canvas.tool_changed, self.inspectors.folded_changed, self.sides.changed
         for signal in (document.selection_changed, *modes):
             signal.connect(self.commands.refresh)

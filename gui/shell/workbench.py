@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Property, QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import Property, QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import (
-    QAction,
     QCloseEvent,
     QContextMenuEvent,
     QKeyEvent,
@@ -18,7 +17,6 @@ from engine.core.errors import InputError
 from engine.core.keys import FULL_SCREEN
 from engine.settings.settings import Settings
 from gui.canvas.canvas import Canvas
-from gui.core import theme
 from gui.dialogs.crash import CrashReporter
 from gui.files.clipboard import copy_points, paste_points
 from gui.files.controller import FileController
@@ -29,45 +27,33 @@ from gui.panels.sides import DataSide, ModelSide
 from gui.panels.status import StatusBar
 from gui.panels.toast import Toast
 from gui.panels.toolbar import ToolBar
+from gui.shell.folding import SideFolding
+from gui.shell.magnifier import Magnifier
 from gui.shell.placement import Placement
 from gui.state.document import NO_ROWS
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, row
-from gui.widgets.pace import Paced
 
 if TYPE_CHECKING:
     from gui.files.figures import FigureExporter
     from gui.lessons.player import Player
-    from gui.panels.brief import ModelStrip
 
-# A presentation is magnified as if the window had this size, so that it reads alike on any screen.
-_SLIDE = QSize(880, 496)
-_LEAST_MAGNIFIED, _MOST_MAGNIFIED = 1.25, 2.5
-_SIDES = "data", "model"
 _FIRST_SIZE = QSize(1280, 720)
 _ROOM_FOR_FRAME = QSize(0, 40)
 
 
 class Workbench(QMainWindow):
-    sides_changed = Signal()
-
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.workspace = workspace = Workspace(settings, self)
-        self.is_presenting = False
-        self._folded = {
-            side for side in _SIDES if QSettings().value(f"window/fold_{side}", False, bool)
-        }
-        self._folded_to_present = set(_SIDES)
-        self.model_strip: ModelStrip | None = None
-        self._data_strip: QAction | None = None
-        self._magnifying = Paced(self, self._magnify, 200)
+        self.magnifier = Magnifier(self)
         self.crashes = CrashReporter(self)
         self.files = FileController(self, workspace)
         self.canvas, self.inspectors = Canvas(workspace), InspectorArea(workspace)
         self.placement = Placement(self.canvas, self.inspectors)
         self.data_side, self.model_side = DataSide(workspace), ModelSide(workspace)
         self.status, self.toast = StatusBar(workspace), Toast(self.canvas)
+        self.sides = SideFolding(workspace.document, self.data_side, self.model_side, self.status)
         self.lessons_menu = LessonsMenu(self, workspace, self.files, self._make_player)
         self.invitation = Invitation(self.canvas, workspace, self.lessons_menu)
         workspace.document.code_wanted.connect(self._ask_for_code)
@@ -88,15 +74,15 @@ class Workbench(QMainWindow):
         self.toolbar, self.menus = toolbar, menus
         middle = column(toolbar, (self.placement, 1), spacing=0)
         self._columns = row(self.data_side, (middle, 1), self.model_side, spacing=0)
-        self._rows = column((self._columns, 1), spacing=0)
-        self.setCentralWidget(holder(self._rows))
+        rows = column((self._columns, 1), spacing=0)
+        self.setCentralWidget(holder(rows))
         self.setStatusBar(self.status)
         for menu in menus:
             self.menuBar().addMenu(menu)
         self._connect()
         self._restore_layout()
         self._show_advice()
-        self._show_sides()
+        self.sides.put_strips_in(toolbar, rows)
 
     def _connect(self) -> None:
         document, worker = self.workspace.document, self.workspace.worker
@@ -107,7 +93,8 @@ class Workbench(QMainWindow):
         self.files.lesson_chosen.connect(self.lessons_menu.open_lesson)
         self.canvas.tool_changed.connect(self._show_advice)
         document.changed.connect(self._show_advice)
-        document.setup_changed.connect(self._show_scores)
+        # Or a panel that is hidden would pass the focus on to any control.
+        self.sides.changing.connect(self.canvas.setFocus)
         self.workspace.overlays.probe_changed.connect(self._explain_probe)
         document.rows_pointed_out.connect(lambda: self._open_points(cases=False))
         self.workspace.cases.arrived.connect(lambda: self._open_points(cases=True))
@@ -147,12 +134,12 @@ class Workbench(QMainWindow):
 
         menu = self.lessons_menu
         player = Player(self.workspace, self.canvas, self.inspectors, menu.progress)
-        player.started.connect(self._show_sides)
+        player.started.connect(self.sides.arrange)
         player.restarted.connect(self.toast.hide)
         self._columns.insertWidget(
             0, LessonPanel(self.workspace, player, menu, self.canvas.setFocus)
         )
-        player.left.connect(self._show_sides)
+        player.left.connect(self.sides.arrange)
         return player
 
     def add_step(self) -> None:
@@ -216,59 +203,15 @@ class Workbench(QMainWindow):
 
     def present(self, on: bool) -> None:
         """Large text and markers, with the side panels folded away."""
-        self.is_presenting, self._folded_to_present = on, set(_SIDES)
-        self._magnify()
-        self._show_sides()
+        self.magnifier.switch(on)
+        self.sides.set_presenting(on)
         if on:
             self.toast.say(f"Press Esc to stop presenting, or {FULL_SCREEN} for the full screen.")
         else:
             self.toast.hide()
 
-    def _magnify(self) -> None:
-        size = min(self.width() / _SLIDE.width(), self.height() / _SLIDE.height())
-        size = min(max(round(size * 20) / 20, _LEAST_MAGNIFIED), _MOST_MAGNIFIED)
-        theme.magnify(size if self.is_presenting else 1.0)
-
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.is_presenting:
-            self._magnifying.start()
-
-    @property
-    def _folded_sides(self) -> set[str]:
-        return self._folded_to_present if self.is_presenting else self._folded
-
-    def shows_side(self, side: str) -> bool:
-        """A lesson's panel takes the place of the data controls."""
-        is_taken = side == "data" and self.workspace.document.is_scratch
-        return not (is_taken or side in self._folded_sides)
-
-    def toggle_side(self, side: str) -> None:
-        self._folded_sides.symmetric_difference_update({side})
-        self._show_sides()
-
-    def _show_sides(self) -> None:
-        """A slim strip stands in for a side that is folded. It is built when first needed."""
-        self.canvas.setFocus()
-        document, data = self.workspace.document, self.data_side.data
-        needs_data, needs_model = (side in self._folded_sides for side in _SIDES)
-        if self.model_strip is None and self._folded_sides:
-            from gui.panels.brief import DataStrip, ModelStrip
-
-            self.model_strip = ModelStrip(document)
-            self._rows.insertWidget(0, self.model_strip)
-            strip = DataStrip(document, data.generators, data.samples)
-            self._data_strip = self.toolbar.add_first(strip)
-        if self.model_strip is not None and self._data_strip is not None:
-            self.model_strip.setVisible(needs_model)
-            self._data_strip.setVisible(needs_data)
-        self.data_side.setVisible(self.shows_side("data"))
-        self.model_side.setVisible(not needs_model)
-        self._show_scores()
-        self.toolbar.name_tools()
-        self.sides_changed.emit()
-
-    def _show_scores(self) -> None:
-        self.status.stand_in_for(self.model_side, not self.shows_side("model"))
+        self.magnifier.follow_size()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -287,7 +230,7 @@ class Workbench(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
-        elif self.is_presenting:
+        elif self.magnifier.is_on:
             self.present(False)
         elif not self.canvas.hasFocus():
             self.canvas.setFocus()
@@ -301,11 +244,9 @@ class Workbench(QMainWindow):
             return
         remembered, area = QSettings(), self.inspectors
         remembered.setValue("window/geometry", self.saveGeometry())
-        for side in _SIDES:
-            remembered.setValue(f"window/fold_{side}", side in self._folded)
+        self.sides.remember()
         self.placement.remember()
         if not self.workspace.document.is_scratch:
             remembered.setValue("window/inspector", area.open_key)
         self.files.close()
-        self._magnifying.stop()
-        theme.magnify(1.0)
+        self.magnifier.switch(False)

@@ -212,7 +212,7 @@ def test_separation_can_be_shown_and_mended_while_presenting(window, settle, qtb
     window.present(True)
     qtbot.waitUntil(lambda: texts(window.status).count("100%") == 2)
     before = box(window.canvas)
-    window.model_strip.controls["l2"].slider.setValue(0)
+    window.sides.model_strip.controls["l2"].slider.setValue(0)
     qtbot.waitUntil(lambda: any("separable" in text for text in texts(window.status)))
     qtbot.wait(20)
     assert box(window.canvas) == before
@@ -231,7 +231,7 @@ def test_presenting_gives_away_no_score_that_a_lesson_withholds(window, blobs, q
 
 def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs, qtbot):
     window.present(True)
-    controls = window.model_strip.controls
+    controls = window.sides.model_strip.controls
     for algorithm, wanted in (
         ("svm", {"kernel", "cost", "gamma"}),
         ("knn", {"k"}),
@@ -241,7 +241,7 @@ def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs, q
         qtbot.wait(10)
         shown = {name for name, control in controls.items() if control.isVisible()}
         assert shown == {"algorithm", *wanted}
-        assert window.model_strip.height() < 2 * controls["algorithm"].height()
+        assert window.sides.model_strip.height() < 2 * controls["algorithm"].height()
     classes = window.findChild(DataStrip).classes
     classes.activated.emit(3)
     assert (blobs.active_class, classes.currentText()) == (3, "D")
@@ -250,4 +250,4 @@ def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs, q
     for name in ("tool_spray", "model_side"):
         assert window.toolbar.widgetForAction(window.commands[name]).isVisible()
     window.present(False)
-    assert window.model_strip.isHidden()
+    assert window.sides.model_strip.isHidden()

@@ -236,7 +236,7 @@ def test_presentation_mode_hides_the_panels_and_enlarges_text(window, document, 
     qtbot.waitUntil(lambda: window.canvas.font().pointSizeF() > 1.4 * size)
     for keys in ("Ctrl+4", "]"):
         QTest.keySequence(window.canvas, keys)
-    qtbot.waitUntil(lambda: window.model_strip.controls["k"].box.text() == "6")
+    qtbot.waitUntil(lambda: window.sides.model_strip.controls["k"].box.text() == "6")
     QTest.keyClick(window.canvas, Qt.Key.Key_Escape)
     assert window.model_side.isVisible()
     qtbot.waitUntil(lambda: window.canvas.font().pointSizeF() == pytest.approx(size))
