@@ -13,6 +13,10 @@ class Options(Struct, forbid_unknown_fields=True, frozen=True):
     def changed(self, changes: Mapping[str, Any]) -> Self:
         return structs.replace(self, **changes)
 
+    def with_known(self, given: Mapping[str, Any]) -> Self:
+        """Names that are not its own are ignored."""
+        return self.changed({name: given[name] for name in self.__struct_fields__ if name in given})
+
 
 @dataclass(frozen=True)
 class Tab:

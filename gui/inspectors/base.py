@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QGraphicsOpacityEffect, QStackedLayout, QWidget
 
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
@@ -34,6 +34,8 @@ class Inspector(QWidget, Generic[Result]):
         self.workspace = workspace
         self.result: Result | None = None
         self.body = QWidget()
+        # The options that are on or off, by name.
+        self.switches: dict[str, QAbstractButton] = {}
         self.need = label(wrap=True, faint=True)
         self.need.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout(self)
@@ -79,10 +81,12 @@ class Inspector(QWidget, Generic[Result]):
 
     def configure(self, **options: object) -> None:
         """Set the controls as a lesson asks. Options that it does not know are ignored."""
+        for name, switch in self.switches.items():
+            switch.setChecked(bool(options.get(name, switch.isChecked())))
 
     def chosen_options(self) -> dict[str, object]:
         """What `configure` takes to put the controls back as they are now."""
-        return {}
+        return {name: switch.isChecked() for name, switch in self.switches.items()}
 
     def readings(self) -> dict[str, float]:
         """Numbers on show and the state of the controls, by name, for lessons to watch."""

@@ -68,6 +68,7 @@ class Binaries(LinkedInspector[_Result]):
         )
         help = f"Dash every listed model's boundary on the canvas, for up to {_MOST_BOUNDARIES}."
         self.boundaries = check_box("All boundaries", self._retrace.ask, help, checked=True)
+        self.switches = {"boundaries": self.boundaries, "worst_first": self.worst_first}
         let_go = partial(self.configure, selected=None)
         self.clear = push_button("Show all", let_go, "Let go of the chosen model.")
         controls = flow(self.only, self.worst_first, self.boundaries, (self.summary, 1), self.clear)
@@ -185,8 +186,7 @@ class Binaries(LinkedInspector[_Result]):
         return binary_chart(fit, plane, self.gallery.binaries[card.row()], bounds, equal)
 
     def configure(self, **options: object) -> None:
-        for name, box in (("boundaries", self.boundaries), ("worst_first", self.worst_first)):
-            box.setChecked(bool(options.get(name, box.isChecked())))
+        super().configure(**options)
         if "selected" in options:
             self.only.setCurrentIndex(0)
             self.selected = number if isinstance(number := options["selected"], int) else None
@@ -195,8 +195,7 @@ class Binaries(LinkedInspector[_Result]):
                 self._list()
 
     def chosen_options(self) -> dict[str, object]:
-        boxes = {"boundaries": self.boundaries, "worst_first": self.worst_first}
-        return {"selected": self.selected, **{n: box.isChecked() for n, box in boxes.items()}}
+        return super().chosen_options() | {"selected": self.selected}
 
     def readings(self) -> dict[str, float]:
         found: dict[str, float] = {"selected": -1}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QAbstractButton, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from engine.charts.chart import Chart, Key, Layer, Scene
 from engine.charts.scene import model_layers, scene_frame
@@ -85,8 +85,8 @@ class Compare(LinkedInspector[_Result]):
         self.caption = label(wrap=True, faint=True)
         self.grid = ModelGrid(workspace, self._use, self._toggle)
         self.panels = self.grid.panels
-        switches = self.large, self.differences, self.bayes
-        controls = flow(self.pin, *switches, (self.summary, 1), self.refit)
+        self.switches = {"large": self.large, "disagreement": self.differences, "bayes": self.bayes}
+        controls = flow(self.pin, *self.switches.values(), (self.summary, 1), self.refit)
         lay_out(self.body, column(controls, self.legend, (self.grid, 1), self.caption))
         self._bounds: Bounds | None = None
         self._folds: _Folds = {}
@@ -293,20 +293,14 @@ class Compare(LinkedInspector[_Result]):
             for panel, outcome in panels
         ]
 
-    @property
-    def _switches(self) -> dict[str, QAbstractButton]:
-        return {"bayes": self.bayes, "disagreement": self.differences, "large": self.large}
-
     def configure(self, **options: object) -> None:
-        for name, box in self._switches.items():
-            box.setChecked(bool(options.get(name, box.isChecked())))
+        super().configure(**options)
         if isinstance(pins := options.get("pins"), list | tuple):
             settings = self.workspace.document.settings
             self._set_pins([settings.changed(pin) for pin in pins if isinstance(pin, Mapping)])
 
     def chosen_options(self) -> dict[str, object]:
-        on = {name: box.isChecked() for name, box in self._switches.items()}
-        return {"pins": tuple(pin.as_dict() for pin in self.pins), **on}
+        return super().chosen_options() | {"pins": tuple(pin.as_dict() for pin in self.pins)}
 
     def readings(self) -> dict[str, float]:
         found: dict[str, float] = {"pinned": len(self.pins), "large": self.large.isChecked()}

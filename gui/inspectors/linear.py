@@ -82,6 +82,7 @@ class LinearInspector(Inspector[Result]):
 
     def configure(self, **options: object) -> None:
         """`part`: the binary model under a strategy, counted from 0."""
+        super().configure(**options)
         if isinstance(part := options.get("part"), int):
             self.playhead.part = max(part, 0)
             self.recompute()

@@ -22,7 +22,7 @@ from engine.insight.panel import (
 )
 from engine.pipeline.outcome import Outcome
 from engine.settings.tab import Tab
-from gui.inspectors.linked import LinkedInspector, canvas_bounds
+from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
 from gui.inspectors.panel_parts import VIEWS, PartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
@@ -43,8 +43,8 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         self._shape: object = None
         self._undo_step: object = None
         self._sheet = QWidget()
-        self._frame = column(self._sheet, margins=(6, 5, 6, 4))
-        self.body.setLayout(self._frame)
+        self._frame = column(self._sheet)
+        lay_out(self.body, self._frame)
         overlays = workspace.overlays
         if tab.follows != "nothing":
             moved = overlays.probe_changed if tab.follows == "probe" else overlays.hover_changed
@@ -167,8 +167,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         return [replace(plot.chart, title=plot.chart.title or plot.name) for plot in plots]
 
     def configure(self, **options: object) -> None:
-        known = {name: options[name] for name in self.options.__struct_fields__ if name in options}
-        self.options = self.options.changed(known)
+        self.options = self.options.with_known(options)
         self.recompute()
 
     def chosen_options(self) -> dict[str, object]:

@@ -210,11 +210,10 @@ class RankingTab(Inspector[Ranking]):
         return [ranking_table.ranking_chart(self.result, self.options.order)]
 
     def configure(self, **options: object) -> None:
-        known = {name: options[name] for name in self.options.__struct_fields__ if name in options}
-        self.options = self.options.changed(known)
+        self.options = self.options.with_known(options)
         if self.result is not None:
             self.present(self.result)
-        if "algorithms" in known:
+        if "algorithms" in options:
             self.recompute()
 
     def chosen_options(self) -> dict[str, object]:

@@ -92,7 +92,8 @@ class Replay(LinearInspector[Result]):
     def chosen_options(self) -> dict[str, object]:
         head = self.playhead
         step = "end" if math.isinf(head.iteration) else int(head.iteration)
-        return {"part": head.part, "start": head.start, "step": step, "play": False}
+        own = {"part": head.part, "start": head.start, "step": step, "play": False}
+        return super().chosen_options() | own
 
     def readings(self) -> dict[str, float]:
         """Of the chosen solver: `step`, `steps` (in all), `loss`, `gradient_norm`, `first_loss`,

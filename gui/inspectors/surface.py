@@ -87,6 +87,7 @@ class SurfaceInspector(Replay[Paths]):
         self.where = label(wrap=True)
         self.note = label(wrap=True, faint=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.switches = {"bowl": self.shows_bowl}
         tools = flow(self.shows_bowl, self.usual_start, None, self.zoom_out, self.zoom_in)
         side = column(self.transport, self.where, grid, self.parts, tools, (self.note, 1))
         self.lay_out(tiles((self.view, 7), (side, 4)))
@@ -174,7 +175,6 @@ class SurfaceInspector(Replay[Paths]):
             self._pair = int(pair[0]), int(pair[1])
         if isinstance(zoom := options.get("zoom"), int | float):
             self._zoom = float(np.clip(zoom, *_ZOOMS))
-        self.shows_bowl.setChecked(bool(options.get("bowl", self.shows_bowl.isChecked())))
         if "start" in options:
             self._spot, self._keeps_frame = None, bool(options.get("keeps_frame"))
             if isinstance(start := options["start"], Sequence) and len(start) == 2:
@@ -187,8 +187,7 @@ class SurfaceInspector(Replay[Paths]):
         if spot is None and self.playhead.start is not None and self.result is not None:
             across, up = self.result.race.own.thetas[0, list(self.result.surface.pair)].tolist()
             spot = across, up
-        own = {"pair": self._pair, "zoom": self._zoom, "bowl": self.shows_bowl.isChecked()}
-        return super().chosen_options() | own | {"start": spot}
+        return super().chosen_options() | {"pair": self._pair, "zoom": self._zoom, "start": spot}
 
     def readings(self) -> dict[str, float]:
         """`start_x`, `start_y`, `optimum_x`, `optimum_y`, `lowest_loss`, the lowest point of

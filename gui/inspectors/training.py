@@ -26,6 +26,7 @@ class TrainingInspector(Replay[Race]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.racing = described(QCheckBox("Race"), "Race", "Run all four solvers from one start.")
+        self.switches = {"race": self.racing}
         self.against = Choice(
             "Measure progress by",
             "Plot against iterations, passes over the data, or time. Iterations differ in cost.",
@@ -90,14 +91,12 @@ class TrainingInspector(Replay[Race]):
 
     def configure(self, **options: object) -> None:
         """`race`: true or false. `against`: "iterations", "passes" or "time". And `Replay`'s."""
-        self.racing.setChecked(bool(options.get("race", self.racing.isChecked())))
         if options.get("against") in _AGAINST:
             self.against.offer(_AGAINST, options["against"])
         super().configure(**options)
 
     def chosen_options(self) -> dict[str, object]:
-        own = {"race": self.racing.isChecked(), "against": self.against.currentData()}
-        return super().chosen_options() | own
+        return super().chosen_options() | {"against": self.against.currentData()}
 
     def readings(self) -> dict[str, float]:
         """`race` (a flag), `against` (0 iterations, 1 passes, 2 time), and `Replay`'s."""
