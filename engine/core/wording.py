@@ -14,6 +14,10 @@ def quoted(text: str) -> str:
     return '"' + "".join(c if c.isprintable() else " " for c in shown) + '"'
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def joined(items: Sequence[str], total: int) -> str:
     """The first few of `total` items, and a count of the rest."""
     shown = items[:MOST_LISTED]

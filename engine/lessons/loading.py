@@ -10,6 +10,7 @@ import msgspec
 
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
+from engine.core.wording import one_line
 from engine.files.stored import require
 from engine.insight.tab_choice import all_tabs
 from engine.insight.tabs import POINTS
@@ -91,7 +92,7 @@ def lesson_from(source: str, path: Path, venue: Venue, refusal: str) -> Lesson:
                 scope = steps[-1].scope
         with _within("In `recap`:"):
             points = file.recap.points if file.recap else ()
-            recap = prose.read("\n".join(f"- {' '.join(each.split())}" for each in points))
+            recap = prose.read("\n".join(f"- {one_line(each)}" for each in points))
     return Lesson(path, source, digest(table), file.title, materials, tuple(steps), recap)
 
 

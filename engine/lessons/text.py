@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from engine.core.wording import one_line
 from engine.files.stored import require
 
 _DISPLAYED = re.compile(r"\$\$(.*?)\$\$", re.DOTALL)
@@ -64,7 +65,7 @@ class Text:
 
 def as_typed(words: str) -> Text:
     """One paragraph."""
-    words = " ".join(words.split())
+    words = one_line(words)
     return Text((Passage((Span(words),)),) if words else ())
 
 
@@ -75,7 +76,7 @@ def parse_text(source: str, has_marks: bool = True) -> Text:
         require("$$" not in part, "A formula begins with $$ and does not end")
         for block in filter(str.strip, [part] if index % 2 else re.split(r"\n\s*\n", part)):
             if index % 2:
-                latex = Span(" ".join(block.split()), is_formula=True)
+                latex = Span(one_line(block), is_formula=True)
                 passages.append(Passage((latex,), is_displayed=True))
             else:
                 passages += _paragraphs(block) if has_marks else as_typed(block).passages
@@ -93,7 +94,7 @@ def _paragraphs(block: str) -> Iterator[Passage]:
             items[-1][1] += f" {line}"
     for marker, words in items:
         if words.strip():
-            yield Passage(tuple(s for s in _spans(" ".join(words.split())) if s.text), marker)
+            yield Passage(tuple(s for s in _spans(one_line(words)) if s.text), marker)
 
 
 def _spans(words: str, is_bold: bool = False) -> Iterator[Span]:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from engine.files.tables import TableOptions
 from gui.widgets.controls import row
-from gui.widgets.grid import one_line
+from gui.widgets.grid import cell_line
 from gui.widgets.text import label, tip
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class ImportChoices(QWidget):
             self._columns = columns
             _fill(self.label, {name: name for name in columns}, None)
             self.features.clear()
-            self.features.addItems([one_line(name) for name in columns])
+            self.features.addItems([cell_line(name) for name in columns])
         if preview:
             self.header.setChecked(preview.has_header)
             self.label.setCurrentIndex(self.label.findData(preview.label))
@@ -143,5 +143,5 @@ def _set_item(item: QListWidgetItem, ticked: bool, usable: bool) -> None:
 def _fill(box: QComboBox, titles: Mapping[str | None, str], current: str | None) -> None:
     box.clear()
     for value, title in titles.items():
-        box.addItem(one_line(title), value)
+        box.addItem(cell_line(title), value)
     box.setCurrentIndex([*titles].index(current) if current in titles else -1)

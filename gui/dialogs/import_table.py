@@ -16,7 +16,7 @@ from gui.core.theme import translucent
 from gui.core.worker import Channel, Worker
 from gui.dialogs.import_choices import ImportChoices
 from gui.widgets.controls import column, dialog_buttons, row
-from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, one_line, shortened
+from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, cell_line, shortened
 from gui.widgets.text import label, tip
 
 _COLUMN_OPTIONS = ("label", "features", "classes")
@@ -60,12 +60,12 @@ class PreviewModel(CellModel):
         if role == _Role.DisplayRole:
             return f"{shortened(name)}\n({self._roles.get(name, 'not used')})"
         if role == _Role.ToolTipRole:
-            return tip(one_line(name))
+            return tip(cell_line(name))
         return self._style(section, role)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
-            return one_line(self._rows[index.row()][index.column()])
+            return cell_line(self._rows[index.row()][index.column()])
         return self._style(index.column(), role)
 
     def _style(self, column: int, role: int) -> Any:

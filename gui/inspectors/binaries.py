@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
 from engine.charts.chart import Chart
-from engine.core.wording import counted
+from engine.core.wording import counted, one_line
 from engine.data.styles import ClassStyle
 from engine.features.plane import Bounds, Plane
 from engine.insight.multiclass.binaries import (
@@ -99,7 +99,7 @@ class Binaries(LinkedInspector[_Result]):
                 self.only.clear()
                 self.only.addItem("All classes")
                 for style in classes:
-                    self.only.addItem(theme.class_icon(style), " ".join(style.name.split()))
+                    self.only.addItem(theme.class_icon(style), one_line(style.name))
         self._list()
 
     def _list(self) -> None:

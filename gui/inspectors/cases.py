@@ -16,7 +16,7 @@ from gui.files.drops import FileDrops
 from gui.state.cases import CaseSource
 from gui.state.workspace import Workspace
 from gui.widgets.controls import DELETE_KEYS, column, holder, push_button
-from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, mistake_look, one_line
+from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, cell_line, mistake_look
 from gui.widgets.layouts import flow
 from gui.widgets.text import label, tip
 
@@ -78,7 +78,7 @@ class CasesModel(CellModel):
     def headerData(self, section: int, side: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         across = side == Qt.Orientation.Horizontal and section < len(self.headings)
         if role == _Role.DisplayRole:
-            return one_line(self.headings[section]) if across else str(section + 1)
+            return cell_line(self.headings[section]) if across else str(section + 1)
         if role == _Role.TextAlignmentRole:
             return self._alignment(section) if across else RIGHT
         return tip(self.headings[section]) if role == _Role.ToolTipRole and across else None
@@ -101,7 +101,7 @@ class CasesModel(CellModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         row, column, answers = index.row(), index.column(), self.answers
         if role == _Role.DisplayRole:
-            return one_line(self.text(row, column))
+            return cell_line(self.text(row, column))
         if role == _Role.ToolTipRole:
             return tip(self.text(row, column)[:2000])
         if role == _Role.TextAlignmentRole:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core.atomic import check_writable
 from engine.core.errors import InputError
+from engine.core.wording import one_line
 from engine.files.kinds import PROJECT_SUFFIX, file_kind
 from engine.lessons.catalogue import built_in_lessons
 from engine.lessons.lesson import Lesson
@@ -215,7 +216,7 @@ class Homework(FileSaver):
     def _export_for(self, typed: str) -> None:
         from gui.lessons.reporting import write_report
 
-        if not (name := " ".join(typed.split())[:MAX_NAME_LETTERS]):
+        if not (name := one_line(typed)[:MAX_NAME_LETTERS]):
             self.export_report("The report needs your name. Type it here:")
             return
         # A name that came in a file is someone else's, perhaps.

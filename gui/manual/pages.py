@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QTextBlock, QTextDocument
 
+from engine.core.wording import one_line
 from gui.manual.glossary import GLOSSARY, with_lesson_links
 from resources import MANUAL
 
@@ -94,7 +95,7 @@ def _sections(page: str, markdown: str) -> Iterator[Section]:
     ends = [*(block.position() for block in headings.values()), len(whole)][1:]
     for (anchor, block), end in zip(headings.items(), ends, strict=True):
         text = whole[block.position() + block.length() : end]
-        yield Section(page, anchor, block.text(), " ".join(text.split()))
+        yield Section(page, anchor, block.text(), one_line(text))
 
 
 def pattern_of(word: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 
-from engine.core.wording import without_flags
+from engine.core.wording import one_line, without_flags
 from engine.data.notices import Notice
 from engine.settings.setting import Setting
 from engine.settings.settings import Settings
@@ -82,7 +82,7 @@ class DataStrip(QWidget):
         with QSignalBlocker(self.classes):
             self.classes.clear()
             for style in classes:
-                self.classes.addItem(theme.class_icon(style), " ".join(style.name.split()))
+                self.classes.addItem(theme.class_icon(style), one_line(style.name))
             self.classes.addItems(["New"] * can_add)
             self.classes.setCurrentIndex(active)
 

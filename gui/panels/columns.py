@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.core.wording import one_line
 from engine.data.columns import ChangeColumns, ColumnRole, column_roles
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, WheelPassedOn, described, row
@@ -84,7 +85,7 @@ class ColumnList(QTreeWidget):
                 self.takeTopLevelItem(len(self._roles))
             for index, role in enumerate(self._roles):
                 item = self.topLevelItem(index) or QTreeWidgetItem(self)
-                item.setText(0, " ".join(role.name.split()))
+                item.setText(0, one_line(role.name))
                 item.setToolTip(0, tip(role.name))
                 item.setCheckState(0, _Tick.Checked if role.is_feature else _Tick.Unchecked)
                 item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 3))

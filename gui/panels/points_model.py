@@ -16,7 +16,7 @@ from engine.data.styles import ClassStyle, styled
 from gui.core.theme import class_icon
 from gui.state.document import Document
 from gui.state.scheduler import FrameScheduler
-from gui.widgets.grid import LEFT, RIGHT, CellModel, Index, mistake_look, one_line
+from gui.widgets.grid import LEFT, RIGHT, CellModel, Index, cell_line, mistake_look
 from gui.widgets.text import tip
 
 CLASS_COLUMN = 0
@@ -106,7 +106,7 @@ class PointsModel(CellModel):
                 else None
             )
         if role == _Role.DisplayRole and across:
-            return one_line(self.names[section])
+            return cell_line(self.names[section])
         if role == _Role.DisplayRole:
             return "new" if section == self.draft_row else str(section + 1)
         if role == _Role.ToolTipRole and across:
@@ -138,7 +138,7 @@ class PointsModel(CellModel):
             predicted[row] != self.shown.labels[row],
         )
         if role == _Role.DisplayRole:
-            return one_line(style.name)
+            return cell_line(style.name)
         if role in (_Role.ToolTipRole, _Role.AccessibleDescriptionRole):
             return "Wrong" if is_wrong else "Right"
         if role == _Role.DecorationRole:
@@ -161,14 +161,14 @@ class PointsModel(CellModel):
     def _text(self, row: int, column: int, exact: bool) -> str:
         if column == CLASS_COLUMN:
             name = self._class_name(row)
-            return name if exact else one_line(name)
+            return name if exact else cell_line(name)
         value, categories = self._cell(row, column), self.variable(column).categories
         if value is None:
             return "" if exact else "choose" if categories else "type a value"
         if np.isnan(value):
             return ""
         if categories:
-            return categories[int(value)] if exact else one_line(categories[int(value)])
+            return categories[int(value)] if exact else cell_line(categories[int(value)])
         return repr(value).removesuffix(".0") if exact else f"{value:.10g}"
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:

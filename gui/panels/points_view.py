@@ -26,7 +26,7 @@ from gui.core.theme import class_icon
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.state.document import Document
 from gui.widgets.controls import DELETE_KEYS, is_typing
-from gui.widgets.grid import GridView, Index, one_line
+from gui.widgets.grid import GridView, Index, cell_line
 
 # Qt is slow with a selection of many separate runs, as a lasso makes. Such a one is only painted.
 _MOST_RUNS = 100
@@ -43,7 +43,7 @@ class _Categories(QComboBox):
         self.setAccessibleName("Category")
         self._was_opened = False
         for name in names:
-            self.addItem(one_line(name) or "(blank)", name)
+            self.addItem(cell_line(name) or "(blank)", name)
         self.activated.connect(lambda _: self.picked.emit() if self._was_opened else None)
 
     def showPopup(self) -> None:

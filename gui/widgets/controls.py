@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.core.keys import ALT
+from engine.core.wording import one_line
 from gui.core import theme
 from gui.widgets.text import tip
 
@@ -202,7 +203,7 @@ class Choice(QComboBox):
                 self._offered = titles
                 self.clear()
                 for value, title in titles.items():
-                    self.addItem(" ".join(title.split()), value)
+                    self.addItem(one_line(title), value)
             self.setCurrentIndex(self.findData(current))
         # Shown before it has a parent, it would flash up as a window and take the keyboard.
         if len(titles) < 2 or self.parentWidget() is not None:

@@ -12,6 +12,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.core.jobs import checkpoint
+from engine.core.wording import one_line
 from gui.core import theme
 from gui.core.theme import RESTYLED
 from gui.core.worker import Channel, Worker
@@ -58,7 +59,7 @@ def broken(latex: str, letters: int) -> list[str]:
     lines = terms[:1]
     for term in terms[1:]:
         printed = re.sub(r"\\[a-z]+|[{}^]", "", lines[-1] + term)
-        if len(" ".join(printed.split())) > letters:
+        if len(one_line(printed)) > letters:
             lines.append(r"\quad")
         lines[-1] += term
     return lines

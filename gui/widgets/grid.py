@@ -16,6 +16,7 @@ from PySide6.QtGui import QFontMetrics, QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.core.arrays import Bools
+from engine.core.wording import one_line
 from gui.core.theme import look, translucent
 from gui.widgets.text import bold_font
 
@@ -113,12 +114,12 @@ def mistake_look(role: int) -> object:
     return bold_font() if role == Qt.ItemDataRole.FontRole else None
 
 
-def one_line(text: str) -> str:
-    return " ".join(text[:_LONGEST_CELL].split())
+def cell_line(text: str) -> str:
+    return one_line(text[:_LONGEST_CELL])
 
 
 def shortened(text: str) -> str:
     """As much of the text as a column is ever widened for."""
     metrics = QFontMetrics(QGuiApplication.font())
     room = 28 * metrics.averageCharWidth()
-    return metrics.elidedText(one_line(text), Qt.TextElideMode.ElideRight, room)
+    return metrics.elidedText(cell_line(text), Qt.TextElideMode.ElideRight, room)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.core.arrays import Floats
+from engine.core.wording import one_line
 from engine.insight.sheet import figure
 from gui.core.theme import translucent
 from gui.widgets.grid import CellModel, CellView, Index
@@ -48,7 +49,7 @@ class _Numbers(CellModel):
         if section >= len(names) or role not in (_Role.DisplayRole, _Role.ToolTipRole):
             return None
         name = names[section]
-        return " ".join(name.split()) if role == _Role.DisplayRole else tip(name)
+        return one_line(name) if role == _Role.DisplayRole else tip(name)
 
 
 class Matrix(CellView):

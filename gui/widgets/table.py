@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from engine.core.wording import one_line
 from engine.insight.sheet import Cell, Sheet, as_cell
 from gui.core.theme import class_icon
 from gui.widgets.grid import LEFT, RIGHT, CellModel, CellView, Index
@@ -84,7 +85,7 @@ class _Cells(CellModel):
 
 
 def _one_line(cell: Cell) -> str:
-    return " ".join(cell.text.split())
+    return one_line(cell.text)
 
 
 class TextTable(CellView):

@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QSizePolicy, QWidget
 
+from engine.core.wording import one_line
 from engine.core.wording import percent as percent
 
 _TIP_LETTERS = 56
@@ -118,7 +119,7 @@ class ElidedLabel(QWidget):
         return QSize(round(self._lines_wide * line), line + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line = " ".join(self._text.split())
+        line = one_line(self._text)
         shown = self.fontMetrics().elidedText(line, self.elision, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._alignment, shown)
