@@ -90,9 +90,13 @@ class LessonStep:
     claims: Mapping[str, tuple[Condition, ...]]
     mistakes: tuple[str, ...]
 
+    @property
+    def asks_first(self) -> bool:
+        """Whether it has a question that comes before any task."""
+        return self.question is not None and self.question.comes_first
+
     def has_open_task(self, result: StepResult) -> bool:
-        waits = self.question is not None and self.question.comes_first and not result.is_answered
-        return self.task is not None and not waits
+        return self.task is not None and (result.is_answered or not self.asks_first)
 
     def takes(self, result: StepResult) -> bool:
         """Stored answers come from a file, which anything may have changed."""
@@ -159,6 +163,11 @@ class Lesson:
     @property
     def data_sets(self) -> Mapping[str, Dataset]:
         return self.steps[0].baseline.data_sets
+
+    def credits(self, *steps: LessonStep) -> list[str]:
+        """A line for each source of these steps' data."""
+        sources = {self.materials[name].credit for step in steps for name in step.views}
+        return [f"Data: {source}" for source in sorted(sources - {""})]
 
     def score(self, results: Sequence[StepResult]) -> str:
         """How the student did in all, in a line or two."""

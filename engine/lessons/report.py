@@ -123,16 +123,15 @@ class _Report:
                 yield from self._step(step, own.result, own.state)
         if lesson.recap:
             yield _tag("h2", "Recap") + self._text(lesson.recap)
-        credits = {lesson.materials[name].credit for step in lesson.steps for name in step.views}
-        for credit in sorted(credits - {""}):
-            yield _tag("p", escape(f"Data: {credit}"), "faint")
+        for credit in lesson.credits(*lesson.steps):
+            yield _tag("p", escape(credit), "faint")
         yield "</body>\n</html>\n"
 
     def _step(self, step: LessonStep, result: StepResult, left: StepState | None) -> Iterator[str]:
         yield self._text(step.text)
         cards = [self._question(step.question, result)] if step.question else []
         cards += [self._task(step.task, result)] if step.task else []
-        for card in cards if step.question is None or step.question.comes_first else cards[::-1]:
+        for card in cards if step.asks_first else cards[::-1]:
             yield _tag("div", "\n".join(card), "card")
         shown = self._pictures_of(step, result, left or step.first_state(result))
         when = "as it was left" if left else "as the lesson sets it up"

@@ -46,13 +46,12 @@ class Page(QWidget):
         player, step = self._player, self._player.step
         self.question = QuestionCard(workspace, player, step.question) if step.question else None
         self.task = TaskCard(workspace, player, step.task) if step.task else None
-        order = 1 if step.question is None or step.question.comes_first else -1
-        cards = (self.question, self.task)[::order]
+        cards = (self.question, self.task) if step.asks_first else (self.task, self.question)
         self._add(_strong(step.title), *map(_mistake, step.mistakes))
         self._add(Prose(workspace.worker, step.text), *cards)
         self._column.addStretch(1)
-        for credit in sorted({player.lesson.materials[name].credit for name in step.views} - {""}):
-            self._add(label(f"Data: {credit}", wrap=True, faint=True))
+        for credit in player.lesson.credits(step):
+            self._add(label(credit, wrap=True, faint=True))
         asked = step.question or step.task
         self.spoken = f"{step.title}\n{step.text}\n{asked.text if asked else ''}"
 
