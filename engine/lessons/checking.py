@@ -103,7 +103,7 @@ class StepCheck:
 
     def _task_faults(self, task: Task) -> Iterator[str]:
         def play(state: StepState) -> tuple[bool, Text]:
-            return task.standing(self._situation(state), self._values(state, task.measures))
+            return task.status(self._situation(state), self._values(state, task.measures))
 
         if play(self._step.baseline.experiment)[0]:
             yield "the task is done before the student does anything"

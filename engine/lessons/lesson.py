@@ -27,7 +27,7 @@ class WrongAction(NamedTuple):
     hint: bool | str
 
 
-class Standing(NamedTuple):
+class TaskStatus(NamedTuple):
     """Whether a task's conditions hold just now. `text` is what came of it, or else a hint."""
 
     holds: bool = False
@@ -53,10 +53,10 @@ class Task:
     def settings(self) -> list[str]:
         return [name for name in self.controls if name != CLASS_LIST]
 
-    def standing(self, now: Situation, values: Values) -> Standing:
+    def status(self, now: Situation, values: Values) -> TaskStatus:
         if not unmet(self.until, values):
-            return Standing(True, filled_text(self.done, values))
-        return Standing(False, as_typed(self._obstacle(now)) or first_hint(self.hints, values))
+            return TaskStatus(True, filled_text(self.done, values))
+        return TaskStatus(False, as_typed(self._obstacle(now)) or first_hint(self.hints, values))
 
     def _obstacle(self, now: Situation) -> str:
         """What would leave the student with no way to go on."""

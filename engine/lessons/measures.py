@@ -61,14 +61,18 @@ class Situation:
     outcome: Outcome
     baseline: Baseline
     data_name: str
-    pin: Position | None
+    probe_position: Position | None
     inspector: str
     readings: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def probe(self) -> Probe | None:
         fit = self.outcome.fit
-        return Probe(fit, self.outcome.plane, self.pin) if fit and self.pin else None
+        return (
+            Probe(fit, self.outcome.plane, self.probe_position)
+            if fit and self.probe_position
+            else None
+        )
 
     @cached_property
     def unedited(self) -> Dataset:
@@ -181,7 +185,7 @@ _OF_THE_WINDOW: dict[str, Callable[[Situation], Value]] = {
     "changed_share": _changed_share,
     "kept.points": _points_kept,
     "kept.settings": _settings_kept,
-    "kept.probe": lambda now: now.pin == now.baseline.experiment.probe,
+    "kept.probe": lambda now: now.probe_position == now.baseline.experiment.probe,
     "classes": lambda now: int(np.count_nonzero(now.outcome.data.counts)),
     "class_order": lambda now: ", ".join(now.outcome.data.class_names),
     "accuracy": lambda now: now.outcome.accuracy(),

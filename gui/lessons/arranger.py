@@ -20,7 +20,7 @@ from gui.state.work import Provenance
 from gui.state.workspace import Workspace
 
 
-class _Desk(NamedTuple):
+class _OwnSetup(NamedTuple):
     """How the user had the window, beyond what the document keeps."""
 
     tool: str
@@ -45,19 +45,19 @@ class Arranger(QObject):
         super().__init__(canvas)
         self._workspace, self._canvas, self._area = workspace, canvas, area
         self._document, self._overlays = workspace.document, workspace.overlays
-        self._desk: _Desk | None = None
+        self._own_setup: _OwnSetup | None = None
         self._own_inspectors: dict[str, Any] = {}
         self._sources: dict[str, Provenance] = {}
         self._options: dict[str, Mapping[str, Any]] = {}
         self._paused: tuple[str, Position | None, float, Scope] = "", None, 0, Scope()
-        self._document.resumed.connect(self._tidy_up)
+        self._document.resumed.connect(self._restore_own_setup)
         self._document.glimpsed.connect(self._pause)
 
     def begin(self, lesson: Lesson) -> None:
-        if self._desk is None:
+        if self._own_setup is None:
             own = shown_state(self._workspace, self._canvas, self._area)
             inspectors = self._area.exchange(self._own_inspectors)
-            self._desk = _Desk(own.tool, own.probe, own.inspector, inspectors)
+            self._own_setup = _OwnSetup(own.tool, own.probe, own.inspector, inspectors)
             self._document.set_aside()
         materials = lesson.materials.items()
         self._sources = {name: Provenance(m.recipe, credit=m.credit) for name, m in materials}
@@ -143,13 +143,13 @@ class Arranger(QObject):
             self._area.open_tab(key)
             self._overlays.set_probe(probe)
 
-    def _tidy_up(self) -> None:
-        if (desk := self._desk) is None:
+    def _restore_own_setup(self) -> None:
+        if (own := self._own_setup) is None:
             return
-        self._desk, self._document.in_gesture = None, False
-        self._own_inspectors = self._area.exchange(desk.inspectors)
+        self._own_setup, self._document.in_gesture = None, False
+        self._own_inspectors = self._area.exchange(own.inspectors)
         self.narrow(Scope())
         self.left.emit()
-        self._area.open_tab(desk.tab)
-        self._canvas.set_tool(desk.tool)
-        self._overlays.set_probe(desk.probe)
+        self._area.open_tab(own.tab)
+        self._canvas.set_tool(own.tool)
+        self._overlays.set_probe(own.probe)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.lessons.checking import step_fault
 from engine.lessons.expressions import unmet
-from engine.lessons.lesson import Lesson, LessonStep, Standing
+from engine.lessons.lesson import Lesson, LessonStep, TaskStatus
 from engine.lessons.measures import Situation, measured
 from engine.lessons.questions import PlaceQuestion
 from engine.lessons.work import Answer, StepResult, StepState, StepWork, Try, Value, Values
@@ -29,7 +29,7 @@ class Player(QObject):
     """`works` has one for each step, and `keep_state` brings the open step's up to date.
 
     `page` is a step's index or, one further, the recap, under which the last step stays on show.
-    `values` and `standing` are the task's, just now. `edited` tells of a change to an answer, a
+    `values` and `status` are the task's, just now. `edited` tells of a change to an answer, a
     task's result, or a step's points, settings, probe or options.
     """
 
@@ -50,7 +50,7 @@ class Player(QObject):
         self.page = 0
         self.works: list[StepWork] = []
         self.values: Values = {}
-        self.standing = Standing()
+        self.status = TaskStatus()
         self._earlier_works: dict[tuple[Path, str], list[StepWork]] = {}
         # The options of each tab of this step, from when it had first settled.
         self._options: dict[str, Mapping[str, object]] = {}
@@ -90,7 +90,7 @@ class Player(QObject):
 
     @property
     def is_settled(self) -> bool:
-        """Whether `values`, `standing` and `result` belong to the window as it is now."""
+        """Whether `values`, `status` and `result` belong to the window as it is now."""
         is_seen = self.arranger.situation(self.step) == self._seen
         return self.arranger.is_at_rest and is_seen and self._channel.job is None
 
@@ -117,7 +117,9 @@ class Player(QObject):
                 if _answers(earlier.result) == _answers(works[place].result):
                     works[place] = replace(works[place], state=earlier.state)
         self.lesson = lesson
-        self.works = self._earlier_works[edition] = list(map(_fitting, lesson.steps, works))
+        self.works = self._earlier_works[edition] = list(
+            map(_without_unfit_tries, lesson.steps, works)
+        )
         if index is None:
             is_over = all(map(LessonStep.is_complete, lesson.steps, (w.result for w in self.works)))
             index = keys.index(saved.at) if saved.at in keys and not is_over else 0
@@ -226,7 +228,7 @@ class Player(QObject):
     def _shows_experiment(self, now: Situation) -> bool:
         """The student may have changed something while it ran."""
         state = self.step.first_state(self.result)
-        is_arranged = (now.pin, now.inspector) == (state.probe, state.inspector)
+        is_arranged = (now.probe_position, now.inspector) == (state.probe, state.inspector)
         return is_arranged and now.outcome.is_of(state.data, state.settings)
 
     def _judge(self, values: dict[str, Value]) -> None:
@@ -240,28 +242,28 @@ class Player(QObject):
     def _follow_task(self, now: Situation, is_at_rest: bool, values: Values) -> None:
         task = self.step.task
         assert task is not None
-        self.values, standing = values, task.standing(now, values)
+        self.values, status = values, task.status(now, values)
         if is_at_rest:
-            self.standing = standing
-            self._record(holds=standing.holds)
-            if standing.holds:
-                self._record(was_done=True, outcome=str(standing.text))
+            self.status = status
+            self._record(holds=status.holds)
+            if status.holds:
+                self._record(was_done=True, outcome=str(status.text))
             elif self._should_be_done:
                 # For whoever is writing the lesson.
                 self._document.message.emit(
                     f"This solution does not meet {unmet(task.until, values)}."
                 )
             self._should_be_done = False
-        elif self.standing.holds or self.standing.text:
+        elif self.status.holds or self.status.text:
             # What is on show must stay true, but nothing new appears before the drag ends.
-            self.standing = standing if standing.holds == self.standing.holds else Standing()
+            self.status = status if status.holds == self.status.holds else TaskStatus()
         self.progressed.emit()
 
     def _record(self, **changes: object) -> None:
         if (result := self.result.changed(**changes)) != (old := self.result):
             self.works[self.index] = replace(self.works[self.index], result=result)
             self._note_progress()
-            if _gist(result) != _gist(old):
+            if _edited_part(result) != _edited_part(old):
                 self.edited.emit()
 
     def _note_progress(self) -> None:
@@ -282,7 +284,7 @@ class Player(QObject):
 
     def _forget(self) -> None:
         self._channel.cancel()
-        self.values, self.standing = {}, Standing()
+        self.values, self.status = {}, TaskStatus()
         self._seen, self._should_be_done = None, False
 
     def _pause(self, paused: bool) -> None:
@@ -296,7 +298,7 @@ class Player(QObject):
         self.left.emit()
 
 
-def _fitting(step: LessonStep, work: StepWork) -> StepWork:
+def _without_unfit_tries(step: LessonStep, work: StepWork) -> StepWork:
     return work if step.takes(work.result) else StepWork(work.result.changed(tries=()))
 
 
@@ -304,7 +306,7 @@ def _answers(result: StepResult) -> list[Answer]:
     return [each.answer for each in result.tries]
 
 
-def _gist(result: StepResult) -> object:
+def _edited_part(result: StepResult) -> object:
     """Without what changes when a step is merely looked at."""
     return _answers(result), result.written, result.was_done, result.was_helped
 

@@ -50,7 +50,7 @@ class TaskCard(Card):
     def follow(self) -> bool:
         """Returns whether there is news, which should be scrolled into view."""
         player, task = self._player, self._task
-        (holds, text), was_done = player.standing, player.result.was_done
+        (holds, text), was_done = player.status, player.result.was_done
         name = player.arranger.data_name
         chosen = task.choices.index(name) if name in task.choices else None
         self.choices.offer(dict(enumerate(task.choices)), chosen)

@@ -45,7 +45,7 @@ def test_a_stored_step_is_done_at_the_best_k_and_not_before(tmp_path, version):
     for k, is_done in ((1, False), ("cv", True)):
         state = replace(setup, settings=setup.settings.changed({"k": k}))
         now = StepCheck(lesson, step, None).with_readings(state)
-        holds, text = step.task.standing(now, measured(step.task.measures, now))
+        holds, text = step.task.status(now, measured(step.task.measures, now))
         assert holds == is_done
     k = now.outcome.fit.facts["k"]
     assert str(text).startswith(f"inspector.k is {k}, up to 30; {k} has")

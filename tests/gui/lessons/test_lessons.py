@@ -196,16 +196,16 @@ def test_a_task_is_noticed_when_done_by_hand_and_by_keyboard(as_on_a_mac, studen
     student.open("adding")
     player, panel = student.player, student.panel
     for _ in range(3):
-        assert not player.standing.holds
+        assert not player.status.holds
         qtbot.keyClick(window.canvas, Qt.Key.Key_Left)
         qtbot.keyClick(window.canvas, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: player.standing.holds)
+    qtbot.waitUntil(lambda: player.status.holds)
     assert "43 examples" in str(panel.page.task.outcome.text)
     qtbot.keyClick(window, Qt.Key.Key_PageDown)
     assert (player.index, len(student.document.data)) == (1, 40)
     qtbot.keyClick(window, Qt.Key.Key_PageUp)
     student.wait()
-    assert (player.index, player.standing.holds) == (0, True)
+    assert (player.index, player.status.holds) == (0, True)
     assert "✓" in panel.steps.currentText()
     for key, points in ((Qt.Key.Key_R, 40), (Qt.Key.Key_S, 43)):
         qtbot.keyClick(window, key, Qt.KeyboardModifier.AltModifier)
@@ -218,11 +218,11 @@ def test_a_steps_own_controls_work_in_presentation_mode(student, window):
     assert not window.model_side.isVisible()
     student.panel.page.task.form.controls["plane"].setCurrentIndex(0)
     student.wait()
-    assert student.player.standing.holds
+    assert student.player.status.holds
     student.player.go_to(1)
     student.panel.page.task.choices.activated.emit(1)
     student.wait()
-    assert student.player.standing.holds
+    assert student.player.status.holds
     window.present(False)
     assert not window.data_side.isVisible()
     assert student.panel.page.task.request.font().pointSizeF() == window.font().pointSizeF()
