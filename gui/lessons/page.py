@@ -6,9 +6,9 @@ from gui.lessons.homework import Homework
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
 from gui.lessons.question_card import QuestionCard
-from gui.lessons.task_card import AMBER, TaskCard
+from gui.lessons.task_card import TaskCard
 from gui.state.workspace import Workspace
-from gui.widgets.card import Card
+from gui.widgets.card import AMBER, Card
 from gui.widgets.controls import column, push_button, row
 from gui.widgets.text import bold_font, heading, label
 

@@ -13,9 +13,9 @@ from engine.lessons.text import Text, as_typed
 from engine.lessons.work import Answer, StepResult
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
-from gui.lessons.task_card import AMBER, BLUE, GREEN, reset_button
+from gui.lessons.task_card import reset_button
 from gui.state.workspace import Workspace
-from gui.widgets.card import Card
+from gui.widgets.card import AMBER, BLUE, GREEN, Card
 from gui.widgets.controls import DELETE_KEYS, column, described, push_button, row
 from gui.widgets.text import announce, heading, label
 

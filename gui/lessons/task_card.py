@@ -9,11 +9,10 @@ from gui.lessons.player import Player
 from gui.lessons.prose import Prose
 from gui.panels.settings_form import SettingsForm
 from gui.state.workspace import Workspace
-from gui.widgets.card import Card
+from gui.widgets.card import AMBER, BLUE, GREEN, Card
 from gui.widgets.controls import Choice, column, push_button, row
 from gui.widgets.text import announce, bold_font, heading, label
 
-BLUE, GREEN, AMBER = "#3d6fd1", "#009e73", "#e69f00"
 _NO_LONGER = as_typed("The canvas does not show this result now. You keep your tick.")
 
 

@@ -12,7 +12,7 @@ from engine.data.notices import Notice, Remedy
 from engine.data.spellings import spelling_notices
 from gui.dialogs.class_order import OrderQuestion
 from gui.state.workspace import Workspace
-from gui.widgets.card import Card
+from gui.widgets.card import AMBER, Card
 from gui.widgets.controls import column, row
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
@@ -25,7 +25,7 @@ _UNRANKED = Notice(
 
 def notice_card(text: str, *actions: _Action, closer: QWidget | None = None) -> QFrame:
     """With a `closer`, it is a flat card for the status bar."""
-    card, words = Card("#e69f00"), label(text, wrap=True)
+    card, words = Card(AMBER), label(text, wrap=True)
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     if closer is None:
         card.setLayout(layout := column(words, margins=(12, 6, 6, 6), spacing=6))

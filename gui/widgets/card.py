@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QFrame
 
 from gui.core.theme import translucent
 
+BLUE, GREEN, AMBER = "#3d6fd1", "#009e73", "#e69f00"
+
 
 class Card(QFrame):
     """Painted here, as a style sheet would stop its contents following the text size and theme."""
