@@ -6,6 +6,7 @@ from engine.core.jobs import checkpoint
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.pipeline import outcome
+from engine.settings import family
 from engine.settings.settings import Settings
 from gui.state import frames
 
@@ -19,6 +20,8 @@ def test_the_canvas_and_inspectors_do_not_wait_for_the_classes(window, settle, q
         return classify(*arguments)
 
     monkeypatch.setattr(outcome, "predict_points", held_up)
+    # The family would otherwise keep the function that an earlier test found, or later keep this.
+    monkeypatch.setattr(family, "_find", family._find.__wrapped__)
     monkeypatch.setattr(frames, "is_slow", lambda *given: given[-1] is None)
     scheduler, why = window.workspace.scheduler, window.inspectors.open_tab("why")
     data = generate(Recipe("blobs", 3200, 0.9, 3))
