@@ -136,6 +136,7 @@ class Workbench(QMainWindow):
         player = Player(self.workspace, self.canvas, self.inspectors, menu.progress)
         player.started.connect(self.sides.arrange)
         player.restarted.connect(self.toast.hide)
+        player.left.connect(self.toast.hide)
         self._columns.insertWidget(
             0, LessonPanel(self.workspace, player, menu, self.canvas.setFocus)
         )
