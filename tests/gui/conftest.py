@@ -94,7 +94,8 @@ def settle(window, qtbot):
         return not is_busy and (has_begun or getattr(inspector, "is_settled", True))
 
     def wait(fully=True):
-        deadline = time.monotonic() + 30
+        # Only a guard against a hang: a busy machine is many times slower.
+        deadline = time.monotonic() + 180
         while not is_settled(fully):
             assert time.monotonic() < deadline, "the window never settled"
             qtbot.wait(1)
