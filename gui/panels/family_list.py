@@ -1,7 +1,7 @@
 """The list of algorithms: in groups, each with a line on what it does."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPalette, QStandardItemModel
+from PySide6.QtGui import QPainter, QPalette
 from PySide6.QtWidgets import (
     QComboBox,
     QListView,
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.settings.registry import FAMILIES
+from gui.widgets.controls import enable_item
 from gui.widgets.grid import Index
 
 _Role = Qt.ItemDataRole
@@ -54,12 +55,11 @@ class FamilyList(QComboBox):
         super().__init__()
         self.setView(QListView())
         self.setItemDelegate(_Entry(self))
-        items, group = self.model(), None
-        assert isinstance(items, QStandardItemModel)
+        group = None
         for name, family in FAMILIES.items():
             if family.group != group:
                 self.addItem(group := family.group)
-                items.item(self.count() - 1).setFlags(Qt.ItemFlag.NoItemFlags)
+                enable_item(self, self.count() - 1, False)
             self.addItem(family.title, name)
             self.setItemData(self.count() - 1, family.summary, _Role.StatusTipRole)
         self.setMaxVisibleItems(self.count())

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QStandardItemModel
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -31,6 +31,8 @@ from gui.widgets.text import tip
 
 Widget = TypeVar("Widget", bound=QWidget)
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+# Where Qt's standard model keeps an item's flags.
+_FLAGS_ROLE = Qt.ItemDataRole.UserRole - 1
 _Button = TypeVar("_Button", bound=QAbstractButton)
 _Action = Callable[[], object]
 _Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -172,16 +174,21 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+def enable_item(combo: QComboBox, index: int, is_enabled: bool) -> None:
+    """Not through a `QStandardItem`: its wrapper can outlive it, and be taken for a new object."""
+    usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+    combo.setItemData(index, usable.value * is_enabled, _FLAGS_ROLE)
+
+
 def offer_only(combo: QComboBox, is_offered: Callable[[object], bool]) -> None:
     """Hide the other values. An item without a value is a heading, and goes with those under it."""
-    items, view, has_items = combo.model(), combo.view(), False
-    assert isinstance(items, QStandardItemModel)
+    view, has_items = combo.view(), False
     assert isinstance(view, QListView)
     for index in reversed(range(combo.count())):
         if (value := combo.itemData(index)) is None:
             is_shown, has_items = has_items, False
         else:
-            items.item(index).setEnabled(is_shown := is_offered(value))
+            enable_item(combo, index, is_shown := is_offered(value))
             has_items |= is_shown
         view.setRowHidden(index, not is_shown)
 

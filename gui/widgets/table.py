@@ -191,7 +191,10 @@ class TextTable(CellView):
                 title = self.fontMetrics().size(0, as_cell(sheet.headers[column]).text).width()
                 least = min(max(longest, title + _PADDING), _LONGEST_WORD * line, widths[column])
                 widths[column] = max(least, widths[column] - excess)
-        spare = max(0, room - sum(widths))
+        spare = room - sum(widths)
+        # A few pixels too many come out of the padding, which spares a scroll bar.
+        if -spare > len(widths) * _PADDING // 6:
+            spare = 0
         return [width + (spare + column) // len(widths) for column, width in enumerate(widths)]
 
     def _row_height(self, measures: _Measures, widths: list[int]) -> int:
