@@ -51,6 +51,7 @@ class Painting:
     """A finished raster, with a `confidence` for each square of `confidence_step` pixels.
 
     `memory` is what a painter keeps to speed up its next one: some grids of the target's cells.
+    With `redone`, only that window differs from the previous painting that the painter was given.
     """
 
     target: Target
@@ -58,6 +59,7 @@ class Painting:
     confidence: Floats
     confidence_step: int
     memory: Floats | None = None
+    redone: Viewport | None = None
 
 
 def paint_each_pixel(target: Target) -> Painting:

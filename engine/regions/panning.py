@@ -37,7 +37,7 @@ def panned(target: Target, previous: Painting, paint: Callable[[Target], Paintin
     """For a target with a `kept_share`."""
     area = target.viewport
     if area == previous.target.viewport:
-        return previous
+        return replace(previous, redone=None)
     rows, columns = _kept(area, previous.target.viewport)
     strips = [(some, area.columns) for some in _beside(rows, area.rows)]
     strips += [(rows, some) for some in _beside(columns, area.columns)]
@@ -61,6 +61,16 @@ def panned(target: Target, previous: Painting, paint: Callable[[Target], Paintin
         blank = np.empty((len(memory), *area.cells(target.cell)))
         memory = joined(lambda each: each.memory, target.cell, blank)
     return Painting(target, raster, confidence, step, memory)
+
+
+def cropped(painting: Painting, view: Viewport) -> Painting:
+    """Enough of a painting to show this part of it."""
+    whole, step = painting.target.viewport, painting.confidence_step
+    piece = _outer_blocks(view.rows), _outer_blocks(view.columns)
+    pixels, cells = _cells_of(piece, whole, 1), _cells_of(piece, whole, step)
+    raster = Raster(painting.raster.labels[pixels], painting.raster.ambiguity[pixels])
+    target = replace(painting.target, viewport=whole.window(*piece))
+    return Painting(target, raster, painting.confidence[cells], step)
 
 
 def _kept(area: Viewport, painted: Viewport) -> tuple[range, range]:

@@ -59,6 +59,14 @@ class Viewport:
         corner = rows.start, columns.start
         return Viewport(Bounds(*across, *up), len(columns), len(rows), grid, corner)
 
+    def around(self, part: "Viewport", margin: int) -> "Viewport":
+        """A `part` of the same grid with a margin around it, as far as that lies in this one."""
+        rows, columns = (
+            range(max(own.start, some.start - margin), min(own.stop, some.stop + margin))
+            for own, some in ((self.rows, part.rows), (self.columns, part.columns))
+        )
+        return self.window(rows, columns)
+
     def placed_on(self, grid: "Viewport") -> "Viewport | None":
         """The same view as a window onto `grid`, if it has just been moved by whole pixels."""
         if self == grid:

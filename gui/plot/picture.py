@@ -1,9 +1,10 @@
 """Turns regions into an image, pixel for pixel. The image is made on the worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QPoint, QRect, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from engine.charts.chart import Scene
 from engine.charts.look import BAND_EDGE_OPACITY, MOST_MARKERS, Look, crowd_diameter
@@ -11,6 +12,7 @@ from engine.core.arrays import Ints, blocks
 from engine.core.jobs import checkpoint
 from engine.features.bands import AxisBands
 from engine.regions.compute import Regions
+from engine.regions.panning import cropped
 from engine.regions.viewport import Viewport
 from gui.core import theme
 from gui.plot.boundaries import boundary_ink
@@ -21,6 +23,7 @@ from gui.plot.markers import Marks, draw_marks, radius_in
 
 _BOUNDARY_OPACITY = 0.85
 _BOUNDARY_THICKNESS = 1.7
+_PATCH_MARGIN, _MOST_PATCHES = 24, 12
 
 
 def draw_crowd(
@@ -63,15 +66,24 @@ class RenderTarget:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`marks` go on top of the image. If there are too many, they are dots within it instead."""
+    """`marks` go on top of the image. If there are too many, they are dots within it instead.
+
+    `patches` are later changes to the image, each with its place in it.
+    """
 
     target: RenderTarget
     image: QImage
     marks: Marks | None
+    patches: tuple[tuple[QRectF, QImage], ...] = ()
 
     def draw(self, painter: QPainter, mapping: Mapping) -> None:
         """On the GUI thread. One made for other bounds is moved and stretched to its place."""
-        painter.drawImage(mapping.rect(self.target.viewport.bounds), self.image)
+        whole = mapping.rect(self.target.viewport.bounds)
+        painter.drawImage(whole, self.image)
+        to_screen = QTransform.fromTranslate(whole.left(), whole.top())
+        to_screen.scale(whole.width() / self.image.width(), whole.height() / self.image.height())
+        for place, patch in self.patches:
+            painter.drawImage(to_screen.mapRect(place), patch)
 
     def draw_with_marks(self, painter: QPainter, mapping: Mapping) -> None:
         self.draw(painter, mapping)
@@ -107,6 +119,37 @@ def paint_picture(scene: Scene, regions: Regions | None, target: RenderTarget) -
     if regions is not None and exact and scene.display.boundaries:
         _draw_boundaries(pixels, regions.labels, target)
     return Picture(target, image, marks)
+
+
+def patched(picture: Picture, drawn: Scene, scene: Scene, regions: Regions) -> Picture | None:
+    """The picture of `drawn` brought up to date, if these next regions redid only a small part."""
+    view, redone = regions.viewport, regions.painting.redone
+    if redone is None or len(picture.patches) >= _MOST_PATCHES:
+        return None
+    if not (_is_patchable(drawn) and _is_patchable(scene)):
+        return None
+    if (drawn.display, drawn.data.classes) != (scene.display, scene.data.classes):
+        return None
+    # Shading and lines reach a little further than the change, and depend on what is around them.
+    kept, painted = (view.around(redone, margin) for margin in (_PATCH_MARGIN, 2 * _PATCH_MARGIN))
+    area = sum(patch.width() * patch.height() for _, patch in picture.patches)
+    if not 0 < kept.width * kept.height < view.width * view.height / 2 - area:
+        return None
+    part = Regions(painted, cropped(regions.painting, painted))
+    image = paint_picture(scene, part, replace(picture.target, viewport=painted)).image
+    place = QRect(*reversed(kept.corner), kept.width, kept.height)
+    patch = image.copy(place.translated(-QPoint(*reversed(painted.corner))))
+    place.translate(-QPoint(*reversed(view.corner)))
+    return replace(
+        picture, marks=marks_of(scene), patches=(*picture.patches, (QRectF(place), patch))
+    )
+
+
+def _is_patchable(scene: Scene) -> bool:
+    """Hatching, a highlight and a crowd's dots are laid out over the whole picture."""
+    is_plain = scene.highlight is None and len(scene.data) <= MOST_MARKERS
+    is_flat = not (scene.plane.is_line or scene.plane.has_bands)
+    return bool(is_plain and is_flat and scene.model and not scene.model.classifier.strategy)
 
 
 def _draw_boundaries(pixels: Ints, labels: Ints, target: RenderTarget) -> None:

@@ -17,7 +17,7 @@ from engine.regions.compute import Regions, compute_regions, is_slow
 from engine.regions.points import PointClasses
 from engine.regions.viewport import Viewport
 from engine.settings.settings import Settings
-from gui.plot.picture import Picture, RenderTarget, paint_picture
+from gui.plot.picture import Picture, RenderTarget, paint_picture, patched
 
 _COARSENESS = 8
 _SLOW_FIT_SECONDS = 0.25
@@ -69,6 +69,7 @@ class FrameMaker:
         self._opened: Model | None = None
         self._regions: Regions | None = None
         self._classes: PointClasses | None = None
+        self._last: Frame | None = None
         self._fit_seconds = self._paint_seconds = 0.0
 
     def make(self, request: FrameRequest, show: Show) -> None:
@@ -97,6 +98,7 @@ class FrameMaker:
         outcome = self._outcome_of(request)
         # A crowd has no rings, so its regions need not wait for each point's class.
         early = None if is_crowd else self._classified(outcome)
+        last = self._last if self._last and self._last.regions is self._regions else None
         scene, viewport, regions = _scene(early or outcome, request), target.viewport, None
         if scene.model is not None:
             progress("Drawing the regions")
@@ -112,7 +114,8 @@ class FrameMaker:
         if early is None:
             early = self._classified(outcome)
             scene = scene if request.stand_in else _scene(early, request)
-        show(replace(_frame(scene, early, regions, target), final=True))
+        self._last = replace(_frame(scene, early, regions, target, last), final=True)
+        show(self._last)
 
     def _has_painted(self, model: Model) -> bool:
         return self._regions is not None and self._regions.painting.target.model is model
@@ -159,7 +162,14 @@ def _scene(outcome: Outcome, request: FrameRequest) -> Scene:
 
 
 def _frame(
-    scene: Scene, outcome: Outcome | None, regions: Regions | None, target: RenderTarget
+    scene: Scene,
+    outcome: Outcome | None,
+    regions: Regions | None,
+    target: RenderTarget,
+    last: Frame | None = None,
 ) -> Frame:
-    curves = model_layers(scene, target.viewport.bounds)
-    return Frame(scene, outcome, paint_picture(scene, regions, target), regions, curves)
+    """`last` is the frame whose regions these were computed from."""
+    curves, picture = model_layers(scene, target.viewport.bounds), None
+    if last and last.picture and last.picture.target == target and regions:
+        picture = patched(last.picture, last.scene, scene, regions)
+    return Frame(scene, outcome, picture or paint_picture(scene, regions, target), regions, curves)

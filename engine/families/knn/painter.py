@@ -17,6 +17,7 @@ from engine.model.rules import Decision
 from engine.regions.field import Field
 from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster, Tiles
+from engine.regions.viewport import Viewport
 
 # The most list entries that one round holds at once.
 _BUDGET = 1 << 21
@@ -48,7 +49,8 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
         raster.clear(cells)
         confidence, step = previous.confidence.copy(), previous.confidence_step
         confidence.ravel()[_parts(cells, step).cells(confidence.shape[1])] = 1
-        painting = Painting(target, raster, confidence, step, previous.memory.copy())
+        redone = _window_around(cells)
+        painting = Painting(target, raster, confidence, step, previous.memory.copy(), redone)
     if stale.any():
         _Painter(painting, classifier, space_for(classifier.index, features), stale).paint()
     return painting
@@ -84,6 +86,12 @@ def _changes(target: Target, previous: Painting | None) -> Changes | None:
     if previous is None or not target.same_view(previous.target):
         return None
     return changes_between(previous.target.model, target.model)
+
+
+def _window_around(cells: Tiles) -> Viewport:
+    view = cells.viewport
+    corners = (cells.corners if len(cells) else np.zeros((2, 1), int)) + np.c_[list(view.corner)]
+    return view.window(*map(range, corners.min(1).tolist(), (corners.max(1) + cells.size).tolist()))
 
 
 def _stale_cells(target: Target, features: Field, changes: Changes, reach: Floats) -> Bools:

@@ -1,13 +1,19 @@
-"""k-NN on a crowd, whose points can take a minute to classify."""
+"""k-NN's short cuts in the window."""
 
 import threading
 
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage, QPainter
+
 from engine.core.jobs import checkpoint
+from engine.data.edits import Append
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.pipeline import outcome
 from engine.settings import family
 from engine.settings.settings import Settings
+from gui.plot.picture import paint_picture
 from gui.state import frames
 
 
@@ -47,3 +53,32 @@ def test_one_vote_is_not_worded_as_several(window, settle):
     window.workspace.overlays.set_probe((0.3, 0.2))
     settle()
     assert "” has the only vote." in why.text.text()
+
+
+def test_an_edit_patches_the_picture_to_look_as_a_whole_new_one(window, settle):
+    document, scheduler = window.workspace.document, window.workspace.scheduler
+    document.load("Open", generate(Recipe("blobs", 400, 0.9, 3)), Settings(algorithm="knn"))
+    settle()
+    mapping, rng, most_patches = window.canvas.mapping, np.random.default_rng(0), 0
+    for step in range(8):
+        if step == 4:
+            window.canvas.navigated.emit(mapping.moved(QPointF(), QPointF(-37, 21)))
+            settle()
+        document.edit(Append(1.5 * rng.normal(size=2), step % 3), "Add")
+        settle()
+        frame, mapping = scheduler.frame, window.canvas.mapping
+        whole = paint_picture(frame.scene, frame.regions, frame.picture.target)
+        differences = np.abs(drawn(frame.picture, mapping) - drawn(whole, mapping))
+        # A line may be placed a little differently within its pixels.
+        assert differences.max() < 64
+        assert (differences > 2).mean() < 2e-4
+        most_patches = max(most_patches, len(frame.picture.patches))
+    assert most_patches > 1
+
+
+def drawn(picture, mapping):
+    image = QImage(1280, 720, QImage.Format.Format_RGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        picture.draw(painter, mapping)
+    return np.frombuffer(image.constBits(), np.uint8).astype(int)
