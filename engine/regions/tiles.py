@@ -94,9 +94,6 @@ class Raster:
         shape = [count * LARGEST for count in viewport.cells(LARGEST)]
         return cls(np.zeros(shape, np.uint8), np.zeros(shape, np.uint8))
 
-    def copy(self) -> "Raster":
-        return Raster(self.labels.copy(), self.ambiguity.copy())
-
     def paint(self, tiles: Tiles, decision: Decision, present: Ints) -> None:
         """Fill tiles that are each uniform so far. `present` gives the model's own classes.
 

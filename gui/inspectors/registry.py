@@ -2,13 +2,14 @@
 
 import pkgutil
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.settings.tab import Tab
+from gui.core.worker import Worker
 from gui.state.workspace import Workspace
 
-_PRELOAD_MS = 150
+_PRELOAD_MS = 100
 _WIDGETS = {
     "training": "gui.inspectors.training:TrainingInspector",
     "surface": "gui.inspectors.surface:SurfaceInspector",
@@ -24,10 +25,18 @@ _WIDGETS = {
 }
 
 
-def preload(owner: QObject) -> None:
-    """Import the widgets, one now and then. To import and build one at once stalls the window."""
-    waiting, timer = [*_WIDGETS.values(), "gui.inspectors.panel_tab"], QTimer(owner)
-    timer.timeout.connect(lambda: pkgutil.resolve_name(waiting.pop()) if waiting else timer.stop())
+def preload(worker: Worker) -> None:
+    """Import the widgets one by one, in pauses: to import and build one at once would stall."""
+    waiting, timer = [*_WIDGETS.values(), "gui.inspectors.panel_tab"], QTimer(worker)
+
+    def load_next() -> None:
+        if not waiting:
+            timer.deleteLater()
+        elif worker.is_idle:
+            pkgutil.resolve_name(waiting.pop())
+
+    timer.timeout.connect(load_next)
+    worker.job_started.connect(timer.start)
     timer.start(_PRELOAD_MS)
 
 

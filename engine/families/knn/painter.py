@@ -45,7 +45,10 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     else:
         stale = _stale_cells(target, features, changes, previous.memory)
         corners = np.stack(np.divmod(np.flatnonzero(stale), stale.shape[1])) * cell
-        cells, raster = Tiles(viewport, corners, cell), previous.raster.copy()
+        cells, old = Tiles(viewport, corners, cell), previous.raster
+        # Without a strategy the ambiguity stays blank, so it can be shared.
+        ambiguity = old.ambiguity.copy() if classifier.strategy else old.ambiguity
+        raster = Raster(old.labels.copy(), ambiguity)
         raster.clear(cells)
         confidence, step = previous.confidence.copy(), previous.confidence_step
         confidence.ravel()[_parts(cells, step).cells(confidence.shape[1])] = 1
