@@ -1,7 +1,9 @@
 """Regions of any classifier whose scores can be bounded over a tile: ask the rule if it holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -30,6 +32,13 @@ class ScoreField(Protocol):
 
     def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
         """Some scores, and the most by which those that `predict` computes in the tile differ."""
+
+
+class ShortCut(NamedTuple):
+    """`paint` takes unsettled tiles of this size. It leaves some tiles, and some single pixels."""
+
+    size: int
+    paint: Callable[[Tiles, Raster], tuple[Tiles, Tiles]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,23 +79,24 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
     few = [32, 8, 2] if isinstance(scores, Field) and scores.degree > 1 else [64, 16, 4]
     sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
-    pair_size = 0
+    short_cut = None
     if isinstance(scores, Field) and isinstance(model.rule, Highest):
         # Most tiles of this size have no more than two classes in them.
-        sizes, pair_size = ([32, 4], 32) if count < 10 else ([32, 8, 2], 8)
+        sizes, size = ([32, 4], 32) if count < 10 else ([32, 8, 2], 8)
+        short_cut = ShortCut(size, partial(paint_pairs, model, scores))
     # With many features or weights, even a single pixel is quicker to bound than to compute.
     is_heavy = isinstance(scores, Field) and model.classifier.stored_numbers > 250 * count
     if is_heavy or max(len(model.features), len(features.level)) > 8 * count:
         sizes.append(1)
-    return paint_bounded(target, scores, sizes, pair_size)
+    return paint_bounded(target, scores, sizes, short_cut)
 
 
 def paint_bounded(
-    target: Target, scores: ScoreField, sizes: list[int], pair_size: int = 0
+    target: Target, scores: ScoreField, sizes: list[int], short_cut: ShortCut | None = None
 ) -> Painting:
     """Try tiles of each size in turn, and predict the pixels that are left."""
     painter = _Painter(
-        target, target.model.classifier, scores, Raster.blank(target.viewport), pair_size
+        target, target.model.classifier, scores, Raster.blank(target.viewport), short_cut
     )
     painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:], is_first=True)
     return Painting(target, painter.raster, painter.confidence(), target.cell)
@@ -102,7 +112,7 @@ class _Painter:
     classifier: Classifier
     scores: ScoreField
     raster: Raster
-    pair_size: int
+    short_cut: ShortCut | None
 
     def cover(self, tiles: Tiles, smaller: list[int], is_first: bool = False) -> None:
         """Every tile gets the class of its middle. Those that may differ from it are gone into."""
@@ -110,8 +120,9 @@ class _Painter:
         paint = self.raster.paint_all if is_first else self.raster.paint
         paint(tiles, decision, self.target.model.present)
         unsettled = tiles[np.flatnonzero(~sure)]
-        if tiles.size == self.pair_size and isinstance(self.scores, Field):
-            unsettled = paint_pairs(self.target.model, self.scores, unsettled, self.raster)
+        if self.short_cut and tiles.size == self.short_cut.size:
+            unsettled, pixels = self.short_cut.paint(unsettled, self.raster)
+            self._predict(pixels)
         size = smaller[0] if smaller else 1
         for block in blocks(len(unsettled), (tiles.size // size) ** 2):
             children = unsettled[block].split(size)[0]

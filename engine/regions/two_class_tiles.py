@@ -12,8 +12,8 @@ from engine.regions.field import Field
 from engine.regions.tiles import Raster, Tiles
 
 
-def paint_pairs(model: Model, scores: Field, tiles: Tiles, raster: Raster) -> Tiles:
-    """Paint the tiles where the lead is clear at every pixel, and return the others."""
+def paint_pairs(model: Model, scores: Field, tiles: Tiles, raster: Raster) -> tuple[Tiles, Tiles]:
+    """Paint the tiles where the lead is clear at every pixel, and leave the others whole."""
     is_done = np.zeros(len(tiles), bool)
     tolerance, present = 2 * model.classifier.tolerance, model.present.astype(np.uint8)
     for block in blocks(len(tiles), max(scores.width, tiles.size**2 // 2)):
@@ -29,4 +29,4 @@ def paint_pairs(model: Model, scores: Field, tiles: Tiles, raster: Raster) -> Ti
         winner, loser = (present.take(side[is_clear])[:, None, None] for side in (first, second))
         raster.paint_pixels(tiles[paired[is_clear]], loser + wins[is_clear] * (winner - loser))
         is_done[paired[is_clear]] = True
-    return tiles[np.flatnonzero(~is_done)]
+    return tiles[np.flatnonzero(~is_done)], Tiles(tiles.viewport, tiles.corners[:, :0], 1)

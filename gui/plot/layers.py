@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.charts.chart import Area, Dots, Guide, Layer, Line, Text
 from engine.charts.look import Look
+from engine.core.arrays import Floats
 from gui.core.theme import magnification, translucent
 from gui.plot.bulk import as_c_array
 from gui.plot.mapping import Mapping
@@ -18,6 +19,8 @@ from gui.plot.markers import Marker, stamp, thinned
 _LONGEST_PATH = 60
 # Smoothing makes a wide segment three times as costly, and a hairline is cheaper than either.
 _MOST_SMOOTH, _MOST_WIDE = 6_000, 20_000
+# In widths of the line.
+_DASH, _GAP = 4, 3
 
 
 def pen(colour: str, width: float, dashed: bool, look: Look) -> QPen:
@@ -25,7 +28,7 @@ def pen(colour: str, width: float, dashed: bool, look: Look) -> QPen:
     result.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
     result.setJoinStyle(Qt.PenJoinStyle.BevelJoin if dashed else Qt.PenJoinStyle.RoundJoin)
     if dashed:
-        result.setDashPattern([4, 3])
+        result.setDashPattern([_DASH, _GAP])
     return result
 
 
@@ -63,15 +66,19 @@ def _draw_line(painter: QPainter, mapping: Mapping, line: Line, look: Look) -> N
     x, y = mapping.x(line.x), mapping.y(line.y)
     stroke = pen(line.colour, line.width, line.dashed, look)
     stroke.setColor(translucent(look.colour(line.colour), line.opacity))
-    if line.dashed or len(x) <= _LONGEST_PATH:
+    dashes = _dashes(x, y, stroke.widthF()) if line.dashed and len(x) > _LONGEST_PATH else None
+    if dashes is None and (line.dashed or len(x) <= _LONGEST_PATH):
         painter.strokePath(pg.arrayToQPath(x, y, "finite"), stroke)
         return
-    ends = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
+    stroke.setStyle(Qt.PenStyle.SolidLine)
+    ends = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]]) if dashes is None else dashes
     ends = np.ascontiguousarray(ends[np.isfinite(ends).all(1)], float)
     if len(ends):
         # Caps overlap, which would show as beads on a translucent line.
         caps = Qt.PenCapStyle
-        stroke.setCapStyle(caps.SquareCap if line.opacity == 1 else caps.FlatCap)
+        stroke.setCapStyle(
+            caps.SquareCap if line.opacity == 1 and not line.dashed else caps.FlatCap
+        )
         painter.save()
         if len(ends) > _MOST_WIDE:
             stroke.setWidth(0)
@@ -80,6 +87,21 @@ def _draw_line(painter: QPainter, mapping: Mapping, line: Line, look: Look) -> N
         painter.setPen(stroke)
         painter.drawLines(*as_c_array(ends, QLineF))
         painter.restore()
+
+
+def _dashes(x: Floats, y: Floats, width: float) -> Floats | None:
+    """The ends of a curve's dashes, which are quicker to draw than a path. None if too many."""
+    steps = np.hypot(np.diff(x), np.diff(y))
+    is_break = np.isnan(steps)
+    along = np.concatenate([[0], np.where(is_break, width, steps).cumsum()])
+    if not along[-1] < _MOST_SMOOTH * width * (_DASH + _GAP):
+        return None
+    starts = np.arange(0, along[-1], width * (_DASH + _GAP))
+    stops = starts + width * _DASH
+    # A dash ends where the line breaks off.
+    breaks = along[:-1][is_break]
+    stops = np.minimum(stops, np.append(breaks, np.inf)[breaks.searchsorted(starts)])
+    return np.column_stack([np.interp(at, along, of) for at in (starts, stops) for of in (x, y)])
 
 
 def _draw_guide(painter: QPainter, mapping: Mapping, guide: Guide, look: Look) -> None:

@@ -137,7 +137,7 @@ def patched(picture: Picture, drawn: Scene, scene: Scene, regions: Regions) -> P
         return None
     part = Regions(painted, cropped(regions.painting, painted))
     image = paint_picture(scene, part, replace(picture.target, viewport=painted)).image
-    place = QRect(*reversed(kept.corner), kept.width, kept.height)
+    place = QRect(kept.columns.start, kept.rows.start, kept.width, kept.height)
     patch = image.copy(place.translated(-QPoint(*reversed(painted.corner))))
     place.translate(-QPoint(*reversed(view.corner)))
     return replace(

@@ -44,11 +44,28 @@ class GridBounds:
         return self.bounds(tiles)[0]
 
     def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
-        middle, spread = self._blend(tiles) if tiles.size < self.step else self._range(tiles)
-        spread += _take(self.error, *(tiles.corners // _PATCH))
+        middle, spread = self.machine_bounds(tiles)
         if self.machine.strategy:
             return middle, spread
         return self.machine.per_side(middle), np.concatenate([spread, spread])
+
+    def machine_bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
+        """With a row for each machine."""
+        middle, spread = self._blend(tiles) if tiles.size < self.step else self._range(tiles)
+        spread += _take(self.error, *(tiles.corners // _PATCH))
+        return middle, spread
+
+    def at_pixels(self, tiles: Tiles, machines: Ints) -> tuple[Floats, Floats]:
+        """For tiles within one cell, a square of each one's own machine's values, and its error."""
+        rows, columns = tiles.corners // self.step
+        first, right, below, last = (
+            self.corners[machines, rows + down, columns + across][:, None]
+            for down, across in np.ndindex(2, 2)
+        )
+        within = (tiles.corners[..., None] % self.step + np.arange(tiles.size) + 0.5) / self.step
+        top, bottom = first + (right - first) * within[1], below + (last - below) * within[1]
+        values = top[:, None] + (bottom - top)[:, None] * within[0][:, :, None]
+        return values, self.error[machines, *(tiles.corners // _PATCH)]
 
     def _range(self, tiles: Tiles) -> tuple[Floats, Floats]:
         """For tiles made of whole cells."""

@@ -157,8 +157,10 @@ def _libsvm(dual: _Dual, tolerance: float, iterations: int) -> Solution:
         max_iter=iterations,
         random_state=0,
     )
+    # Checking weights takes a tenth of a small fit's time.
+    copies = dual.copies.astype(float) if dual.copies.max() > 1 else None
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        svc.fit(dual.points, dual.labels, dual.copies.astype(float))
+        svc.fit(dual.points, dual.labels, copies)
     support, classes = svc.support_, len(svc.classes_)
     if classes == 2:
         return Solution(support, svc.dual_coef_, svc.intercept_, not svc.fit_status_)

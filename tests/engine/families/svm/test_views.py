@@ -22,6 +22,7 @@ from engine.insight.panel import Question
 from engine.insight.subproblem import subproblem_of
 from engine.insight.tabs import PartOptions
 from engine.pipeline.outcome import compute_outcome, plane_of_model
+from engine.regions.compute import compute_regions
 from engine.regions.field import feature_field
 from engine.regions.painting import Target
 from engine.regions.tiles import Tiles
@@ -182,3 +183,19 @@ def test_what_the_solver_cannot_tell_from_zero_is_zero():
     outcome = outcome_of(data, kernel="linear", cost=1000, scale="none")
     assert outcome.model.classifier.bias == [0]
     assert HandFit(subproblem_of(outcome, 0)).best.cost == 0
+
+
+@pytest.mark.parametrize(
+    ("classes", "strategy"), [(2, "native"), (3, "ovr"), (4, "ovo"), (6, "native")]
+)
+def test_a_wide_kernel_is_painted_by_one_machines_sign_and_stays_exact(classes, strategy):
+    settings = Settings(algorithm="svm", strategy=strategy, gamma=0.3, cost=10, scale="common")
+    outcome = compute_outcome(cloud(90, classes), settings)
+    view = Viewport(outcome.bounds, 403, 301)
+    target = Target(outcome.model, outcome.plane, view)
+    assert score_field(target, feature_field(outcome.model, outcome.plane, view))[0].step == 8
+    regions = compute_regions(outcome.model, outcome.plane, view)
+    u, v = np.meshgrid(view.x(np.arange(view.width)), view.y(np.arange(view.height)))
+    expected = outcome.model.predict(outcome.plane.points(u.ravel(), v.ravel()))
+    assert np.array_equal(regions.labels.ravel(), expected.labels)
+    assert np.array_equal(regions.ambiguity.ravel(), expected.ambiguity)
