@@ -63,17 +63,22 @@ def _marked(marks: Bools) -> Ints:
 def _sub_pixel_places(
     is_edge: Bools, edges: Ints, along: Ints, across: Ints
 ) -> tuple[Floats, Floats]:
-    """How far the line lies from each edge, and its slope there."""
+    """How far the line lies from each edge, and its slope there.
+
+    A lone edge is put out of reach: it is a riser, or belongs to a single pixel on an exact tie.
+    """
     starts = np.flatnonzero(np.diff(edges, prepend=-2 * len(is_edge)) != along)
     lengths = np.diff(starts, append=len(edges))
     forward, sideways = along.take(starts), across.take(starts)
     beyond = edges.take(starts) + np.stack([-forward, lengths * forward])
     # A tread's end lies half a pixel towards the next tread. At a true corner there is none.
     up, down = (is_edge.take(beyond + side, mode="clip") for side in (sideways, -sideways))
+    is_lone = (lengths == 1) & ~(up | down).any(0)
     first, last = ((up.astype(np.float32) - down) / 2).repeat(lengths, 1)
     length = lengths.astype(np.float32).repeat(lengths)
     position = (np.arange(len(edges)) - starts.repeat(lengths)).astype(np.float32)
     # From −1 at the tread's start to 1 at its end.
     position = (2 * position + 1) / length - 1
     offset = np.where(position < 0, first, last) * np.abs(position)
+    offset[starts[is_lone]] = np.inf
     return offset, (last - first) / length

@@ -38,13 +38,13 @@ def test_a_circle_is_round():
     assert mean_error(np.hypot(ROWS, COLUMNS) - 43.4, 1.7) < 0.11
 
 
-def test_a_box_keeps_straight_sides_and_a_single_pixel_is_marked():
+def test_a_box_keeps_straight_sides_and_a_single_pixel_gets_no_line():
     labels = (abs(ROWS) < 20) & (abs(COLUMNS) < 30)
     labels[10, 190] = True
     cover = cover_of(labels, 2)
     assert (cover[55:57, 46:106] == 1).all()
     assert not cover[54, :180].any()
-    assert cover[10, 190] == 1
+    assert not cover[:20].any()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 9), (9, 2), (7, 7), (40, 3)])
