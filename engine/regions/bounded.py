@@ -95,15 +95,27 @@ def paint_bounded(
     target: Target, scores: ScoreField, sizes: list[int], short_cut: ShortCut | None = None
 ) -> Painting:
     """Try tiles of each size in turn, and predict the pixels that are left."""
-    painter = _Painter(
-        target, target.model.classifier, scores, Raster.blank(target.viewport), short_cut
-    )
-    painter.cover(Tiles.covering(target.viewport, sizes[0]), sizes[1:], is_first=True)
+    model, tiles = target.model, Tiles.covering(target.viewport, sizes[0])
+    decision, sure = _decide(model, scores, tiles)
+    raster = Raster.of_tiles(tiles, decision, model.present, bool(model.classifier.strategy))
+    painter = _Painter(target, model.classifier, scores, raster, short_cut)
+    painter.refine(tiles[np.flatnonzero(~sure)], sizes[1:])
     return Painting(target, painter.raster, painter.confidence(), target.cell)
 
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
     return target.is_slow(0.8 * _score_count(target.model) * target.model.settings.degree)
+
+
+def _decide(model: Model, scores: ScoreField, tiles: Tiles) -> tuple[Decision, Bools]:
+    """The decision in the middle of each tile, and whether it holds throughout."""
+    rule, as_scores = model.rule, model.classifier.as_scores
+    (labels, ambiguity), sure = np.empty((2, len(tiles)), np.uint8), np.empty(len(tiles), bool)
+    for block in blocks(len(tiles), 4 * scores.width):
+        middle, spread = scores.bounds(tiles[block])
+        labels[block], ambiguity[block] = decision = rule.decide(as_scores(middle))
+        sure[block] = rule.holds(decision, as_scores(middle - spread), as_scores(middle + spread))
+    return Decision(labels, ambiguity), sure
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,34 +126,20 @@ class _Painter:
     raster: Raster
     short_cut: ShortCut | None
 
-    def cover(self, tiles: Tiles, smaller: list[int], is_first: bool = False) -> None:
-        """Every tile gets the class of its middle. Those that may differ from it are gone into."""
-        decision, sure = self._decide(tiles)
-        paint = self.raster.paint_all if is_first else self.raster.paint
-        paint(tiles, decision, self.target.model.present)
-        unsettled = tiles[np.flatnonzero(~sure)]
-        if self.short_cut and tiles.size == self.short_cut.size:
+    def refine(self, unsettled: Tiles, smaller: list[int]) -> None:
+        """Each part gets the class of its middle. Those that may differ from it are gone into."""
+        if self.short_cut and unsettled.size == self.short_cut.size:
             unsettled, pixels = self.short_cut.paint(unsettled, self.raster)
             self._predict(pixels)
-        size = smaller[0] if smaller else 1
-        for block in blocks(len(unsettled), (tiles.size // size) ** 2):
-            children = unsettled[block].split(size)[0]
+        size, model = smaller[0] if smaller else 1, self.target.model
+        for block in blocks(len(unsettled), (unsettled.size // size) ** 2):
+            parts = unsettled[block].split(size)[0]
             if smaller:
-                self.cover(children, smaller[1:])
+                decision, sure = _decide(model, self.scores, parts)
+                self.raster.paint(parts, decision, model.present)
+                self.refine(parts[np.flatnonzero(~sure)], smaller[1:])
             else:
-                self._predict(children)
-
-    def _decide(self, tiles: Tiles) -> tuple[Decision, Bools]:
-        """The decision in the middle of each tile, and whether it holds throughout."""
-        rule, as_scores = self.target.model.rule, self.classifier.as_scores
-        (labels, ambiguity), sure = np.empty((2, len(tiles)), np.uint8), np.empty(len(tiles), bool)
-        for block in blocks(len(tiles), 4 * self.scores.width):
-            middle, spread = self.scores.bounds(tiles[block])
-            labels[block], ambiguity[block] = decision = rule.decide(as_scores(middle))
-            sure[block] = rule.holds(
-                decision, as_scores(middle - spread), as_scores(middle + spread)
-            )
-        return Decision(labels, ambiguity), sure
+                self._predict(parts)
 
     def _predict(self, pixels: Tiles) -> None:
         model = self.target.model

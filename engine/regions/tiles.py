@@ -94,6 +94,22 @@ class Raster:
         shape = [count * LARGEST for count in viewport.cells(LARGEST)]
         return cls(np.zeros(shape, np.uint8), np.zeros(shape, np.uint8))
 
+    @classmethod
+    def of_tiles(
+        cls, tiles: Tiles, decision: Decision, present: Ints, is_ambiguous: bool
+    ) -> "Raster":
+        """From the tiles that cover the view. Unless `is_ambiguous`, that stays blank for good."""
+        (rows, columns), size = tiles.viewport.cells(tiles.size), tiles.size
+        shape = tuple(count * LARGEST for count in tiles.viewport.cells(LARGEST))
+
+        def grid(values: Ints) -> Ints:
+            whole, lines = np.empty(shape, np.uint8), values.reshape(rows, 1, -1).repeat(size, 2)
+            whole.reshape(-1, size, shape[1])[:rows, :, : columns * size] = lines
+            return whole
+
+        labels = grid(present.astype(np.uint8).take(decision.labels))
+        return cls(labels, grid(decision.ambiguity) if is_ambiguous else _blank(shape))
+
     def paint(self, tiles: Tiles, decision: Decision, present: Ints) -> None:
         """Fill tiles that are each uniform so far. `present` gives the model's own classes.
 
@@ -110,15 +126,6 @@ class Raster:
         for grid in (self.labels, self.ambiguity):
             _fill(grid, first, np.zeros(len(tiles), np.uint8), tiles.size)
 
-    def paint_all(self, tiles: Tiles, decision: Decision, present: Ints) -> None:
-        """Of a blank raster, given the tiles that cover its view."""
-        rows, columns = tiles.viewport.cells(size := tiles.size)
-        labels = present.astype(np.uint8).take(decision.labels)
-        for grid, values in ((self.labels, labels), (self.ambiguity, decision.ambiguity)):
-            if values.any():
-                lines = values.reshape(rows, 1, columns).repeat(size, 2)
-                grid.reshape(-1, size, grid.shape[1])[:rows, :, : columns * size] = lines
-
     def paint_pixels(self, tiles: Tiles, labels: Ints, ambiguity: Ints | None = None) -> None:
         """`labels` has a square of the model's own classes for each tile."""
         size = tiles.size
@@ -131,6 +138,11 @@ class Raster:
         """Paint the tiles whose decision is `sure` to hold all over."""
         done = np.flatnonzero(sure)
         self.paint(tiles[done], Decision(decision.labels[done], decision.ambiguity[done]), present)
+
+
+@lru_cache(maxsize=2)
+def _blank(shape: tuple[int, ...]) -> Ints:
+    return np.zeros(shape, np.uint8)
 
 
 def _fill(grid: Ints, first: Ints, values: Ints, size: int) -> None:

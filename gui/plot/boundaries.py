@@ -8,71 +8,62 @@ import math
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Floats, Ints
 
 
 def boundary_ink(labels: Ints, thickness: float) -> tuple[Ints, Ints]:
     """The flat places of the pixels under a line this thick, and their cover out of 255."""
-    width, size = labels.shape[1], labels.size
+    (height, width), size = labels.shape, labels.size
     reach = round((thickness + 1) / math.sqrt(2))
-    is_edge = _edges(labels, reach)
-    edges = _marked(is_edge)
-    level = int(edges.searchsorted(size))
+    flat = np.empty(size + width + 8, np.uint8)
+    flat[:size].reshape(labels.shape)[:], flat[size:] = labels, 0
+    # Each edge is named by the pixel above it, or to its left. Along the rim, a line would spill.
+    level, upright = _changes(flat, size, width), _changes(flat, size, 1)
+    level = level[slice(*level.searchsorted([(reach - 1) * width, (height - reach) * width]))]
+    columns = upright % width
+    inside = np.flatnonzero((columns >= reach - 1) & (columns < width - reach))
     # Upright edges are put in order down each column, as level ones are along each row.
-    upright = edges[level:]
-    edges[level:] = upright[(upright % width).astype(np.uint16).argsort(kind="stable")]
-    along, across = np.repeat([[1, width], [width, 1]], [level, len(upright)], 1)
-    offset, slope = _sub_pixel_places(is_edge, edges, along, across)
+    upright = upright.take(
+        inside.take(columns.take(inside).astype(np.uint16).argsort(kind="stable"))
+    )
+    edges = np.concatenate([level, upright])
+    along, across = np.repeat([[1, width], [width, 1]], [len(level), len(upright)], 1)
+    offset, slope = _sub_pixel_places(flat, edges, along, across)
 
     steps = np.arange(1 - reach, reach + 1)[:, None]
     distance = np.abs(np.float32(steps - 0.5) - offset)
     cover = 255 * (thickness + 1) / 2 - distance * (255 / np.sqrt(1 + slope * slope))
     cover = cover.clip(0, 255, out=cover).astype(np.uint8).ravel()
-    edges[level:] -= size
     places = (edges + steps * across).ravel()
     # Where several edges reach one pixel, the nearest counts.
-    deepest = np.zeros(size, np.uint8)
+    deepest = flat
+    deepest[places] = 0
     np.maximum.at(deepest, places, cover)
     places = places[cover > 0]
     return places, deepest.take(places)
 
 
-def _edges(labels: Ints, margin: int) -> Bools:
-    """Flat: the pixels whose class differs from the one below, then from the one to the right."""
-    height, width = labels.shape
-    flat = np.ascontiguousarray(labels).ravel()
-    marks = np.zeros(-(-labels.size // 4) * 8, bool)
-    below, right = marks[: 2 * labels.size].reshape(2, -1)
-    np.not_equal(flat[:-width], flat[width:], out=below[:-width])
-    np.not_equal(flat[:-1], flat[1:], out=right[:-1])
-    # A line along the rim would spill over it.
-    for lines in (below.reshape(height, width), right.reshape(height, width).T):
-        lines[: margin - 1] = lines[-margin:] = False
-    return marks
-
-
-def _marked(marks: Bools) -> Ints:
-    """`flatnonzero`, but skipping eight unmarked entries at a time."""
-    words = marks.view(np.uint64)
-    some = np.flatnonzero(words != 0)
-    within = np.flatnonzero(words.take(some).view(bool))
+def _changes(flat: Ints, size: int, step: int) -> Ints:
+    """The places whose entry differs from the one `step` later. Eight are compared at a time."""
+    here, there = (np.ndarray(-(-size // 8), np.uint64, flat.data, start) for start in (0, step))
+    some = np.flatnonzero(here != there)
+    within = np.flatnonzero(here[some].view(np.uint8) != there[some].view(np.uint8))
     places: Ints = some.take(within >> 3) * 8 + (within & 7)
-    return places
+    return places[: places.searchsorted(size)]
 
 
-def _sub_pixel_places(
-    is_edge: Bools, edges: Ints, along: Ints, across: Ints
-) -> tuple[Floats, Floats]:
+def _sub_pixel_places(flat: Ints, edges: Ints, along: Ints, across: Ints) -> tuple[Floats, Floats]:
     """How far the line lies from each edge, and its slope there.
 
     A lone edge is put out of reach: it is a riser, or belongs to a single pixel on an exact tie.
     """
-    starts = np.flatnonzero(np.diff(edges, prepend=-2 * len(is_edge)) != along)
+    starts = np.flatnonzero(np.diff(edges, prepend=-2 * len(flat)) != along)
     lengths = np.diff(starts, append=len(edges))
     forward, sideways = along.take(starts), across.take(starts)
     beyond = edges.take(starts) + np.stack([-forward, lengths * forward])
     # A tread's end lies half a pixel towards the next tread. At a true corner there is none.
-    up, down = (is_edge.take(beyond + side, mode="clip") for side in (sideways, -sideways))
+    row = flat.take(beyond + np.arange(-1, 3)[:, None, None] * sideways, mode="clip")
+    up, down = row[2] != row[3], row[0] != row[1]
     is_lone = (lengths == 1) & ~(up | down).any(0)
     first, last = ((up.astype(np.float32) - down) / 2).repeat(lengths, 1)
     length = lengths.astype(np.float32).repeat(lengths)

@@ -65,8 +65,11 @@ def _shades(depth: Floats, step: int, bits: int) -> Ints:
     """A shade for each pixel, from a depth between 0 and 1 for each square of `step` pixels."""
     unit = 2 ** (_FINE_BITS - bits)
     fine = (depth * ((2**bits - 2) * unit) + unit / 2).astype(np.uint8)
-    shades = _stretched(_stretched(fine.T, step).T, step)
-    return np.right_shift(shades, _FINE_BITS - bits, out=shades)
+    # On a dense screen, two rows of pixels may as well share their shades.
+    alike = 1 if step < 16 else 2
+    shades = _stretched(_stretched(fine.T, step).T, step // alike)
+    np.right_shift(shades, _FINE_BITS - bits, out=shades)
+    return shades if alike == 1 else shades.repeat(alike, 0)
 
 
 def _stretched(cells: Ints, step: int) -> Ints:

@@ -34,7 +34,7 @@ def paint_by_sign(
                 (yes.ambiguity, no.ambiguity),
             )
         )
-        raster.paint_pixels(some, labels, ambiguity)
+        raster.paint_pixels(some, labels, ambiguity if grid.machine.strategy else None)
         owners, *within = np.nonzero(np.abs(values) <= (error + clear)[:, None, None])
         doubtful.append(some.corners.take(owners, 1) + within)
     view, pixels = tiles.viewport, np.hstack(doubtful)
