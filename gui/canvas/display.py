@@ -26,6 +26,7 @@ from gui.widgets.pace import Paced
 
 # A frame usually arrives within this time; waiting for it saves painting twice.
 _POINTS_ALONE_AFTER_MS = 30
+_MOVED_AFTER_MS = 16
 _STALE_AFTER_MS = 150
 _CROWD_TITLE = "Zoom in for markers and rings"
 
@@ -41,6 +42,7 @@ class CanvasDisplay(PlotView):
         self._keeps_axes = False
         document, scheduler, overlays = workspace.document, workspace.scheduler, workspace.overlays
         self._impatience = Paced(self, self.refresh, _POINTS_ALONE_AFTER_MS)
+        self._moving, self._owes_paint = Paced(self, self._resume_painting, _MOVED_AFTER_MS), False
         self._staleness = Paced(self, self._go_stale, _STALE_AFTER_MS)
         document.changed.connect(self._impatience.ask)
         document.changed.connect(self._staleness.ask)
@@ -104,7 +106,15 @@ class CanvasDisplay(PlotView):
         if plane.is_line:
             bounds = bounds._replace(bottom=self.mapping.bounds.bottom, top=self.mapping.bounds.top)
         if document.view.bounds is not None:
+            if not self._owes_paint:
+                # Painting every move would leave the worker no time, so it waits for the frame.
+                self.viewport().setUpdatesEnabled(False)
+                self._moving.ask()
             document.set_view(replace(document.view, bounds=bounds))
+
+    def _resume_painting(self) -> None:
+        self._owes_paint = True
+        self.viewport().setUpdatesEnabled(True)
 
     def _view_changed(self) -> None:
         self._describe()
@@ -121,6 +131,7 @@ class CanvasDisplay(PlotView):
         document, scheduler = self.workspace.document, self.workspace.scheduler
         answers_edit = self._impatience.isActive()
         self._impatience.stop()
+        self._moving.flush()
         self._staleness.stop()
         self.is_stale = False
         if not scheduler.is_current:
@@ -162,7 +173,7 @@ class CanvasDisplay(PlotView):
         return picture is not None and picture.target == self.target
 
     def draw_plot(self, painter: QPainter) -> None:
-        document, look = self.workspace.document, theme.look()
+        document, look, self._owes_paint = self.workspace.document, theme.look(), False
         picture = self.workspace.scheduler.frame.picture
         annotation = self.workspace.overlays.annotation
         if picture is not None:

@@ -22,16 +22,20 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(side, maxTickLength=4)
         self.setStyle(maxTickLevel=0, maxTextLevel=0, tickTextOffset=3, hideOverlappingLabels=False)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self._shown: object = None
+        self._shown: tuple[object, ...] | None = None
         self.only_shares = False
 
     def place(
         self, box: QRectF, low: float, high: float, log: bool, font: QFont, look: Look
     ) -> None:
-        wanted = (box, low, high, log, font, look, self.only_shares)
+        wanted = (low, high, box, log, font, look, self.only_shares)
         if wanted == self._shown:
             return
+        is_moved = self._shown is not None and wanted[2:] == self._shown[2:]
         self._shown = wanted
+        if is_moved:
+            self.setRange(low, high)
+            return
         self.setPen(look.faint)
         self.setTextPen(look.faint)
         self.setTickFont(font)
