@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, blocks
-from engine.model.classifier import Classifier, Combined
+from engine.model.classifier import Combined
 from engine.model.model import Model
 from engine.model.rules import Decision, Highest
 from engine.regions.field import Field
@@ -98,7 +98,7 @@ def paint_bounded(
     model, tiles = target.model, Tiles.covering(target.viewport, sizes[0])
     decision, sure = _decide(model, scores, tiles)
     raster = Raster.of_tiles(tiles, decision, model.present, bool(model.classifier.strategy))
-    painter = _Painter(target, model.classifier, scores, raster, short_cut)
+    painter = _Painter(target, scores, raster, short_cut)
     painter.refine(tiles[np.flatnonzero(~sure)], sizes[1:])
     return Painting(target, painter.raster, painter.confidence(), target.cell)
 
@@ -121,7 +121,6 @@ def _decide(model: Model, scores: ScoreField, tiles: Tiles) -> tuple[Decision, B
 @dataclass(frozen=True, eq=False)
 class _Painter:
     target: Target
-    classifier: Classifier
     scores: ScoreField
     raster: Raster
     short_cut: ShortCut | None
@@ -143,8 +142,8 @@ class _Painter:
 
     def _predict(self, pixels: Tiles) -> None:
         model = self.target.model
-        for block in blocks(len(pixels), max(self.classifier.width, len(model.features))):
-            scores = self.classifier.scores(self.target.features(pixels[block]))
+        for block in blocks(len(pixels), max(model.classifier.width, len(model.features))):
+            scores = model.classifier.scores(self.target.features(pixels[block]))
             self.raster.paint(pixels[block], model.rule.decide(scores), model.present)
 
     def confidence(self) -> Floats:
@@ -154,5 +153,5 @@ class _Painter:
             values = self.scores.at(cells[block])
             if max(values.max(), -values.min()) < _SINGLE_PRECISION_UP_TO:
                 values = values.astype(np.float32)
-            confidence[block] = model.confidence(self.classifier.as_scores(values))
+            confidence[block] = model.confidence(model.classifier.as_scores(values))
         return confidence.reshape(self.target.viewport.cells(cells.size))

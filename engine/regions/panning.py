@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Raster
-from engine.regions.viewport import Viewport
+from engine.regions.viewport import Viewport, overlap
 
 # Strips begin and end on multiples of this many pixels, so that their shading lines up.
 _BLOCK = 32
@@ -18,7 +18,7 @@ _BLOCK = 32
 def area_around(view: Viewport, painted: Viewport) -> Viewport:
     """What to paint for a `view` on the grid of what was `painted` last."""
     pairs = (view.rows, painted.rows), (view.columns, painted.columns)
-    if all(_shared(wanted, had) == wanted for wanted, had in pairs):
+    if all(overlap(wanted, had) == wanted for wanted, had in pairs):
         return painted
     return view.window(_outer_blocks(view.rows), _outer_blocks(view.columns))
 
@@ -75,12 +75,8 @@ def cropped(painting: Painting, view: Viewport) -> Painting:
 
 def _kept(area: Viewport, painted: Viewport) -> tuple[range, range]:
     """The whole blocks that both have."""
-    rows, columns = _shared(area.rows, painted.rows), _shared(area.columns, painted.columns)
+    rows, columns = overlap(area.rows, painted.rows), overlap(area.columns, painted.columns)
     return rows[: len(rows) // _BLOCK * _BLOCK], columns[: len(columns) // _BLOCK * _BLOCK]
-
-
-def _shared(one: range, other: range) -> range:
-    return range(max(one.start, other.start), min(one.stop, other.stop))
 
 
 def _outer_blocks(pixels: range) -> range:

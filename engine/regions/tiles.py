@@ -91,7 +91,7 @@ class Raster:
 
     @classmethod
     def blank(cls, viewport: Viewport) -> "Raster":
-        shape = [count * LARGEST for count in viewport.cells(LARGEST)]
+        shape = _padded_shape(viewport)
         return cls(np.zeros(shape, np.uint8), np.zeros(shape, np.uint8))
 
     @classmethod
@@ -100,7 +100,7 @@ class Raster:
     ) -> "Raster":
         """From the tiles that cover the view. Unless `is_ambiguous`, that stays blank for good."""
         (rows, columns), size = tiles.viewport.cells(tiles.size), tiles.size
-        shape = tuple(count * LARGEST for count in tiles.viewport.cells(LARGEST))
+        shape = _padded_shape(tiles.viewport)
 
         def grid(values: Ints) -> Ints:
             whole, lines = np.empty(shape, np.uint8), values.reshape(rows, 1, -1).repeat(size, 2)
@@ -115,14 +115,18 @@ class Raster:
 
         Only those that differ are written to, so a right guess for a larger tile saves work.
         """
-        first = tiles.corners[0] * self.labels.shape[1] + tiles.corners[1]
+        first = self._first_pixels(tiles)
         labels = present.astype(np.uint8).take(decision.labels)
         for grid, values in ((self.labels, labels), (self.ambiguity, decision.ambiguity)):
             if len(new := np.flatnonzero(grid.take(first) != values)):
                 _fill(grid, first.take(new), values.take(new), tiles.size)
 
+    def _first_pixels(self, tiles: Tiles) -> Ints:
+        places: Ints = tiles.corners[0] * self.labels.shape[1] + tiles.corners[1]
+        return places
+
     def clear(self, tiles: Tiles) -> None:
-        first = tiles.corners[0] * self.labels.shape[1] + tiles.corners[1]
+        first = self._first_pixels(tiles)
         for grid in (self.labels, self.ambiguity):
             _fill(grid, first, np.zeros(len(tiles), np.uint8), tiles.size)
 
@@ -138,6 +142,10 @@ class Raster:
         """Paint the tiles whose decision is `sure` to hold all over."""
         done = np.flatnonzero(sure)
         self.paint(tiles[done], Decision(decision.labels[done], decision.ambiguity[done]), present)
+
+
+def _padded_shape(viewport: Viewport) -> tuple[int, ...]:
+    return tuple(count * LARGEST for count in viewport.cells(LARGEST))
 
 
 @lru_cache(maxsize=2)

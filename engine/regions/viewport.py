@@ -11,6 +11,10 @@ from engine.features.plane import Bounds
 _SAME_PIXEL = 1e-4
 
 
+def overlap(one: range, other: range) -> range:
+    return range(max(one.start, other.start), min(one.stop, other.stop))
+
+
 @dataclass(frozen=True)
 class Viewport:
     """`bounds` are the outer edges of the pixels. Row 0 is at the top.
@@ -62,7 +66,7 @@ class Viewport:
     def around(self, part: "Viewport", margin: int) -> "Viewport":
         """A `part` of the same grid with a margin around it, as far as that lies in this one."""
         rows, columns = (
-            range(max(own.start, some.start - margin), min(own.stop, some.stop + margin))
+            overlap(own, range(some.start - margin, some.stop + margin))
             for own, some in ((self.rows, part.rows), (self.columns, part.columns))
         )
         return self.window(rows, columns)
