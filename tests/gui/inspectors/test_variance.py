@@ -13,10 +13,11 @@ from engine.insight.validation import learning_curve
 
 
 @pytest.fixture
-def tab(window, blobs, settle):
+def tab(window, request):
+    """The points come last, or the worker could make more refits before it is told how many."""
     tab = window.inspectors.open_tab("variance")
     tab.configure(refits=4)
-    settle()
+    request.getfixturevalue("blobs")
     return tab
 
 
