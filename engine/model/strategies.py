@@ -105,25 +105,26 @@ class OneVsOne:
         return positive @ to_positive + negative @ to_negative
 
     @cached_property
-    def _signs(self) -> Floats:
+    def signs(self) -> Floats:
+        """What each duel's margin adds to each class's confidence."""
         positive, negative = self.sides
         return positive - negative
 
     def votes(self, scores: Scores) -> Floats:
         # Each class starts with the duels in which it is the negative, and each yes moves a vote.
-        moved = self._signs.astype(np.float32) @ scores.says_yes.astype(np.float32)
+        moved = self.signs.astype(np.float32) @ scores.says_yes.astype(np.float32)
         votes: Floats = moved + np.arange(self.classes, dtype=np.float32)[::-1, None]
         return votes
 
     def confidence(self, scores: Scores) -> Floats:
-        return self._signs @ scores.strength
+        return self.signs @ scores.strength
 
     def decide(self, scores: Scores) -> Decision:
         votes = self.votes(scores)
         leading = votes == votes.max(0)
         labels, is_tied = first_true(leading), leading.sum(0, dtype=np.uint8) > 1
         if len(tied := np.flatnonzero(is_tied)):
-            confidence = self._signs @ scores.strength.take(tied, 1)
+            confidence = self.signs @ scores.strength.take(tied, 1)
             confidence = np.where(leading.take(tied, 1), confidence, -np.inf)
             labels[tied] = first_best(confidence, scores.tolerance)
         return Decision(labels, is_tied * np.uint8(Ambiguity.TIED))

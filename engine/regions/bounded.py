@@ -1,23 +1,24 @@
 """Regions of any classifier whose scores can be bounded over a tile: ask the rule if it holds."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Protocol, TypeGuard
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, blocks
+from engine.core.arrays import Bools, Floats, Ints, blocks
 from engine.model.classifier import Combined
 from engine.model.model import Model
 from engine.model.rules import Decision, Highest
+from engine.model.strategies import Strategy
 from engine.regions.field import Field
 from engine.regions.painting import Painting, Target
+from engine.regions.sign_tiles import PixelScores, paint_by_sign
 from engine.regions.tiles import Raster, Tiles
-from engine.regions.two_class_tiles import paint_pairs
 
 # Single precision is plenty for shading, and its exponential is several times as quick.
 _SINGLE_PRECISION_UP_TO = 80
+_BY_SIGN_SIZES = range(8, 33)
+_FEW_TILES, _FEW_PIXELS = 500, 2000
 
 
 class ScoreField(Protocol):
@@ -32,13 +33,6 @@ class ScoreField(Protocol):
 
     def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
         """Some scores, and the most by which those that `predict` computes in the tile differ."""
-
-
-class ShortCut(NamedTuple):
-    """`paint` takes unsettled tiles of this size. It leaves some tiles, and some single pixels."""
-
-    size: int
-    paint: Callable[[Tiles, Raster], tuple[Tiles, Tiles]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,30 +71,33 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     model, count = target.model, _score_count(target.model)
     scores = _score_field(model, features)
     # With curves or many scores, the tiles that small steps save are worth the extra rounds.
-    few = [32, 8, 2] if isinstance(scores, Field) and scores.degree > 1 else [64, 16, 4]
-    sizes = few if count < 10 else [64, 32, 16, 8, 4, 2]
-    short_cut = None
-    if isinstance(scores, Field) and isinstance(model.rule, Highest):
-        # Most tiles of this size have no more than two classes in them.
-        sizes, size = ([32, 4], 32) if count < 10 else ([32, 8, 2], 8)
-        short_cut = ShortCut(size, partial(paint_pairs, model, scores))
+    is_curved = isinstance(scores, Field) and not scores.is_straight
+    if _goes_by_sign(scores, model):
+        is_intricate = count >= 10 or (is_curved and model.classifier.strategy)
+        sizes = [32, 8, 2] if is_intricate else [32, 4]
+    else:
+        sizes = [64, 32, 16, 8, 4, 2] if count >= 10 else [32, 8, 2] if is_curved else [64, 16, 4]
     # With many features or weights, even a single pixel is quicker to bound than to compute.
     is_heavy = isinstance(scores, Field) and model.classifier.stored_numbers > 250 * count
     if is_heavy or max(len(model.features), len(features.level)) > 8 * count:
         sizes.append(1)
-    return paint_bounded(target, scores, sizes, short_cut)
+    return paint_bounded(target, scores, sizes)
 
 
-def paint_bounded(
-    target: Target, scores: ScoreField, sizes: list[int], short_cut: ShortCut | None = None
-) -> Painting:
+def _goes_by_sign(scores: ScoreField, model: Model) -> TypeGuard[PixelScores]:
+    """Other rules do not just rank the scores and count those above zero."""
+    return isinstance(model.rule, Highest | Strategy) and hasattr(scores, "sum_at_pixels")
+
+
+def paint_bounded(target: Target, scores: ScoreField, sizes: list[int]) -> Painting:
     """Try tiles of each size in turn, and predict the pixels that are left."""
     model, tiles = target.model, Tiles.covering(target.viewport, sizes[0])
     decision, sure = _decide(model, scores, tiles)
     raster = Raster.of_tiles(tiles, decision, model.present, bool(model.classifier.strategy))
-    painter = _Painter(target, scores, raster, short_cut)
-    painter.refine(tiles[np.flatnonzero(~sure)], sizes[1:])
-    return Painting(target, painter.raster, painter.confidence(), target.cell)
+    painter = _Painter(target, scores, raster)
+    painter.refine(tiles, sure, sizes[1:])
+    painter.predict_left()
+    return Painting(target, raster, painter.confidence(), target.cell)
 
 
 def is_slow(target: Target, previous: Painting | None) -> bool:
@@ -120,25 +117,40 @@ def _decide(model: Model, scores: ScoreField, tiles: Tiles) -> tuple[Decision, B
 
 @dataclass(frozen=True, eq=False)
 class _Painter:
+    """The pixels that no bound decides are `left`, and predicted together."""
+
     target: Target
     scores: ScoreField
     raster: Raster
-    short_cut: ShortCut | None
+    left: list[Ints] = field(default_factory=list)
 
-    def refine(self, unsettled: Tiles, smaller: list[int]) -> None:
-        """Each part gets the class of its middle. Those that may differ from it are gone into."""
-        if self.short_cut and unsettled.size == self.short_cut.size:
-            unsettled, pixels = self.short_cut.paint(unsettled, self.raster)
-            self._predict(pixels)
-        size, model = smaller[0] if smaller else 1, self.target.model
+    def refine(self, tiles: Tiles, sure: Bools, smaller: list[int]) -> None:
+        """Each tile has the class of its middle so far. Those that are not `sure` are gone into."""
+        unsettled = tiles[np.flatnonzero(~sure)]
+        size, model, scores = smaller[0] if smaller else 1, self.target.model, self.scores
+        # Where most tiles are on a boundary, few of them are on only one.
+        is_sparse = 0 < 2 * len(unsettled) <= max(len(tiles), _FEW_TILES)
+        if is_sparse and tiles.size in _BY_SIGN_SIZES and _goes_by_sign(scores, model):
+            unsettled, pixels = paint_by_sign(model, scores, unsettled, self.raster)
+            self._leave(pixels)
         for block in blocks(len(unsettled), (unsettled.size // size) ** 2):
             parts = unsettled[block].split(size)[0]
             if smaller:
-                decision, sure = _decide(model, self.scores, parts)
+                decision, holds = _decide(model, scores, parts)
                 self.raster.paint(parts, decision, model.present)
-                self.refine(parts[np.flatnonzero(~sure)], smaller[1:])
+                self.refine(parts, holds, smaller[1:])
             else:
-                self._predict(parts)
+                self._leave(parts)
+
+    def _leave(self, pixels: Tiles) -> None:
+        if len(pixels) > _FEW_PIXELS:
+            self._predict(pixels)
+        else:
+            self.left.append(pixels.corners)
+
+    def predict_left(self) -> None:
+        if self.left:
+            self._predict(Tiles(self.target.viewport, np.hstack(self.left), 1))
 
     def _predict(self, pixels: Tiles) -> None:
         model = self.target.model

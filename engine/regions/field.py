@@ -123,15 +123,15 @@ class Field:
         values += self.level[:, None]
         return values
 
-    def difference_at_pixels(self, tiles: Tiles, one: Ints, other: Ints) -> tuple[Floats, Floats]:
-        """For each tile, a square of quantity `one` less quantity `other`, and its error."""
+    def sum_at_pixels(self, tiles: Tiles, weights: Floats) -> tuple[Floats, Floats]:
+        """For each tile, a square of the quantities' sum with its weights, and its error."""
         coefficients = np.column_stack([self.level, self.slopes])
         table = np.zeros((len(tiles), self.degree + 1, self.degree + 1))
-        table[:, *_basis(self.degree).powers] = coefficients[one] - coefficients[other]
+        table[:, *_basis(self.degree).powers] = weights.T @ coefficients
         pixels = (tiles.corners[:, :, None] + (np.arange(tiles.size) + 0.5)) * self._pixel[:, None]
         down, across = np.polynomial.polynomial.polyvander(pixels - 1, self.degree)
-        error = self.error + 64 * _ROUNDING * np.abs(coefficients).sum(1)
-        return down @ table @ across.swapaxes(1, 2), error[one] + error[other]
+        error = self.error + (64 + len(weights)) * _ROUNDING * np.abs(coefficients).sum(1)
+        return down @ table @ across.swapaxes(1, 2), error @ np.abs(weights)
 
     def spread(self, tiles: Tiles) -> Floats:
         """The most that the values at a tile's pixels differ from those in its middle."""

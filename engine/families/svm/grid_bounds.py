@@ -2,11 +2,12 @@
 
 Within a cell, a score differs from the bilinear blend of its corners by at most an eighth of its
 second differences across and down, plus h⁴/16 times its largest fourth derivative, where h is the
-cell's side. That follows from the error of the cubic through four corners in a row.
+cell's side. That follows from the error of the cubic through four corners in a row. From the
+bicubic through sixteen corners it differs by the second term alone.
 """
 
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, field
+from functools import cache, reduce
 
 import numpy as np
 
@@ -25,16 +26,22 @@ _MOST_CORNERS = 6_000_000
 # Cells are made about this long where they can be, in units in which γ is 1.
 _FINE = 0.12
 _NEGLIGIBLE_ERROR = 1e-3
+_SINGLE_ROUNDING = 32 * float(np.finfo(np.float32).eps)
 
 
 @dataclass(frozen=True, eq=False)
 class GridBounds:
-    """Both arrays have a grid per machine. A corner lies just before its cell's first pixel."""
+    """Each array has a grid per score.
 
-    machine: Machine
+    A corner lies just before its cell's first pixel, and there is one more all round. The errors
+    are those of the two blends, for each patch.
+    """
+
     step: int
     corners: Floats
     error: Floats
+    cubic_error: Floats
+    _extremes: dict[int, list[Floats]] = field(default_factory=dict)
 
     @property
     def width(self) -> int:
@@ -44,28 +51,21 @@ class GridBounds:
         return self.bounds(tiles)[0]
 
     def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
-        middle, spread = self.machine_bounds(tiles)
-        if self.machine.strategy:
-            return middle, spread
-        return self.machine.per_side(middle), np.concatenate([spread, spread])
-
-    def machine_bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
-        """With a row for each machine."""
         middle, spread = self._blend(tiles) if tiles.size < self.step else self._range(tiles)
         spread += _take(self.error, *(tiles.corners // _PATCH))
         return middle, spread
 
-    def at_pixels(self, tiles: Tiles, machines: Ints) -> tuple[Floats, Floats]:
-        """For tiles within one cell, a square of each one's own machine's values, and its error."""
-        rows, columns = tiles.corners // self.step
-        first, right, below, last = (
-            self.corners[machines, rows + down, columns + across][:, None]
-            for down, across in np.ndindex(2, 2)
-        )
-        within = (tiles.corners[..., None] % self.step + np.arange(tiles.size) + 0.5) / self.step
-        top, bottom = first + (right - first) * within[1], below + (last - below) * within[1]
-        values = top[:, None] + (bottom - top)[:, None] * within[0][:, :, None]
-        return values, self.error[machines, *(tiles.corners // _PATCH)]
+    def sum_at_pixels(self, tiles: Tiles, weights: Floats) -> tuple[Floats, Floats]:
+        """The bicubic is a product of three small matrices, for which single precision will do."""
+        cubics, length = _cubics(self.step, tiles.size), self.corners.shape[2]
+        around, (rows, columns) = np.arange(cubics.shape[2]), tiles.corners // self.step
+        places = (rows * length + columns)[:, None, None] + (around[:, None] * length + around)
+        corners = self.corners.reshape(len(weights), -1).take(places, 1)
+        table = np.einsum("sn,snrc->nrc", weights, corners).astype(np.float32)
+        down, across = cubics.take(tiles.corners % self.step // tiles.size, 0)
+        error = (np.abs(weights) * _take(self.cubic_error, *(tiles.corners // _PATCH))).sum(0)
+        error += _SINGLE_ROUNDING * np.abs(table).max((1, 2))
+        return down @ table @ across.swapaxes(1, 2), error
 
     def _range(self, tiles: Tiles) -> tuple[Floats, Floats]:
         """For tiles made of whole cells."""
@@ -74,10 +74,13 @@ class GridBounds:
             low = np.minimum(np.minimum(a, b), np.minimum(c, d))
             high = np.maximum(np.maximum(a, b), np.maximum(c, d))
         else:
-            cells, places = tiles.size // self.step, tiles.corners // tiles.size
+            if tiles.size not in self._extremes:
+                inner, cells = self.corners[:, 1:-1, 1:-1], tiles.size // self.step
+                self._extremes[tiles.size] = [
+                    _pooled(pick, inner, cells) for pick in (np.minimum, np.maximum)
+                ]
             low, high = (
-                _take(_pooled(pick, self.corners, cells), *places)
-                for pick in (np.minimum, np.maximum)
+                _take(each, *(tiles.corners // tiles.size)) for each in self._extremes[tiles.size]
             )
         return (high + low) / 2, (high - low) / 2
 
@@ -99,7 +102,7 @@ class GridBounds:
     def _around(self, tiles: Tiles) -> list[Floats]:
         rows, columns = tiles.corners // self.step
         length, flat = self.corners.shape[2], self.corners.reshape(len(self.corners), -1)
-        first = rows * length + columns
+        first = (rows + 1) * length + columns + 1
         return [flat.take(first + shift, 1) for shift in (0, 1, length, length + 1)]
 
 
@@ -117,7 +120,6 @@ def grid_bounds(machine: Machine, features: Field) -> GridBounds | None:
     wanted = min(_FINE / max(stride, 1e-9), 8 if size.prod() < 2e6 else 16)
     step = max([steps[0], *(step for step in steps if step <= wanted)])
 
-    # One more corner all round gives the second differences at the edge.
     rows, columns = (
         np.arange(-step, whole + 2 * step, step) - shown / 2
         for whole, shown in zip(padded, size, strict=True)
@@ -130,17 +132,33 @@ def grid_bounds(machine: Machine, features: Field) -> GridBounds | None:
         np.abs(np.subtract(curvature, twice, out=curvature), out=curvature)
     error = sum(_pooled(np.maximum, curvature, cells) for curvature in curvatures) / 8
 
-    ceiling = _ceiling(machine, flat, step, padded, size)
     # A kernel's fourth derivative is at most 100 times its ¾ power, and f's at most √1680 ‖w‖.
-    side = step * stride
-    rest = 100 * ceiling * side**4 / 16
-    if rest.max() > _NEGLIGIBLE_ERROR:
-        rest = np.minimum(rest, 1680**0.5 * safe_norms(machine)[:, :, None] * side**4 / 16)
+    side, bias = step * stride, machine.bias[:, None, None]
+    rest = 1680**0.5 * safe_norms(machine)[:, :, None] * side**4 / 16
+    ceiling = np.abs(machine.weights).sum(1)[:, None, None]
+    # Far from all vectors the scores are their biases, which the error must not blur.
+    if rest.max() > min(_NEGLIGIBLE_ERROR, np.diff(np.sort([0, *machine.bias])).min() / 8):
+        ceiling = _ceiling(machine, flat, step, padded, size)
+        ceiling = ceiling.repeat(_BLOCK // _PATCH, 1).repeat(_BLOCK // _PATCH, 2)
+        rest = np.minimum(rest, min(100 * side**4 / 16, 3) * ceiling)
     moved = gamma**0.5 * np.hypot.reduce(features.error) + 64 * ROUNDING * stride * padded.sum()
-    rest = np.minimum(rest, 2 * ceiling) + (RBF_NOISE + 4 * moved) * ceiling
-    rest += 16 * ROUNDING * np.abs(machine.bias)[:, None, None]
-    error += rest.repeat(_BLOCK // _PATCH, 1).repeat(_BLOCK // _PATCH, 2)
-    return GridBounds(machine, step, inner + machine.bias[:, None, None], error)
+    rest = rest + (RBF_NOISE + 4 * moved) * ceiling + 16 * ROUNDING * np.abs(bias)
+    sums += bias
+    corners = machine.per_side(sums)
+    shape = len(corners), *padded // _PATCH
+    errors = np.broadcast_to(error + rest, shape), np.broadcast_to(rest, shape)
+    return GridBounds(step, corners, *errors)
+
+
+@cache
+def _cubics(step: int, size: int) -> Floats:
+    """For each place of a tile along a cell, and each of its pixels, the weights of the corners."""
+    span = max(step, size)
+    apart = np.abs((np.arange(span)[:, None] + 0.5) / step - np.arange(-1, span // step + 2))
+    # Lagrange's polynomials, by the distance from their own corner.
+    weights = (1 - apart) * (2 - apart) * np.where(apart < 1, (1 + apart) / 2, (3 - apart) / 6)
+    cubics: Floats = (weights * (apart < 2)).astype(np.float32).reshape(span // size, size, -1)
+    return cubics
 
 
 def _ceiling(machine: Machine, flat: FlatKernel, step: int, padded: Ints, size: Ints) -> Floats:

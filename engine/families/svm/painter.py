@@ -1,47 +1,35 @@
 """Exact regions: the quickest bounds that the kernel and the plane allow."""
 
-from functools import partial
-
 import numpy as np
 
-from engine.families.svm.grid_bounds import GridBounds, grid_bounds
+from engine.families.svm.grid_bounds import grid_bounds
 from engine.families.svm.kernels import LARGEST_BASE
 from engine.families.svm.machine import Machine, machine_of
-from engine.families.svm.one_machine_tiles import paint_by_sign
 from engine.families.svm.taylor_bounds import ROUNDING, TaylorBounds
-from engine.regions.bounded import ScoreField, ShortCut, paint_bounded
+from engine.regions.bounded import ScoreField, paint_bounded
 from engine.regions.field import Field, fitted_field, fitting_nodes
 from engine.regions.painting import Painting, Target
 from engine.regions.tiles import Tiles
 
 _HIGHEST_FITTED_DEGREE = 6
-_BY_SIGN = 8
 
 
 def paint(target: Target, features: Field, previous: Painting | None) -> Painting:
     """Any edit moves every boundary, so the `previous` raster is of no use."""
-    scores, sizes = score_field(target, features)
-    short_cut = None
-    if isinstance(scores, GridBounds) and scores.step >= _BY_SIGN:
-        short_cut = ShortCut(_BY_SIGN, partial(paint_by_sign, target.model, scores))
-        # Few tiles are left after that, and each further round has its own cost.
-        sizes = [size for size in sizes if size not in (1, 4)]
-    return paint_bounded(target, scores, sizes, short_cut)
+    return paint_bounded(target, *score_field(target, features))
 
 
 def score_field(target: Target, features: Field) -> tuple[ScoreField, list[int]]:
     """The bounds, and the sizes of tile to try them on."""
     machine = machine_of(target.model.classifier)
-    kind, is_many = machine.kernel.kind, len(machine.bias) >= 10
-    # With many scores, the tiles that small steps save are worth the extra round.
-    sizes = [32, 16, 8, 4, 2] if is_many else [32, 8, 4, 2]
+    kind, sizes = machine.kernel.kind, [32, 8, 2]
     if kind == "linear":
         field = features.combined(machine.per_side(machine.normals), machine.per_side(machine.bias))
         return field, sizes
     if kind == "poly" and (polynomial := _polynomial_field(target, machine, features)):
         return polynomial, [*sizes, 1]
     if kind == "rbf" and features.is_straight and (grid := grid_bounds(machine, features)):
-        return grid, [*sizes, 1]
+        return grid, sizes
     return TaylorBounds(machine, features), [32, 16, 8, 4]
 
 

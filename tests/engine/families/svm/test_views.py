@@ -188,7 +188,7 @@ def test_what_the_solver_cannot_tell_from_zero_is_zero():
 @pytest.mark.parametrize(
     ("classes", "strategy"), [(2, "native"), (3, "ovr"), (4, "ovo"), (6, "native")]
 )
-def test_a_wide_kernel_is_painted_by_one_machines_sign_and_stays_exact(classes, strategy):
+def test_a_wide_kernel_is_blended_from_corners_and_stays_exact(classes, strategy):
     settings = Settings(algorithm="svm", strategy=strategy, gamma=0.3, cost=10, scale="common")
     outcome = compute_outcome(cloud(90, classes), settings)
     view = Viewport(outcome.bounds, 403, 301)
