@@ -51,6 +51,8 @@ class VotingIndex(Index):
     def unanimous_decisions(self, rule: Rule) -> Decision:
         """For each class, the decision where all who vote belong to it."""
         labels = np.arange(self.classes, dtype=np.uint8)
+        if isinstance(rule, Highest):
+            return unambiguous(labels)
         ballot = Ballot(np.ones((1, self.classes)), labels[None], None, self.classes, 1, False)
         return self.decide_ballot(ballot, rule)
 

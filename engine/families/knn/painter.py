@@ -27,6 +27,7 @@ _CROWD = 4096
 _LARGEST_SETTLED = 64
 # Another round costs as much as this many list entries.
 _ROUND = 2 * SMALL_BATCH
+_ROUND_FLAT = 200_000
 # Splitting a tile costs as much as voting with this many distances on a flat plane, or offsets.
 _SPLIT_FLAT, _SPLIT = 1024, 400
 
@@ -216,10 +217,16 @@ class _Painter:
         None if it is quicker to hold the vote at every pixel.
         """
         entries, width = int(lengths.sum()), len(self._classifier.features)
+        if self._flat:
+            # Bounding a tile takes five keys a candidate, so voting on a small one costs no more.
+            is_quick = entries * size**2 <= max(_ROUND_FLAT, _SPLIT_FLAT * len(lengths))
+            if size <= self._cell:
+                return None if is_quick or size <= 4 else size // 2
         # With many features, even a single pixel is quicker to bound than to compute.
         smallest = 1 if width > 4 * len(self._space.coordinates) else 2
-        work, limit = (entries, _SPLIT_FLAT) if self._flat else (entries * width, _SPLIT)
-        is_quick = size <= self._cell and work * size**2 <= max(_ROUND, limit * len(lengths))
+        is_quick = size <= self._cell and entries * width * size**2 <= max(
+            _ROUND, _SPLIT * len(lengths)
+        )
         if is_quick or size <= smallest:
             return None
         smaller, least = size // 2, self._cell if size > self._cell else smallest
