@@ -10,7 +10,7 @@ from typing import NoReturn
 from engine import __version__
 from engine.cli.console import HEADLESS_COMMANDS, PROGRAM, complain
 from engine.core.errors import InputError
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.settings.code import FORMS
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import SETTINGS, Settings

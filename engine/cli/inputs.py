@@ -16,8 +16,8 @@ from engine.data.spellings import respelt
 from engine.data.styles import styled
 from engine.features.column_choice import following, for_table
 from engine.files.kinds import file_kind
-from engine.files.tables import Table, TableOptions, read_table
-from engine.files.tables.options import find_name, resolve
+from engine.files.tables.options import TableOptions, find_name, resolve
+from engine.files.tables.reading import Table, read_table
 from engine.settings.settings import Settings
 
 if TYPE_CHECKING:

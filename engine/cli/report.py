@@ -12,7 +12,7 @@ from engine.core.wording import listed
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice
 from engine.data.spellings import spelling_notices
-from engine.files.tables import Table
+from engine.files.tables.reading import Table
 from engine.insight.reports.findings import Findings
 from engine.model.model import Model
 from engine.model.rules import Unit

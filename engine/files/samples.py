@@ -44,7 +44,7 @@ SAMPLES = {
 
 
 def load_sample(name: str) -> Dataset:
-    from engine.files.tables import read_table
+    from engine.files.tables.reading import read_table
 
     if name not in SAMPLES:
         raise InputError(f"There is no sample named {name!r}.")

@@ -14,13 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from gui.widgets.controls import row
 from gui.widgets.grid import cell_line
 from gui.widgets.text import label, tip
 
 if TYPE_CHECKING:
-    from engine.files.tables import Preview
+    from engine.files.tables.reading import Preview
 
 _ENCODINGS = {
     None: "UTF-8",

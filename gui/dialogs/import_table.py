@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStyle, QWidget
 
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed, without_flags
-from engine.files.tables import OptionError, Preview, TableOptions, preview_table
+from engine.files.tables.options import OptionError, TableOptions
+from engine.files.tables.reading import Preview, preview_table
 from gui.core.theme import translucent
 from gui.core.worker import Channel, Worker
 from gui.dialogs.import_choices import ImportChoices

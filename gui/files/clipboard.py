@@ -9,13 +9,14 @@ from PySide6.QtGui import QGuiApplication
 from engine.core.errors import InputError
 from engine.core.wording import counted, without_flags
 from engine.features.column_choice import for_table
-from engine.files.tables import OptionError
+from engine.files.tables.options import OptionError
 from gui.core.worker import Worker
 from gui.state.document import Document
 from gui.state.work import Provenance
 
 if TYPE_CHECKING:
-    from engine.files.tables import Addition, Table
+    from engine.files.tables.matching import Addition
+    from engine.files.tables.reading import Table
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ def copy_points(document: Document, worker: Worker) -> None:
     data, rows = document.data, document.selection
 
     def write() -> str:
-        from engine.files.tables import table_text
+        from engine.files.tables.writing import table_text
 
         return table_text(data.subset(rows) if len(rows) else data)
 
@@ -101,7 +102,7 @@ def _paste(document: Document, worker: Worker, text: str) -> None:
         document.load("Paste", table.data, settings, source=source)
         document.message.emit(f"Pasted {counted(len(table.data), 'point')}.")
 
-    from engine.files.tables import pasted_rows, pasted_table
+    from engine.files.tables.matching import pasted_rows, pasted_table
 
     if len(data):
         read(pasted_rows, add)

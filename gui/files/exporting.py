@@ -60,7 +60,7 @@ class Exporter(ModelExporter):
         self._saver = saver
 
     def points(self) -> None:
-        from engine.files.tables import write_table
+        from engine.files.tables.writing import write_table
 
         title = "Save Points as CSV"
         if self._has_points(title) and (path := self._path(title, "points", CSV)):

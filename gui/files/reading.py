@@ -11,7 +11,8 @@ from engine.data.blanks import blank_notices
 from engine.data.dataset import Dataset, make_dataset
 from engine.features.column_choice import AXES, for_table, with_options
 from engine.files.kinds import file_kind
-from engine.files.tables import OptionError, TableOptions, read_table
+from engine.files.tables.options import OptionError, TableOptions
+from engine.files.tables.reading import read_table
 from engine.settings.settings import Settings
 from gui.state.work import Provenance
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from engine.core.jobs import on_termination
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.settings.settings import Settings
 from gui.core import log
 from gui.shell.system import check_system

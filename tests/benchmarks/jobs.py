@@ -14,7 +14,8 @@ from engine.files.models import export_model
 from engine.files.models.json_file import load_model
 from engine.files.predictions import export_predictions
 from engine.files.project import Project, load_project, save_project
-from engine.files.tables import read_table, write_table
+from engine.files.tables.reading import read_table
+from engine.files.tables.writing import write_table
 from engine.pipeline.evaluation import cross_validate
 from engine.pipeline.outcome import chart_of_fit
 from engine.pipeline.training import train

@@ -11,7 +11,7 @@ from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.data.styles import styled
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.settings.code import allow
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
@@ -69,7 +69,7 @@ class Workload:
 
     def data(self, seed):
         if self.shape == "mixed":
-            from engine.files.tables import read_table
+            from engine.files.tables.reading import read_table
 
             with tempfile.TemporaryDirectory() as folder:
                 path = self.write(Path(folder, "table.csv"), seed)

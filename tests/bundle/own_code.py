@@ -41,7 +41,8 @@ def with_window_parts():
     from engine.charts.chart import Chart, Guide
     from engine.charts.export import export_animation
     from engine.features.plane import Bounds
-    from engine.files.tables import read_table, write_table
+    from engine.files.tables.reading import read_table
+    from engine.files.tables.writing import write_table
     from gui.widgets.formula import latex_to_svg
     from resources import FOLDER
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.files.tables import TableOptions, read_table
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_table
 
 CATEGORIES = {"port": ["east", "north", "south", "west"], "sex": ["f", "m"]}
 COLUMNS = ["port", "rank", "sex", "age", "fare"]

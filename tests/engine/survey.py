@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.files.tables.reading import read_text
 
 HEADER = ["id", "name", "age", "town", "rank", "smoker", "outcome"]

@@ -21,7 +21,7 @@ from engine.data.dataset import make_dataset
 from engine.data.styles import styled
 from engine.files.models import formats_of
 from engine.files.project import Project, save_project
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.settings.settings import SETTINGS, Settings
 from tests.engine.clouds import EVERY_MODEL, cloud
 

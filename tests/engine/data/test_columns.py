@@ -14,7 +14,7 @@ from engine.data.blanks import FILL, blank_notices
 from engine.data.columns import ChangeColumns, column_roles, whole_table
 from engine.data.edits import Append, Move, Remove, RenameColumns, SetClasses, delete_class
 from engine.files.project import Project, load_project, save_project
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.files.tables.reading import read_table, read_text
 from engine.files.tables.writing import write_table
 from engine.pipeline.training import train

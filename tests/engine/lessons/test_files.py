@@ -18,7 +18,8 @@ from engine.data.recipe import Recipe
 from engine.data.styles import styled
 from engine.features.plane import Bounds
 from engine.files.samples import load_sample
-from engine.files.tables import TableOptions, read_table
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_table
 from engine.lessons.authoring import NewStep, add_step
 from engine.lessons.loading import Venue, load_lesson
 from engine.lessons.work import StepState

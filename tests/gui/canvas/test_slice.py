@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from engine.features.column_choice import for_table
 from engine.files.models import export_model
 from engine.files.project import Project, load_project, save_project
-from engine.files.tables import TableOptions
+from engine.files.tables.options import TableOptions
 from engine.settings.registry import FAMILIES
 from engine.settings.settings import Settings
 from gui.files.reading import read_contents

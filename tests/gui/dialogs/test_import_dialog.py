@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QTableView
 
-from engine.files.tables import TableOptions, read_table
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_table
 from gui.dialogs.import_table import ImportDialog
 
 TABLE = "id,mass,legs,note,class\n1,1.5,2,p,a\n2,2.5,4,q,b\n3,3.5,2,r,a\n"

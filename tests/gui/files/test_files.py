@@ -19,7 +19,8 @@ from engine.files.models import export_model
 from engine.files.models.json_file import load_model
 from engine.files.project import load_project
 from engine.files.samples import load_sample
-from engine.files.tables import TableOptions, read_table
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_table
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from gui.dialogs.import_table import ImportDialog

@@ -22,8 +22,8 @@ from engine.families.tree.wording import Wording
 from engine.files.models import export_model
 from engine.files.models.equation import equation_latex, equation_text
 from engine.files.models.json_file import load_model
-from engine.files.tables import read_table
 from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_table
 from engine.pipeline.outcome import compute_outcome
 from engine.pipeline.training import train
 from engine.settings.settings import Settings

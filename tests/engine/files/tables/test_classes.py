@@ -5,7 +5,9 @@ import pytest
 from engine.cli.inputs import read_test
 from engine.core.errors import InputError
 from engine.data.spellings import spelling_notices
-from engine.files.tables import TableOptions, pasted_rows, pasted_table, read_text
+from engine.files.tables.matching import pasted_rows, pasted_table
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_text
 
 
 def labelled(*labels, label="class"):

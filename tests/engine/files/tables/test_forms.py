@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from engine.core.errors import InputError
-from engine.files.tables import TableOptions, preview_table, read_table, read_text
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import preview_table, read_table, read_text
 
 POINTS = [[1.5, 2.5], [2.5, -3.5], [3.25, 1.5], [4.5, 0.5]]
 CLEAN = "width,height,kind\n1.5,2.5,a\n2.5,-3.5,b\n3.25,1.5,a\n4.5,0.5,b\n"

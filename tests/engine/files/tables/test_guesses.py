@@ -9,8 +9,9 @@ import statsmodels.datasets
 
 from engine.core.errors import InputError
 from engine.data.encoding import Encoding
-from engine.files.tables import TableOptions, read_table, read_text
 from engine.files.tables.cases import read_cases
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import read_table, read_text
 from resources import FOLDER
 
 

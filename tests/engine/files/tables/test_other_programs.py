@@ -17,8 +17,9 @@ from engine.cli.predict import run_predict
 from engine.core.errors import InputError
 from engine.core.jobs import Cancelled, Job
 from engine.files.models import export_model
-from engine.files.tables import TableOptions, preview_table, read_table
 from engine.files.tables.formats.opening import open_table
+from engine.files.tables.options import TableOptions
+from engine.files.tables.reading import preview_table, read_table
 from engine.pipeline.training import train
 from engine.settings.settings import Settings
 

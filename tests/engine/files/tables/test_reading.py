@@ -26,15 +26,10 @@ from engine.core.wording import without_flags
 from engine.data.dataset import empty_dataset
 from engine.data.encoding import Encoding
 from engine.data.spellings import spelling_notices
-from engine.files.tables import (
-    OptionError,
-    TableOptions,
-    pasted_rows,
-    preview_table,
-    read_table,
-    read_text,
-)
 from engine.files.tables.cases import read_cases
+from engine.files.tables.matching import pasted_rows
+from engine.files.tables.options import OptionError, TableOptions
+from engine.files.tables.reading import preview_table, read_table, read_text
 
 TABLE = "x,y,class\n1.5,2,a\n2.5,3,b\n3.5,4,a\n"
 
@@ -299,9 +294,7 @@ def test_pasted_rows_are_matched_by_name_or_place(text, labels):
 
 
 def test_the_options_can_be_imported_without_the_reader(pytestconfig):
-    code = (
-        "import sys; from engine.files.tables import TableOptions; sys.exit('numpy' in sys.modules)"
-    )
+    code = "import sys, engine.files.tables.options; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath, check=True)
 
 

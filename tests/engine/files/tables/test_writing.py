@@ -7,7 +7,9 @@ import numpy as np
 
 from engine.data.dataset import make_dataset
 from engine.data.styles import styled
-from engine.files.tables import pasted_rows, read_table, table_text, write_table
+from engine.files.tables.matching import pasted_rows
+from engine.files.tables.reading import read_table
+from engine.files.tables.writing import table_text, write_table
 
 NAMES = [
     *("=1+1", "'=1+1", "+A1", "-x", "@sum", "'", "NA", "'NA", "?", "None", "007", "1.0", "1"),
