@@ -1,7 +1,7 @@
 """What `fit` trains and tests on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,12 +12,12 @@ from engine.data.columns import ChangeColumns, column_roles
 from engine.data.dataset import Dataset
 from engine.data.edits import SetClasses
 from engine.data.notices import Notice
-from engine.data.spellings import respelt
 from engine.data.styles import styled
 from engine.features.column_choice import following, for_table
 from engine.files.kinds import file_kind
-from engine.files.tables.options import TableOptions, find_name, resolve
-from engine.files.tables.reading import Table, read_table
+from engine.files.tables.cases import LabelledCases, read_labelled_cases
+from engine.files.tables.options import TableOptions, resolve
+from engine.files.tables.reading import read_table
 from engine.settings.settings import Settings
 
 if TYPE_CHECKING:
@@ -106,19 +106,10 @@ def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
     return SetClasses(tuple(styles[name] for name in order), sources, True).apply(data)[0]
 
 
-def read_test(path: Path, like: Dataset, options: TableOptions) -> Table:
-    """Read the columns that `like` has. The table may have classes of its own."""
-    names = like.encoding.names
-    options = replace(options, features=names, label=like.label_name, classes=None, categorical=())
+def read_test(path: Path, like: Dataset, options: TableOptions) -> LabelledCases:
     try:
         if (kind := file_kind(path)) != "table":
             raise InputError(f"It is a {kind}, not a table.")
-        table = read_table(path, options, like)
-        # A missing column named "2" must not be taken for the second one.
-        found = (*table.data.encoding.names, table.data.label_name)
-        if absent := [n for n in (*names, like.label_name) if find_name(n, found) is None]:
-            raise InputError(f"There is no column {listed(absent)}.")
+        return read_labelled_cases(path, like, options)
     except InputError as error:
         raise InputError(f"In the test table: {error}") from error
-    data, matched = respelt(table.data, like.class_names)
-    return replace(table, data=data, notices=(*table.notices, *matched))

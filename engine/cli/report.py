@@ -12,7 +12,7 @@ from engine.core.wording import listed
 from engine.data.dataset import Dataset
 from engine.data.notices import Notice
 from engine.data.spellings import spelling_notices
-from engine.files.tables.reading import Table
+from engine.files.tables.cases import LabelledCases
 from engine.insight.reports.findings import Findings
 from engine.model.model import Model
 from engine.model.rules import Unit
@@ -23,7 +23,7 @@ Report = dict[str, Any]
 
 
 def build_report(
-    fit: Fit, source: Input, test: Table | None, with_cv: bool
+    fit: Fit, source: Input, test: LabelledCases | None, with_cv: bool
 ) -> tuple[Report, Findings, list[Notice]]:
     data, model, settings = fit.data, fit.model, fit.model.settings_in_use
     notices = [*source.notices, *spelling_notices(source.data), *fit.notices]
@@ -45,7 +45,7 @@ def build_report(
         "confusion": matrix,
     }
     if test is not None:
-        report |= _on_test_table(model, test.data)
+        report |= _on_test_table(model, test)
         notices += _test_notices(fit, test)
     elif fit.is_test.any():
         held_out = data.subset(fit.is_test)
@@ -92,27 +92,20 @@ def _error(matrix: list[list[int]]) -> float:
     return (total - int(np.trace(matrix))) / total
 
 
-def _on_test_table(model: Model, test: Dataset) -> Report:
-    """Classes that only the test table has come last in the confusion matrix."""
-    names = list(dict.fromkeys([*(style.name for style in model.classes), *test.class_names]))
-    true = np.array([names.index(name) for name in test.class_names])[test.labels]
-    matrix = confusion(true, model.predict(test.points).labels, len(names)).tolist()
+def _on_test_table(model: Model, test: LabelledCases) -> Report:
+    matrix = confusion(test.labels, model.predict(test.points).labels, len(test.classes)).tolist()
     return {
-        "test_rows": len(test),
+        "test_rows": len(test.labels),
         "test_error": _error(matrix),
         "confusion_on": "test",
-        "confusion_classes": names,
+        "confusion_classes": test.classes,
         "confusion": matrix,
     }
 
 
-def _test_notices(fit: Fit, test: Table) -> list[Notice]:
-    notices = [
-        replace(notice, text=f"In the test table: {notice.text}")
-        for notice in test.notices
-        if notice.kind != "columns-unused"
-    ]
-    tested = [test.data.class_names[index] for index in np.flatnonzero(test.data.counts)]
+def _test_notices(fit: Fit, test: LabelledCases) -> list[Notice]:
+    notices = [replace(each, text=f"In the test table: {each.text}") for each in test.notices]
+    tested = [test.classes[index] for index in np.unique(test.labels)]
     trained = [style.name for style in fit.model.trained_classes]
     if unseen := [name for name in tested if name not in trained]:
         text = f"Test rows of classes unseen in training count as errors: {listed(unseen)}."

@@ -3,14 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from engine.data.dataset import Dataset
 from engine.data.edits import Edit, merge_classes
 from engine.data.notices import Notice, Remedy
-from engine.data.styles import styled
 
 _DIFFERENCES = "letter case or width, accents, spacing or punctuation"
 _ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
@@ -70,17 +67,9 @@ def spelling_notices(data: Dataset) -> tuple[Notice, ...]:
     return (Notice("similar-classes", text, Remedy("Merge them", edit=_MergeSimilar())),)
 
 
-def respelt(data: Dataset, known: Sequence[str]) -> tuple[Dataset, tuple[Notice, ...]]:
+def respelt(names: Sequence[str], known: Sequence[str]) -> tuple[list[str], list[Notice]]:
     """Give each class the spelling of the one `known` class that it resembles, and say so."""
-    changes = {}
-    for name in data.class_names:
-        if (alike := resembling(name, known)) and alike != name:
-            changes[name] = alike
-    if not changes:
-        return data, ()
-    names = [changes.get(name, name) for name in data.class_names]
-    classes = list(dict.fromkeys(names))
-    labels = np.array([classes.index(name) for name in names], np.int8)[data.labels]
-    pairs = "; ".join(f"“{old}” as “{new}”" for old, new in changes.items())
-    text = f"Classes that differ only in {_DIFFERENCES} were matched: {pairs}."
-    return replace(data, labels=labels, classes=styled(classes)), (Notice("classes-matched", text),)
+    spelt = [resembling(name, known) or name for name in names]
+    pairs = [f"“{old}” as “{new}”" for old, new in zip(names, spelt, strict=True) if old != new]
+    text = f"Classes that differ only in {_DIFFERENCES} were matched: {'; '.join(pairs)}."
+    return spelt, [Notice("classes-matched", text)] if pairs else []

@@ -1,4 +1,4 @@
-"""A table of new cases: read once, kept as it was typed, and matched to any model's columns."""
+"""Tables for a model to answer: new cases, which are kept as they were typed, and test tables."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -9,9 +9,10 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.errors import InputError
+from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding
 from engine.data.notices import Notice
-from engine.data.spellings import resembling
+from engine.data.spellings import resembling, respelt
 from engine.data.table import TableColumn
 from engine.files.tables.formats.opening import open_table, text_table
 from engine.files.tables.formats.raw import RawTable, Row
@@ -87,7 +88,7 @@ class CaseTable:
         points = encoding.encode(selection.cells)
         points[~selection.usable] = np.nan
         has_blank = np.logical_or.reduce(list(map(_blanks_in, selection.columns)))
-        notices = tuple(each for each in selection.notices({}) if each.kind != "rows-skipped")
+        notices = tuple(selection.notices({}))
         return RowsToPredict(
             self, tuple(features), points, selection.usable, has_blank, selection.problem, notices
         )
@@ -123,3 +124,32 @@ def read_cases(
 
 def pasted_cases(text: str, features: Sequence[str]) -> CaseTable:
     return CaseTable(text_table(text), GUESS, features)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledCases:
+    """`labels` index into `classes`: those of the training data, then any that only these have."""
+
+    points: Floats
+    labels: Ints
+    classes: list[str]
+    notices: tuple[Notice, ...]
+
+
+def read_labelled_cases(path: Path, like: Dataset, options: TableOptions) -> LabelledCases:
+    """The rows that have the features of `like` and a label. Any others are left out."""
+    encoding, known = like.encoding, like.class_names
+    names = (*encoding.names, like.label_name)
+    options = replace(options, features=encoding.names, classes=None)
+    with open_table(path, options) as raw:
+        scan = Scan(raw, options, names)
+        *features, label = columns_by_name(scan, names)
+        scan.read([*features, label])
+    selection = Selection(scan, features, label, known, encoding.variables, fills=like.fills)
+    points = selection.usable_points(encoding)
+    typed, _, codes = selection.classes()
+    spelt, matched = respelt(typed, known)
+    classes = list(dict.fromkeys([*known, *spelt]))
+    labels = np.array([classes.index(name) for name in spelt])[codes]
+    notices = *selection.row_notices(), *selection.notices({}), *matched
+    return LabelledCases(points, labels, classes, notices)

@@ -54,7 +54,8 @@ def pasted_rows(text: str, data: Dataset, default_class: int) -> Addition:
     )
     points = selection.usable_points(encoding)
     used = features if label is None else [*features, label]
-    notices = [*selection.notices({i: "not in the data" for i in filled if i not in used})]
+    unused = {index: "not in the data" for index in filled if index not in used}
+    notices = [*selection.row_notices(), *selection.notices(unused)]
     names: list[str] = []
     edits: list[Edit] = [SetClasses(data.classes or styled([None])), Append(points, default_class)]
     if label is not None:

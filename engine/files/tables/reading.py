@@ -3,15 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CATEGORIES
 from engine.core.wording import listed, quoted
 from engine.data.blanks import blank_notices
 from engine.data.columns import points_of
 from engine.data.dataset import Dataset
-from engine.data.edits import Append, RenameColumns
 from engine.data.notices import Notice
 from engine.data.styles import styled
 from engine.files.tables.cells import is_word
@@ -56,19 +53,14 @@ class Preview:
     problem: InputError | None
 
 
-def read_table(
-    path: Path, options: TableOptions = GUESS, like: Dataset | None = None, whole: bool = False
-) -> Table:
-    """With `like`, the features are read as that data's are, and labels are spelt as its classes.
-
-    With `whole`, the data keep the columns and rows that they do not use.
-    """
+def read_table(path: Path, options: TableOptions = GUESS, whole: bool = False) -> Table:
+    """With `whole`, the data keep the columns and rows that they do not use."""
     with open_table(Path(path), options) as raw:
-        return _table(raw, options, like, whole)
+        return _table(raw, options, whole)
 
 
 def read_text(text: str, options: TableOptions = GUESS) -> Table:
-    return _table(text_table(text), options, None, whole=True)
+    return _table(text_table(text), options, whole=True)
 
 
 def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
@@ -83,9 +75,7 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     except InputError as error:
         problem = error
     try:
-        label, features = roles.guess(scan)
-        known, fills = options.classes or (), options.missing == "fill"
-        selection = Selection(scan, features, label, known, None, roles.marked, fills)
+        selection = _selection(scan, roles)
         if scan.complete:
             selection.require_rows()
         classes, _, _ = selection.classes()
@@ -106,40 +96,18 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     )
 
 
-def _table(raw: RawTable, options: TableOptions, like: Dataset | None, whole: bool) -> Table:
+def _table(raw: RawTable, options: TableOptions, whole: bool) -> Table:
     scan, roles = Scan(raw, options), Roles()
     roles.choose(scan.names, options)
     scan.read(None if whole else roles.wanted(), check=lambda: roles.check_early(scan))
-    label, features = roles.guess(scan)
-    known = options.classes or (like.class_names if like else ())
-    variables = like.encoding.variables if like else None
-    fills = like.fills if like else options.missing == "fill"
-    selection = Selection(scan, features, label, known, variables, roles.marked, fills)
+    selection = _selection(scan, roles)
     selection.require_rows()
-    classes, order_known, labels = selection.classes()
-    if like is None:
-        table = selection.table(label, classes if order_known else (), whole)
-        data = points_of(table, fills, styled(classes))
-    else:
-        names = tuple(scan.names[index] for index in features)
-        data = replace(like.subset(np.empty(0, int)), classes=styled(classes), table=None)
-        data = replace(data, sources=None, label_name=scan.names[label])
-        data = Append(selection.usable_points(like.encoding), labels).apply(data)[0]
-        data = RenameColumns(names, data.label_name).apply(data)[0]
-    of_rows = blank_notices(data)
-    notices = [
-        *of_rows,
-        *(n for n in selection.notices(roles.unused) if not of_rows or n.kind != "rows-skipped"),
-    ]
-    first, counts = labels[0], data.counts
-    is_alone = counts[first] == 1 and (counts == 1).sum() == 1 and (counts > 1).sum() > 1
-    is_headless = options.header is None and scan.layout.header is None
-    if is_headless and selection.usable[0] and is_alone and is_word(classes[first]):
-        text = (
-            f"The first row was read as data, but no other row has its class "
-            f"{quoted(classes[first])}. If it names the columns, say so (--header)."
-        )
-        notices.append(Notice("header-guessed", text))
+    classes, order_known, _ = selection.classes()
+    table, fills = selection.table(classes if order_known else (), whole), options.missing == "fill"
+    data = replace(points_of(table, fills, styled(classes)), order_known=order_known)
+    notices = [*blank_notices(data), *selection.notices(roles.unused)]
+    if options.header is None and scan.layout.header is None and selection.usable[0]:
+        notices += _about_first_row(data)
     if roles.doubtful or roles.rivals:
         rivals = listed([scan.names[index] for index in roles.rivals])
         text = (
@@ -147,10 +115,28 @@ def _table(raw: RawTable, options: TableOptions, like: Dataset | None, whole: bo
             f"(--label){rivals and f', such as {rivals}'}."
         )
         notices.append(Notice("label-guessed", text))
-    data = replace(data, order_known=order_known)
-    is_plain = len(scan.names) == len(features) + 1 and not (
+    is_plain = len(scan.names) == len(table.features) + 1 and not (
         notices or data.encoding.has_categories
     )
     if not whole or (is_plain and not (fills or options.blanks)):
         data = replace(data, table=None, sources=None)
     return Table(data, len(scan.lines) - len(data), tuple(notices), roles.doubtful)
+
+
+def _selection(scan: Scan, roles: Roles) -> Selection:
+    label, features = roles.guess(scan)
+    known, fills = scan.options.classes or (), scan.options.missing == "fill"
+    return Selection(scan, features, label, known, marked=roles.marked, fills=fills)
+
+
+def _about_first_row(data: Dataset) -> list[Notice]:
+    """In a table without a header, a first row with a class of its own may be one after all."""
+    first, counts = data.labels[0], data.counts
+    is_alone = counts[first] == 1 and (counts == 1).sum() == 1 and (counts > 1).sum() > 1
+    if not (is_alone and is_word(name := data.class_names[first])):
+        return []
+    text = (
+        f"The first row was read as data, but no other row has its class {quoted(name)}. "
+        "If it names the columns, say so (--header)."
+    )
+    return [Notice("header-guessed", text)]

@@ -43,7 +43,7 @@ class Selection:
         marked: Set[int] = frozenset(),
         fills: bool = False,
     ) -> None:
-        self._scan, self._indices, self._fills = scan, features, fills
+        self._scan, self._indices, self._label_index, self._fills = scan, features, label, fills
         if variables is None:
             kinds = [i in marked or holds_categories(scan, i) for i in features]
             blanks = [scan.options.blanks] * len(features)
@@ -92,15 +92,17 @@ class Selection:
 
     def problem(self, row: int) -> str:
         """Why a row is not usable."""
-        place = self._scan.place(row)
+        return f"{self._scan.place(row)} has {self._row_fault(row)}"
+
+    def _row_fault(self, row: int) -> str:
         if cells := self._scan.misshapen.get(row):
-            return f"{place} has {counted(cells, 'cell')}, not {len(self._scan.names)}"
+            return f"{counted(cells, 'cell')}, not {len(self._scan.names)}"
         for column, values, words in zip(self.columns, self.cells, self._words, strict=True):
             if words[row] or (np.isnan(values[row]) and not self._fills):
-                return f"{place} has {_fault(column, row, words[row])}"
+                return _cell_fault(column, row, words[row])
         if self._label and (text := [*(self._label.texts or ())][self._label.codes[row]].strip()):
-            return f"{place} has {quoted(text)} for its label, which means that it is missing"
-        return f"{place} has no label"
+            return f"{quoted(text)} for its label, which means that it is missing"
+        return "no label"
 
     def require_rows(self) -> None:
         if not self.usable.any():
@@ -110,11 +112,12 @@ class Selection:
         self.require_rows()
         return encoding.encode([cells[self.usable] for cells in self.cells])
 
-    def table(self, label: int, classes: Sequence[str], others: bool) -> WholeTable:
+    def table(self, classes: Sequence[str], others: bool) -> WholeTable:
         """The features and the label or, with `others`, all the columns that hold anything."""
-        assert self._label is not None
-        scan, chosen = self._scan, dict(zip(self._indices, self.columns, strict=True))
-        chosen[label] = _named(self._label, self.names, tuple(classes))
+        scan, label = self._scan, self._label_index
+        assert label is not None
+        chosen = dict(zip(self._indices, self.columns, strict=True))
+        chosen[label] = _named(scan.columns[label], self.names, tuple(classes))
         for index, column in scan.columns.items():
             if others and index not in chosen and (column.heading or not column.is_empty):
                 chosen[index] = self._tidied(index, _spare_column(scan, index))
@@ -124,9 +127,8 @@ class Selection:
             rows = np.arange(len(scan.lines))
             rows[list(scan.misshapen)] = -1
             columns = [column.taken(rows) for column in columns]
-        account = "".join(n.text for n in self.notices({}) if n.kind == "rows-skipped")
         features = tuple(map(order.index, self._indices))
-        return WholeTable(tuple(columns), features, order.index(label), account=account)
+        return WholeTable(tuple(columns), features, order.index(label), account=self._account())
 
     def classes(self) -> tuple[list[str], bool, Ints]:
         """The classes, whether their order is known, and the class of each usable row."""
@@ -152,21 +154,27 @@ class Selection:
             " (--classes on the command line, listing that label with the others)."
         )
 
+    def _account(self) -> str:
+        """Which rows are left out, and why. Empty if none is."""
+        rows = np.flatnonzero(~self.usable)
+        if not len(rows):
+            return ""
+        text = f"Left out {counted(len(rows), 'row')} with a missing or unreadable value"
+        examples = rows[:100].tolist()
+        if len(rows) > _MOST_EXPLAINED:
+            text += f" ({self._lines(self._scan.lines[rows[:MOST_LISTED]].tolist(), len(rows))})"
+            # One example of each fault is enough.
+            first_with = {self._row_fault(row): row for row in reversed(examples)}
+            examples = sorted(first_with.values())[:_MOST_EXPLAINED]
+        return f"{text}: {'; '.join(map(self.problem, examples))}.{self._how_to_keep()}"
+
+    def row_notices(self) -> list[Notice]:
+        """For rows that join no `table`. A table's come from `blank_notices`, with a remedy."""
+        return [Notice("rows-skipped", text)] if (text := self._account()) else []
+
     def notices(self, unused: Mapping[int, str]) -> Iterator[Notice]:
-        """`unused` gives the reason for each column that was not taken."""
-        scan, rows = self._scan, np.flatnonzero(~self.usable)
-        if len(rows):
-            text = f"Left out {counted(len(rows), 'row')} with a missing or unreadable value"
-            explained = list(map(self.problem, rows[:_MOST_EXPLAINED].tolist()))
-            if len(rows) > _MOST_EXPLAINED:
-                text += f" ({self._lines(scan.lines[rows[:MOST_LISTED]].tolist(), len(rows))})"
-                # One example of each fault is enough.
-                faults: dict[str, str] = {}
-                for problem in map(self.problem, rows[:100].tolist()):
-                    faults.setdefault(problem.partition(" has ")[2], problem)
-                explained = [*faults.values()][:_MOST_EXPLAINED]
-            reasons = "; ".join(explained)
-            yield Notice("rows-skipped", f"{text}: {reasons}.{self._how_to_keep()}")
+        """All but the `row_notices`. `unused` gives the reason for each column not taken."""
+        scan = self._scan
         if unused:
             groups = (
                 f"{listed([scan.names[i] for i in unused if unused[i] == reason])} ({reason})"
@@ -189,7 +197,7 @@ class Selection:
             )
             yield Notice("header-short", text)
         totals = [name for name in self.names if _TOTAL.search(name)]
-        if totals and not self._scan.raw.verbatim:
+        if totals and not scan.raw.verbatim:
             text = f"Rows of {listed(totals)} were read as classes."
             yield Notice("totals-kept", f"{text} If they are totals, remove them.")
 
@@ -254,7 +262,7 @@ def _place(text: str, categories: Sequence[str]) -> float:
     return np.nan if place is None else place
 
 
-def _fault(column: TableColumn, row: int, is_word: bool) -> str:
+def _cell_fault(column: TableColumn, row: int, is_word: bool) -> str:
     (cell,), name = column.cells(slice(row, row + 1)), quoted(column.name)
     if cell is None:
         return f"no {'value' if column.is_categorical else 'number'} for {name}"

@@ -125,7 +125,7 @@ def test_a_test_table_takes_the_spellings_of_the_training_table(tmp_path):
     path = tmp_path / "test.csv"
     path.write_text(labelled("yes.", "NA", "ＹＥＳ", "yes", "other"), encoding="utf-8")
     table = read_test(path, like, TableOptions())
-    names = [table.data.class_names[label] for label in table.data.labels]
+    names = [table.classes[label] for label in table.labels]
     assert names == ["yes", "NA", "yes", "yes", "other"]
     assert "“yes.” as “yes”" in table.notices[-1].text
 

@@ -66,7 +66,7 @@ def test_libsvm_columns_that_are_all_zero_can_be_predicted_and_tested(tmp_path):
     short, out = written(tmp_path, "1 1:9\n-1 2:3\n"), io.StringIO()
     run_predict(parse(["predict", str(tmp_path / "model.json"), str(short)]), out)
     assert [line.split(",")[0] for line in out.getvalue().splitlines()[1:]] == ["1", "-1"]
-    assert read_test(short, data, TableOptions()).data.points.tolist() == [[9, 0, 0], [0, 3, 0]]
+    assert read_test(short, data, TableOptions()).points.tolist() == [[9, 0, 0], [0, 3, 0]]
 
 
 @pytest.mark.parametrize(
