@@ -19,7 +19,7 @@ _STAMPED: dict[bytes, Kind] = {b"project": "project", b"model": "model", b"work"
 
 
 def file_kind(path: Path) -> Kind:
-    """Our own files say what they are. A damaged one is known by its extension, if at all."""
+    """Our own files say what they are. A damaged project is known by its extension."""
     path = Path(path)
     with opened(path) as file:
         text = file.read(_PEEK_BYTES)
@@ -29,9 +29,7 @@ def file_kind(path: Path) -> Kind:
         stamp = is_object and _STAMP.search(text + file.read(_PEEK_BYTES))
     if stamp:
         return _STAMPED[stamp[1]]
-    if path.suffix.lower() == PROJECT_SUFFIX:
-        return "project"
-    return "model" if is_object and path.suffix.lower() == ".json" else "table"
+    return "project" if path.suffix.lower() == PROJECT_SUFFIX else "table"
 
 
 @contextmanager

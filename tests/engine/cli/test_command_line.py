@@ -179,6 +179,7 @@ def test_an_option_without_effect_is_pointed_out(run):
         ("fit absent.csv", "absent.csv"),
         ("absent.csv", "absent.csv"),
         ("fit .", "folder"),
+        ("fit frame.json", "JSON, XML or HTML, not a table"),
         ("fit data.csv --colour red", "--colour"),
         ("fit data.csv --l2 -1e-3", "--l2: must be a number"),
         ("fit data.csv --degree 7", "from 1 to 6"),
@@ -201,6 +202,7 @@ def test_an_option_without_effect_is_pointed_out(run):
 def test_bad_input_is_refused_with_its_cause(run, line, cause):
     write("one.csv", [row for row in ROWS if row[2] == "中"])
     write("other.csv", ROWS, ["u", "w", "kind"])
+    Path("frame.json").write_text('{"u": {"0": 1.5}, "kind": {"0": "a"}}', "utf-8")
     code, out, err = run(*line.split())
     assert code in (1, 2)
     assert (out, err.count("\n")) == ("", 1)
