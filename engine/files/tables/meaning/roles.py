@@ -144,6 +144,7 @@ def guess_label(scan: Scan, taken: Set[int], ids: Set[int]) -> tuple[int, list[i
     numeric = [index for index, column in scan.columns.items() if column.is_numeric]
     # Measurements with a fraction are no rivals, however few values they take.
     unwanted |= {i for i in numeric if not (scan.columns[i].is_whole or weak or close)}
+    unwanted |= {i for i in others if free[i].levels < 2 or free[i].is_mostly_unlabelled}
     return best, [i for i in others if i not in unwanted and numeric != [i]], weak or close
 
 

@@ -168,3 +168,9 @@ def test_a_label_with_a_rival_is_called_a_guess_however_clear_its_lead():
 
 def test_measurements_are_no_rivals_to_the_label():
     assert read_table(FOLDER / "samples" / "iris.csv").notices == ()
+
+
+def test_a_constant_or_nearly_empty_column_is_not_offered_as_the_label():
+    remarks = ["late", "ill", *[""] * 10]
+    rows = (f"spring,{n}.5,{'ab'[n % 2]},{remark}\n" for n, remark in enumerate(remarks))
+    assert kinds(read_text("term,mark,class,remark\n" + "".join(rows))) == ["columns-unused"]
