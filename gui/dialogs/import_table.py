@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStyle, QWidget
 
 from engine.core.errors import InputError
 from engine.core.wording import counted, listed, without_flags
-from engine.files.tables.options import OptionError, TableOptions
+from engine.files.tables.options import GUESS, OptionError, TableOptions
 from engine.files.tables.reading import Preview, preview_table
 from gui.core.theme import translucent
 from gui.core.worker import Channel, Worker
@@ -20,7 +20,7 @@ from gui.widgets.controls import column, dialog_buttons, row
 from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, cell_line, shortened
 from gui.widgets.text import label, tip
 
-_COLUMN_OPTIONS = ("label", "features", "classes")
+_COLUMN_OPTIONS = ("label", "features", "classes", "categorical")
 _FITTED_COLUMNS = 250
 _Role = Qt.ItemDataRole
 _LABEL_TINT = 45 / 255
@@ -41,7 +41,7 @@ class PreviewModel(CellModel):
         with self.changing(reset=changed):
             self._names, self._rows = cells
             if preview:
-                self._numeric = preview.usable
+                self._numeric = preview.numeric
                 self._roles = {**dict.fromkeys(preview.features, "feature"), preview.label: "label"}
         if preview and not changed:
             last = self.index(len(self._rows) - 1, len(self._names) - 1)
@@ -147,7 +147,7 @@ class ImportDialog(QDialog):
                 changes["features"] = tuple(n for n in self._preview.features if n != value)
         elif option not in ("decimal", "keep_markers"):
             # The columns will be others, or have other names.
-            changes = dict.fromkeys(_COLUMN_OPTIONS)
+            changes = {name: getattr(GUESS, name) for name in _COLUMN_OPTIONS}
         if option == "sheet":
             changes["header"] = None
         self._options = replace(self._options, **changes, **{option: value})
@@ -166,7 +166,7 @@ class ImportDialog(QDialog):
         given = option in ("sheet", *_COLUMN_OPTIONS) and getattr(self._options, option)
         if not (given and self._untouched):
             return False
-        cleared: dict[str, Any] = {option: None}
+        cleared = {option: getattr(GUESS, option)}
         self._options, self._earlier_problem = replace(self._options, **cleared), str(problem)
         self._request()
         return True

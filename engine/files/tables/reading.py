@@ -44,6 +44,7 @@ class Preview:
     sheet: str | None
     has_header: bool
     columns: tuple[str, ...]
+    numeric: tuple[bool, ...]
     usable: tuple[bool, ...]
     rows: tuple[tuple[str, ...], ...]
     label: str | None
@@ -86,6 +87,7 @@ def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
         raw.sheet,
         scan.layout.header is not None,
         scan.names,
+        tuple(c.is_numeric for c in scan.columns.values()),
         tuple(c.is_numeric or 1 < c.levels <= MAX_CATEGORIES for c in scan.columns.values()),
         tuple(tuple(map(scan.as_name, row)) for row in scan.first_rows),
         None if roles.label is None else scan.names[roles.label],

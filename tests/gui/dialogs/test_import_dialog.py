@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QTableView
 from engine.files.tables.options import TableOptions
 from engine.files.tables.reading import read_table
 from gui.dialogs.import_table import ImportDialog
+from gui.widgets.grid import LEFT, RIGHT
 
 TABLE = "id,mass,legs,note,class\n1,1.5,2,p,a\n2,2.5,4,q,b\n3,3.5,2,r,a\n"
 
@@ -57,6 +58,10 @@ def test_the_guesses_are_shown_and_enter_takes_them(user):
     roles = [model.headerData(n, Qt.Orientation.Horizontal).split("\n")[1] for n in range(5)]
     assert roles == ["(not used)", "(feature)", "(feature)", "(not used)", "(label)"]
     assert model.index(1, 1).data() == "2.5"
+    assert [model.index(0, n).data(Qt.ItemDataRole.TextAlignmentRole) for n in (1, 4)] == [
+        RIGHT,
+        LEFT,
+    ]
     for kind in (QComboBox, QListWidget, QTableView):
         assert all(control.accessibleName() for control in user.dialog.findChildren(kind))
     assert user.finish().features == ("mass", "legs")
@@ -113,8 +118,9 @@ def test_another_sheet_can_be_chosen(user):
     assert user.finish().points.tolist() == [[1.5]]
 
 
-def test_a_name_that_is_not_in_the_file_gives_way_to_a_guess(user):
-    assert 'no column "weight"' in user.open(TABLE, features=("weight",))
+@pytest.mark.parametrize("option", ["features", "categorical"])
+def test_a_name_that_is_not_in_the_file_gives_way_to_a_guess(user, option):
+    assert 'no column "weight"' in user.open(TABLE, **{option: ("weight",)})
     assert user.finish().features == ("mass", "legs")
 
 
