@@ -1,22 +1,17 @@
 """What `fit` trains and tests on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.core.errors import InputError
-from engine.core.wording import listed
 from engine.data.blanks import blank_notices
-from engine.data.columns import ChangeColumns, column_roles
 from engine.data.dataset import Dataset
-from engine.data.edits import SetClasses
 from engine.data.notices import Notice
-from engine.data.styles import styled
-from engine.features.column_choice import following, for_table
+from engine.features.column_choice import for_table
 from engine.files.kinds import file_kind
 from engine.files.tables.cases import LabelledCases, read_labelled_cases
-from engine.files.tables.options import TableOptions, resolve
+from engine.files.tables.options import TableOptions
 from engine.files.tables.reading import read_table
 from engine.settings.settings import Settings
 
@@ -35,7 +30,7 @@ class Input:
     notices: tuple[Notice, ...] = ()
 
 
-def read_input(path: Path, options: TableOptions, given: Settings = Settings()) -> Input:
+def read_input(path: Path, options: TableOptions, given: Settings) -> Input:
     """A table's defaults depend on the settings that were `given`."""
     kind = file_kind(path)
     if kind == "model":
@@ -50,60 +45,12 @@ def read_input(path: Path, options: TableOptions, given: Settings = Settings()) 
 
 def _read_project(path: Path, options: TableOptions) -> Input:
     from engine.files.project import load_project
+    from engine.files.project_options import with_table_options
 
-    project = load_project(path)
-    data, view = project.data, project.view
-    if (
-        options.label
-        or options.features
-        or options.categorical
-        or options.blanks
-        or options.missing
-    ):
-        data, view = _column_changes(data, options).apply(data)[0], None
-    if options.classes:
-        data = _with_classes(data, options.classes)
+    project = with_table_options(load_project(path), options)
+    data = project.data
     skipped = len(data.table.aside) if data.table else 0
-    settings = following(project.settings, project.data, data)
-    return Input(data, settings, view, skipped, blank_notices(data))
-
-
-def _column_changes(data: Dataset, options: TableOptions) -> ChangeColumns:
-    roles = column_roles(data)
-    # A position counts among the project's features, and then among its other columns.
-    names = [*dict.fromkeys([*data.encoding.names, data.label_name, *(r.name for r in roles)])]
-
-    def named(references: Sequence[str], option: str) -> list[str]:
-        return [names[resolve(each, names, option)] for each in references]
-
-    (label,) = named([options.label or data.label_name], "label")
-    features = named(options.features, "features") if options.features else None
-    if features and len({*features, label}) <= len(features):
-        raise InputError("Each feature must be listed once, and cannot be the label too.")
-    others = [column for column in roles if column.name != label and options.blanks]
-    return ChangeColumns(
-        features=features,
-        label=label,
-        categorical=dict.fromkeys(named(options.categorical, "categorical"), True),
-        blanks={column.name: (*column.blanks, *options.blanks) for column in others},
-        fills=None if options.missing is None else options.missing == "fill",
-    )
-
-
-def _with_classes(data: Dataset, order: Sequence[str]) -> Dataset:
-    names = data.class_names
-    if dropped := [
-        n for n, count in zip(names, data.counts, strict=True) if count and n not in order
-    ]:
-        raise InputError(
-            f"The project has points in {listed(dropped)}, which --classes leaves out."
-        )
-    if len(set(order)) < len(order):
-        raise InputError("Each class must be listed once.")
-    kept = [style for style in data.classes if style.name in order]
-    styles = {style.name: style for style in styled((n for n in order if n not in names), kept)}
-    sources = tuple(names.index(name) if name in names else None for name in order)
-    return SetClasses(tuple(styles[name] for name in order), sources, True).apply(data)[0]
+    return Input(data, project.settings, project.view, skipped, blank_notices(data))
 
 
 def read_test(path: Path, like: Dataset, options: TableOptions) -> LabelledCases:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.charts.scene import View
-from engine.cli.inputs import read_input
 from engine.core.errors import InputError
 from engine.data.blanks import blank_notices
 from engine.data.dataset import Dataset, make_dataset
@@ -52,18 +51,17 @@ def _table(path: Path, options: TableOptions, current: Settings) -> Contents:
 
 def _project(path: Path, options: TableOptions, current: Settings) -> Contents:
     from engine.files.project import load_project
+    from engine.files.project_options import with_table_options
 
-    if options.features or options.label or options.classes:
-        try:
-            part = read_input(path, options)
-        except OptionError as error:
-            # The import dialog, which answers this kind of error, is only for tables.
-            raise InputError(str(error)) from error
-        return Contents(part.data, part.settings, part.view)
-    project = load_project(path)
+    saved = load_project(path)
+    try:
+        project = with_table_options(saved, options)
+    except OptionError as error:
+        # The import dialog, which answers this kind of error, is only for tables.
+        raise InputError(str(error)) from error
     source = Provenance(project.recipe, note=project.note)
     parts = project.data, project.settings, project.view, source
-    return Contents(*parts, is_whole_project=True, pins=project.pins)
+    return Contents(*parts, is_whole_project=project is saved, pins=project.pins)
 
 
 def _model(path: Path, options: TableOptions, current: Settings) -> Contents:

@@ -49,7 +49,7 @@ def test_the_stored_work_opens_and_is_written_again(tmp_path):
     assert first.state.data is work.lesson.data_sets["line"]
     assert (second.state.data.points[-1].tolist(), second.state.probe) == ([7, 7], (0.5, 0))
     with pytest.raises(InputError, match="saved work in a lesson"):
-        read_input(FIXTURE, TableOptions())
+        read_input(FIXTURE, TableOptions(), Settings())
 
 
 @pytest.mark.parametrize(

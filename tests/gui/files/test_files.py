@@ -162,6 +162,16 @@ def test_a_table_that_needs_a_choice_goes_through_the_import_dialog(user, window
     assert (user.document.data.label_name, user.document.settings.value("k")) == ("species", 9)
 
 
+def test_table_options_apply_to_a_project_which_save_then_spares(user, window, tmp_path):
+    user.draw()
+    user.document.set_note("Week 1")
+    user.do("save", tmp_path / "mine")
+    window.files.opener.open(tmp_path / "mine.separatrix", TableOptions(blanks=("3",)))
+    user.wait()
+    assert (len(user.document.data), user.document.source.note) == (3, "Week 1")
+    assert window.files.saver.origin.path is None
+
+
 def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
     mime, spot = QMimeData(), window.canvas.mapTo(window, QPointF(200, 200))
     mime.setUrls([QUrl.fromLocalFile(str(FIXTURES / "model-1-linear.json"))])
