@@ -19,7 +19,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def is_arff(head: list[str]) -> bool:
-    lines = (line.lstrip("\ufeff").strip() for line in head)
+    lines = map(str.strip, head)
     first = next((line for line in lines if line and not line.startswith("%")), "")
     return first.lower().startswith("@relation")
 

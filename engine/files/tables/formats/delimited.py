@@ -16,7 +16,6 @@ from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.files.tables.cells import COMMENT_MARKS, is_number
 from engine.files.tables.formats.raw import Chunk, RawTable, Row
-from engine.files.tables.writing import is_our_own
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\r\n])"?[,;\s]*', re.IGNORECASE)
 SPACES = " "
@@ -126,19 +125,19 @@ def _parses(dialect: Dialect, sample: list[str]) -> bool:
     return True
 
 
+def verbatim_rows(runs: Iterator[list[str]]) -> RawTable:
+    return RawTable(_chunks(runs, Dialect(",")), ",", verbatim=True)
+
+
 def delimited_rows(head: list[str], rest: Iterator[list[str]]) -> RawTable:
-    """`head` is the first run of lines, with any byte-order mark, and `rest` the later runs."""
-    verbatim = is_our_own(head)
-    head = [head[0].lstrip("\ufeff"), *head[1:]]
+    """`head` is the first run of lines, and `rest` the later runs."""
     if declared := _SEPARATOR_LINE.fullmatch(head[0]):
-        head[0] = "\n"
+        head = ["\n", *head[1:]]
     sample = _sample(head)
     text = "".join(sample)
     present = [s for s in _SEPARATORS if s in text or s in (SPACES, WIDE_GAPS, _ONE_COLUMN)]
-    given = "," if verbatim else declared and declared[1]
-    separator = given or max(present, key=lambda separator: _fitness(sample, separator))
-    dialect = Dialect(",") if verbatim else _with_quoting(sample, separator)
-    return RawTable(_chunks(chain([head], rest), dialect), separator, verbatim=verbatim)
+    separator = declared[1] if declared else max(present, key=lambda each: _fitness(sample, each))
+    return RawTable(_chunks(chain([head], rest), _with_quoting(sample, separator)), separator)
 
 
 def _chunks(runs: Iterator[list[str]], dialect: Dialect) -> Iterator[Chunk]:

@@ -26,7 +26,7 @@ _FEATURE = re.compile(r"x(\d{1,5})")
 
 
 def is_libsvm(head: list[str]) -> bool:
-    bare = (line.lstrip("\ufeff").partition("#")[0].strip() for line in head)
+    bare = (line.partition("#")[0].strip() for line in head)
     lines = list(islice(filter(None, bare), 20))
     paired = [line for line in lines if ":" in line and _START.match(line)]
     if all(map(_NUMBER_AND_TIME.fullmatch, paired)):
@@ -41,7 +41,7 @@ def libsvm_rows(runs: Iterator[list[str]], options: TableOptions) -> RawTable:
     named = [int(m[1]) for m in map(_FEATURE.fullmatch, options.features or ()) if m]
     first, last, line = min([1, *named]), max([1, *named]), 1
     for run in runs:
-        bare = [text.lstrip("\ufeff").partition("#")[0].strip() for text in run]
+        bare = [text.partition("#")[0].strip() for text in run]
         numbers = [number for number, text in enumerate(bare, line) if text]
         line += len(run)
         if not numbers:

@@ -15,10 +15,11 @@ from engine.core.wording import quoted
 from engine.files.kinds import opened
 from engine.files.tables.formats.arff import arff_rows, is_arff
 from engine.files.tables.formats.binary import binary_kind, binary_rows
-from engine.files.tables.formats.delimited import delimited_rows
+from engine.files.tables.formats.delimited import delimited_rows, verbatim_rows
 from engine.files.tables.formats.libsvm import is_libsvm, libsvm_rows
 from engine.files.tables.formats.raw import TOO_MANY_ROWS, RawTable
 from engine.files.tables.options import GUESS, OptionError, TableOptions
+from engine.files.tables.writing import is_our_own
 
 _RUN_CHARACTERS = 1 << 17
 # Each run costs a little for every column, so a wide table gets longer runs.
@@ -26,7 +27,7 @@ _RUN_LINES, _LONGEST_RUN = 200, 1 << 20
 _LONGEST_LINE = 1 << 19
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-_MARKUP = re.compile(r"""\ufeff?\s*(?:<(?:\?xml|!doctype|html|table)|[\[{]\s*["\[{])""", re.I)
+_MARKUP = re.compile(r"""\s*(?:<(?:\?xml|!doctype|html|table)|[\[{]\s*["\[{])""", re.I)
 _NEITHER_DIGIT_NOR_BREAK = bytes(set(range(256)) - set(b"0123456789\r\n"))
 _ROOM_FOR_TITLES = 1000
 
@@ -56,7 +57,7 @@ def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterato
             with _decoded(file, options.encoding) as text:
                 yield _text_rows(_runs(text, lambda: file.tell() / size), path.name, options)
         except UnicodeError as error:
-            raise _undecodable(path.name, start, options.encoding, error) from None
+            raise _undecodable(path.name, options.encoding, error) from None
 
 
 def text_table(text: str) -> RawTable:
@@ -93,28 +94,17 @@ def _decoded(file: BinaryIO, encoding: str | None) -> TextIO:
         raise OptionError("encoding", f"{message} and cp1252.") from None
 
 
-def _is_binary(start: bytes) -> bool:
-    """Whether no choice of encoding could help: it is not text in wide characters either."""
-    narrow = start.rstrip(b"\0").decode("latin-1")
-    if len(_CONTROL.findall(narrow)) <= len(narrow) / 50:
-        return start.startswith(b"%PDF")
-    wide = (start.decode(f"utf-{w}", "replace")[:-1] for w in ("16le", "16be", "32le", "32be"))
-    return not any(re.search("[0-9,;\t]", t) and not re.search("[\0\ufffd]", t) for t in wide)
-
-
-def _undecodable(name: str, start: bytes, encoding: str | None, error: UnicodeError) -> InputError:
-    if _is_binary(start):
-        formats = "CSV or other text, ARFF, xlsx, xls, ods, mat, sav or dta"
-        return InputError(f"{name} is a binary file, not a table. Save the table as {formats}.")
+def _undecodable(name: str, encoding: str | None, error: UnicodeError) -> InputError:
     where = ""
     if isinstance(error, UnicodeDecodeError):
         near = error.object[max(0, error.start - 12) : error.end + 12].replace(b"\0", b"")
         where = f" (near {quoted(near.decode('ascii', 'replace'))})"
     return OptionError(
         "encoding",
-        f"{name} is not {(encoding or 'utf-8').upper()} text{where}. If it is a table, choose the "
+        f"{name} is not {(encoding or 'utf-8').upper()} text{where}. If it is text, choose the "
         "encoding that it was saved in (--encoding): cp1252 is usual for CSV from Western "
-        "European Windows, and utf-16 for a spreadsheet's Unicode text.",
+        "European Windows, and utf-16 for a spreadsheet's Unicode text. If it is a binary file, "
+        "such as a picture or an archive, save the table as CSV or xlsx.",
     )
 
 
@@ -133,9 +123,12 @@ def _runs(text: TextIO, done: Callable[[], float]) -> Iterator[list[str]]:
 
 def _text_rows(runs: Iterator[list[str]], name: str, options: TableOptions = GUESS) -> RawTable:
     head = next(runs, [])
-    start = "".join(head[:200])[:4096]
     if not head:
         raise InputError(f"{name} is empty.")
+    is_verbatim, head[0] = is_our_own(head), head[0].lstrip("\ufeff")
+    if is_verbatim:
+        return verbatim_rows(chain([head], runs))
+    start = "".join(head[:200])[:4096]
     if len(_CONTROL.findall(start)) > len(start) / 16:
         raise UnicodeError
     if _MARKUP.match(start):

@@ -364,13 +364,13 @@ def saved_array(values):
     ],
     ids=["png", "gzip", "floats", "integers", "pickle", "pdf", "sqlite"],
 )
-def test_a_binary_file_is_not_blamed_on_its_encoding(saved, content, encoding):
+def test_a_binary_file_is_refused_with_that_cause_named(saved, content, encoding):
     with pytest.raises(InputError, match="is a binary file"):
         read_table(saved(content), TableOptions(encoding=encoding))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "cp932"])
-def test_text_in_any_script_is_not_called_binary(saved, encoding):
+def test_text_in_another_encoding_asks_for_it(saved, encoding):
     with pytest.raises(OptionError, match="--encoding"):
         read_table(saved(with_labels("да", "一上").encode(encoding)))
 
