@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
@@ -43,6 +44,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.chores: dict[Job, str] = {}
+        self.exports = WeakSet[Job]()
         self._jobs: set[Job] = set()
         self._closed = False
         # Threads are made on demand, so a long read never keeps a short job waiting.
@@ -80,6 +82,12 @@ class Worker(QObject):
             self.chores_changed.emit()
         self.start(_Task(job, work, done, failed), self._end_chore)
         return job
+
+    def export(
+        self, name: str, work: Callable[[], T], done: Callable[[T], None], failed: Failed
+    ) -> None:
+        """A chore that writes this file. Closing the window meanwhile asks first."""
+        self.exports.add(self.chore(f"Exporting {name}", work, done, failed))
 
     def _end_chore(self, task: _Task, result: object, error: Exception | None) -> None:
         if self.chores.pop(task.job, None):

@@ -75,8 +75,8 @@ class FileController(QObject):
             self._recovery_bar.put_off()
 
     def _export_should_finish(self) -> bool:
-        titles = self._workspace.worker.chores.values()
-        export = next((title for title in titles if title.startswith("Exporting")), None)
+        worker = self._workspace.worker
+        export = next((title for job, title in worker.chores.items() if job in worker.exports), "")
         question = f"{export} has not finished. Close anyway?"
         return bool(export) and not confirm(self._window, "Close", question)
 

@@ -28,8 +28,8 @@ class FileExporter(QObject):
 
     def _write(self, title: str, path: Path, write: Callable[[], None]) -> None:
         """Write on the worker, and say how it went."""
-        self._worker.chore(
-            f"Exporting {path.name}",
+        self._worker.export(
+            path.name,
             write,
             lambda _: self._document.message.emit(f"Wrote {path.name}."),
             partial(warn, self._window, title),

@@ -89,4 +89,4 @@ def write_report(
 
     write = partial(export_report, work, path, figures.pictures_of, latex_to_svg)
     worker.closing.connect(figures.workspace.worker.close)
-    worker.chore(f"Exporting {path.name}", write, ended, ended)
+    worker.export(path.name, write, ended, ended)

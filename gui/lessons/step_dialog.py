@@ -106,9 +106,7 @@ class StepDialog(QDialog):
             warn(self, _TITLE, error)
 
         self._buttons.setEnabled(False)
-        workspace.worker.chore(
-            f"Exporting {path.name}", partial(add_step, path, step, VENUE), done, failed
-        )
+        workspace.worker.export(path.name, partial(add_step, path, step, VENUE), done, failed)
 
     def reject(self) -> None:
         if self._buttons.isEnabled():

@@ -137,7 +137,7 @@ def test_a_test_table_is_matched_by_name_and_may_have_new_classes(fit):
 
 
 def test_totals_and_unlabelled_rows_of_a_test_table_are_not_scored(fit):
-    rows = [*ROWS, [50, 0, ""], [*(POINTS.sum(0) + [50, 0]), "Total"]]
+    rows = [*ROWS, [0, 0, ""], [*POINTS.sum(0), "Total"]]
     report = fit("data.csv", "--test", write("t.csv", rows))
     assert (report["test_rows"], report["test_error"]) == (90, report["train_error"])
     assert "line 92 has no label" in report["notices"][0]

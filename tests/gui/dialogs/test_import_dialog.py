@@ -58,10 +58,8 @@ def test_the_guesses_are_shown_and_enter_takes_them(user):
     roles = [model.headerData(n, Qt.Orientation.Horizontal).split("\n")[1] for n in range(5)]
     assert roles == ["(not used)", "(feature)", "(feature)", "(not used)", "(label)"]
     assert model.index(1, 1).data() == "2.5"
-    assert [model.index(0, n).data(Qt.ItemDataRole.TextAlignmentRole) for n in (1, 4)] == [
-        RIGHT,
-        LEFT,
-    ]
+    sides = [model.index(0, n).data(Qt.ItemDataRole.TextAlignmentRole) for n in (1, 4)]
+    assert sides == [RIGHT, LEFT]
     for kind in (QComboBox, QListWidget, QTableView):
         assert all(control.accessibleName() for control in user.dialog.findChildren(kind))
     assert user.finish().features == ("mass", "legs")

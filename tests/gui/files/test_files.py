@@ -172,6 +172,16 @@ def test_table_options_apply_to_a_project_which_save_then_spares(user, window, t
     assert window.files.saver.origin.path is None
 
 
+def test_closing_asks_only_while_an_export_is_under_way(user, window):
+    release = threading.Event()
+    window.workspace.worker.export("model.json", lambda: release.wait(10), print, print)
+    user.answers = [Button.No]
+    assert not window.files.may_close()
+    release.set()
+    user.wait()
+    assert window.files.may_close()
+
+
 def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
     mime, spot = QMimeData(), window.canvas.mapTo(window, QPointF(200, 200))
     mime.setUrls([QUrl.fromLocalFile(str(FIXTURES / "model-1-linear.json"))])

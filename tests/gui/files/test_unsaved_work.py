@@ -191,7 +191,7 @@ def write_for_ever(*_):
 
 def get_busy(worker):
     worker.parent().workspace.document.edit(Append({POINTS}, 0), "Add Points")
-    worker.chore("Exporting", write_for_ever, print)
+    worker.export("model.json", write_for_ever, print, print)
 
 import engine.cli.fit
 target, recovery.AUTOSAVE_MILLISECONDS = Path(sys.argv.pop()), 10**9
