@@ -8,9 +8,9 @@ from msgspec import Meta
 from engine.families.knn.fit import Neighbours
 from engine.files.models.json_parts import (
     ClassifierRecord,
-    OneVsOne,
-    OneVsRest,
-    Vote,
+    OneVsOneRecord,
+    OneVsRestRecord,
+    VoteRecord,
     rule_record,
     stored_rows,
 )
@@ -18,8 +18,8 @@ from engine.files.stored import Rows, require
 from engine.model.model import Model
 
 
-class Record(ClassifierRecord, frozen=True, tag="neighbours"):
-    rule: Vote | OneVsRest | OneVsOne
+class NeighboursRecord(ClassifierRecord, frozen=True, tag="neighbours"):
+    rule: VoteRecord | OneVsRestRecord | OneVsOneRecord
     k: Annotated[int, Meta(ge=1)]
     metric: Literal["euclidean", "manhattan", "chebyshev"]
     weighted: bool
@@ -42,3 +42,6 @@ def training_rows(model: Model) -> Rows:
     knn = model.classifier
     assert isinstance(knn, Neighbours)
     return stored_rows(model.steps, knn.features, knn.labels)
+
+
+RECORD = NeighboursRecord

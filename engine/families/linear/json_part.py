@@ -9,7 +9,7 @@ from engine.families.linear.classifier import Linear, linear_of
 from engine.files.models.json_parts import (
     ClassifierRecord,
     RuleRecord,
-    Thresholds,
+    ThresholdsRecord,
     rule_record,
     score_count,
     vector,
@@ -23,8 +23,8 @@ from engine.model.rules import Unit
 _Weight = Annotated[float, Meta(ge=-1e270, le=1e270)]
 
 
-class Record(ClassifierRecord, frozen=True, omit_defaults=True, tag="linear"):
-    rule: RuleRecord | Thresholds
+class LinearRecord(ClassifierRecord, frozen=True, omit_defaults=True, tag="linear"):
+    rule: RuleRecord | ThresholdsRecord
     weights: list[list[_Weight]]
     bias: list[_Weight]
     sizes: list[Annotated[float, Meta(ge=0)]] | None = None
@@ -58,3 +58,6 @@ def own_units(model: Model) -> dict[str, Any] | None:
     except InputError:
         # They are out of range. The model does not depend on them, so it can still be saved.
         return None
+
+
+RECORD = LinearRecord

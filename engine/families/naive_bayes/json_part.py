@@ -11,14 +11,13 @@ from engine.families.gaussian.records import Covariance, GaussianRecord
 from engine.families.naive_bayes.classifier import AlignedGaussians
 from engine.families.naive_bayes.counts import Counted
 from engine.features.problem import Indicators
-from engine.files import stored
 from engine.files.models.json_parts import vector
-from engine.files.stored import Rows, matrix, require
+from engine.files.stored import Record, Rows, matrix, require
 
 _Level = Annotated[float, Meta(ge=-1e150, le=1e150)]
 
 
-class _CountedRecord(stored.Record, frozen=True):
+class _CountedRecord(Record, frozen=True):
     """Its indicators are the features from `first` on, and each is either `off` or `on`."""
 
     first: Annotated[int, Meta(ge=0)]
@@ -43,7 +42,7 @@ class _CountedRecord(stored.Record, frozen=True):
         return Counted(indicators, matrix(self.shares, count + 1, "`shares`"))
 
 
-class Record(GaussianRecord, frozen=True, omit_defaults=True, tag="naive-bayes"):
+class NaiveBayesRecord(GaussianRecord, frozen=True, omit_defaults=True, tag="naive-bayes"):
     variances: list[list[Covariance]]
     counted: tuple[_CountedRecord, ...] = ()
 
@@ -57,3 +56,6 @@ class Record(GaussianRecord, frozen=True, omit_defaults=True, tag="naive-bayes")
         variances = matrix(self.variances, width, "`variances`")
         counted = tuple(each.build(len(variances), width) for each in self.counted)
         return replace(self.built(AlignedGaussians, variances, classes, training), counted=counted)
+
+
+RECORD = NaiveBayesRecord

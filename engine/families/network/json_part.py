@@ -6,19 +6,18 @@ from msgspec import Meta
 
 from engine.families.network import MOST_LAYERS, MOST_UNITS
 from engine.families.network.classifier import Layer, Network
-from engine.files import stored
 from engine.files.models.json_parts import ClassifierRecord, vector
-from engine.files.stored import Rows, matrix, require
+from engine.files.stored import Record, Rows, matrix, require
 
 
-class _Layer(stored.Record, frozen=True):
+class _Layer(Record, frozen=True):
     """The limits keep every score finite."""
 
     weights: list[list[Annotated[float, Meta(ge=-1e30, le=1e30)]]]
     bias: list[Annotated[float, Meta(ge=-1e180, le=1e180)]]
 
 
-class Record(ClassifierRecord, frozen=True, tag="network"):
+class NetworkRecord(ClassifierRecord, frozen=True, tag="network"):
     activation: Literal["tanh", "relu"]
     layers: Annotated[list[_Layer], Meta(min_length=2, max_length=MOST_LAYERS + 1)]
 
@@ -40,3 +39,6 @@ class Record(ClassifierRecord, frozen=True, tag="network"):
             for layer, inputs, units in zip(self.layers, [width, *hidden], sizes, strict=True)
         )
         return Network(tuple(layers), self.activation)
+
+
+RECORD = NetworkRecord

@@ -7,7 +7,7 @@ from engine.families.qda.classifier import FullGaussians
 from engine.files.stored import Rows, matrix, require
 
 
-class Record(GaussianRecord, frozen=True, tag="gaussians"):
+class QdaRecord(GaussianRecord, frozen=True, tag="gaussians"):
     covariances: list[list[list[Covariance]]]
 
     def build(self, width: int, classes: int, training: Rows) -> FullGaussians:
@@ -17,3 +17,6 @@ class Record(GaussianRecord, frozen=True, tag="gaussians"):
         is_symmetric = np.allclose(covariances, covariances.swapaxes(1, 2), atol=0)
         require(is_symmetric, "a covariance is not symmetric")
         return self.built(FullGaussians, covariances, classes, training)
+
+
+RECORD = QdaRecord

@@ -9,17 +9,16 @@ from msgspec import Meta
 from engine.families.svm.fit import MOST_ROWS
 from engine.families.svm.kernels import Kernel
 from engine.families.svm.machine import Machine, machine_of
-from engine.files import stored
 from engine.files.models.json_parts import (
     ClassifierRecord,
-    Highest,
-    OneVsOne,
-    OneVsRest,
+    HighestRecord,
+    OneVsOneRecord,
+    OneVsRestRecord,
     rule_record,
     stored_rows,
     vector,
 )
-from engine.files.stored import Rows, require
+from engine.files.stored import Record, Rows, require
 from engine.model.model import Model
 from engine.model.strategies import Strategy
 
@@ -29,14 +28,14 @@ _Bias = Annotated[float, Meta(ge=-1e100, le=1e100)]
 _LARGEST_LINEAR_VECTOR = 1e100
 
 
-class _Binary(stored.Record, frozen=True):
+class _Binary(Record, frozen=True):
     support: Annotated[list[Annotated[int, Meta(ge=0, lt=MOST_ROWS)]], Meta(min_length=1)]
     weights: list[_Weight]
     bias: _Bias
 
 
-class Record(ClassifierRecord, frozen=True, tag="svm"):
-    rule: Highest | OneVsRest | OneVsOne
+class MachineRecord(ClassifierRecord, frozen=True, tag="svm"):
+    rule: HighestRecord | OneVsRestRecord | OneVsOneRecord
     kernel: Literal["rbf", "linear", "poly"]
     gamma: Annotated[float, Meta(gt=0, le=1e100)]
     power: Annotated[int, Meta(ge=2, le=6)]
@@ -80,3 +79,6 @@ class Record(ClassifierRecord, frozen=True, tag="svm"):
 def training_rows(model: Model) -> Rows:
     machine = machine_of(model.classifier)
     return stored_rows(model.steps, machine.vectors, machine.labels)
+
+
+RECORD = MachineRecord

@@ -8,14 +8,13 @@ from msgspec import Meta
 from engine.core.jobs import checkpoint
 from engine.families.tree.trees import LEAF, Trees, skips
 from engine.features.steps import FARTHEST
-from engine.files import stored
 from engine.files.models.json_parts import ClassifierRecord, vector
-from engine.files.stored import Rows, require
+from engine.files.stored import Record, Rows, require
 
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
-class _Tree(stored.Record, frozen=True):
+class _Tree(Record, frozen=True):
     """Only splits have a `threshold` and a `gap`. `counts` has a list per class."""
 
     feature: Annotated[list[Annotated[int, Meta(ge=LEAF, lt=2**31)]], Meta(min_length=1)]
@@ -46,7 +45,7 @@ class _Tree(stored.Record, frozen=True):
         return Trees(feature, threshold, gap, skips(is_split), counts, np.zeros(1, np.intp))
 
 
-class Record(ClassifierRecord, frozen=True, tag="trees"):
+class TreesRecord(ClassifierRecord, frozen=True, tag="trees"):
     trees: Annotated[list[_Tree], Meta(min_length=1)]
 
     @classmethod
@@ -55,3 +54,6 @@ class Record(ClassifierRecord, frozen=True, tag="trees"):
 
     def build(self, width: int, classes: int, training: Rows) -> Trees:
         return Trees.joined([tree.build(width, classes) for tree in self.trees])
+
+
+RECORD = TreesRecord

@@ -21,9 +21,9 @@ from engine.model.standard_errors import StandardErrors
 
 _FORMAT = Format("model", 2)
 _STEP_ORDERS = [
-    [parts.Scale, *project, *expand]
-    for project in ([], [parts.Project])
-    for expand in ([], [parts.Polynomial])
+    [parts.ScaleRecord, *project, *expand]
+    for project in ([], [parts.ProjectRecord])
+    for expand in ([], [parts.PolynomialRecord])
 ]
 # The squares of a point's features must be finite.
 _LARGEST_FEATURE = 1e150
@@ -51,7 +51,7 @@ class _ModelFile(Head, frozen=True, omit_defaults=True):
     trained_classes: list[str]
     in_own_units: dict[str, Any] | None
     summary: _Summary
-    steps: list[parts.Scale | parts.Project | parts.Polynomial]
+    steps: list[parts.ScaleRecord | parts.ProjectRecord | parts.PolynomialRecord]
     classifier: Any
     categories: dict[str, _Categories] = field(default_factory=dict)
     blanks: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -70,9 +70,11 @@ class _ModelFile(Head, frozen=True, omit_defaults=True):
 
 def write(model: Model, path: Path) -> None:
     family, classifier = model.settings.family, model.classifier
-    kind = family.find("json_part.Record")
+    kind = family.find("json_part.RECORD")
     if isinstance(classifier, Combined):
-        record = parts.Combined(parts.rule_record(classifier), list(map(kind.of, classifier.parts)))
+        record = parts.CombinedRecord(
+            parts.rule_record(classifier), list(map(kind.of, classifier.parts))
+        )
     else:
         record = kind.of(classifier)
     own_units, rows = family.find("json_part.own_units"), family.find("json_part.training_rows")
@@ -107,8 +109,8 @@ def load_model(path: Path) -> Model:
         stored = joined(blocks, len(encoding.terms) if remaining == steps else 2, len(present))
         training = stored._replace(points=_features(remaining, stored.points).T)
         settings = file.chosen_settings()
-        kind = settings.family.require("json_part.Record", "be opened from a file")
-        record = msgspec.convert(file.classifier, kind | parts.Combined[kind])  # type: ignore[valid-type]
+        kind = settings.family.require("json_part.RECORD", "be opened from a file")
+        record = msgspec.convert(file.classifier, kind | parts.CombinedRecord[kind])  # type: ignore[valid-type]
         classifier = record.build(width, len(present), training)
         names = encoding.terms, file.label, classes, np.array(present)
         model = Model(settings, *names, summary, steps, classifier, encoding, file.errors)

@@ -9,11 +9,11 @@ from msgspec import Meta
 
 from engine.core.arrays import Floats, Ints, blocks
 from engine.data.dataset import checked_points
-from engine.features import steps as features
+from engine.features.steps import Polynomial, Project, Scale, Transform, polynomial
 from engine.files.stored import Record, Rows, matrix, require
-from engine.model import rules, strategies
 from engine.model.classifier import Classifier
-from engine.model.rules import Unit
+from engine.model.rules import Highest, Rule, Thresholds, Unit
+from engine.model.strategies import OneVsOne, OneVsRest, Strategy
 
 R = TypeVar("R", bound="ClassifierRecord")
 
@@ -27,87 +27,87 @@ class _Part(Record, frozen=True, tag_field="type"):
     pass
 
 
-class Scale(_Part, frozen=True, omit_defaults=True, tag="scale"):
+class ScaleRecord(_Part, frozen=True, omit_defaults=True, tag="scale"):
     centre: list[float]
     spread: list[Annotated[float, Meta(gt=0)]]
     fill: list[float] | None = None
 
-    def build(self, width: int) -> features.Scale:
+    def build(self, width: int) -> Scale:
         centre = checked_points(vector(self.centre, width, "centre"))
         fill = None if self.fill is None else checked_points(vector(self.fill, width, "fill"))
-        return features.Scale(centre, vector(self.spread, width, "spread"), fill)
+        return Scale(centre, vector(self.spread, width, "spread"), fill)
 
 
-class Project(_Part, frozen=True, tag="project"):
+class ProjectRecord(_Part, frozen=True, tag="project"):
     matrix: Annotated[list[list[float]], Meta(min_length=2, max_length=2)]
 
-    def build(self, width: int) -> features.Project:
-        return features.Project(matrix(self.matrix, width, "`matrix`"))
+    def build(self, width: int) -> Project:
+        return Project(matrix(self.matrix, width, "`matrix`"))
 
 
-class Polynomial(_Part, frozen=True, tag="polynomial"):
+class PolynomialRecord(_Part, frozen=True, tag="polynomial"):
     degree: Annotated[int, Meta(ge=2, le=6)]
 
-    def build(self, width: int) -> features.Polynomial:
-        return features.polynomial(width, self.degree, 0)
+    def build(self, width: int) -> Polynomial:
+        return polynomial(width, self.degree, 0)
 
 
-class Highest(_Part, frozen=True, tag="highest"):
-    def build(self, classes: int) -> rules.Rule:
-        return rules.Highest()
+class HighestRecord(_Part, frozen=True, tag="highest"):
+    def build(self, classes: int) -> Rule:
+        return Highest()
 
 
-class Softmax(Highest, frozen=True, tag="softmax"):
+class SoftmaxRecord(HighestRecord, frozen=True, tag="softmax"):
     pass
 
 
-class Vote(Highest, frozen=True, tag="vote"):
+class VoteRecord(HighestRecord, frozen=True, tag="vote"):
     pass
 
 
-class Thresholds(_Part, frozen=True, tag="thresholds"):
+class ThresholdsRecord(_Part, frozen=True, tag="thresholds"):
     thresholds: list[float]
 
-    def build(self, classes: int) -> rules.Rule:
+    def build(self, classes: int) -> Rule:
         thresholds = checked_points(vector(self.thresholds, classes - 1, "thresholds"))
         require((np.diff(thresholds) >= 0).all(), "`thresholds` must not decrease")
-        return rules.Thresholds(thresholds)
+        return Thresholds(thresholds)
 
 
-class OneVsRest(_Part, frozen=True, tag="one-vs-rest"):
+class OneVsRestRecord(_Part, frozen=True, tag="one-vs-rest"):
     last_takes_rest: bool
 
-    def build(self, classes: int) -> strategies.Strategy:
-        return strategies.OneVsRest(classes, self.last_takes_rest)
+    def build(self, classes: int) -> Strategy:
+        return OneVsRest(classes, self.last_takes_rest)
 
 
-class OneVsOne(_Part, frozen=True, tag="one-vs-one"):
-    def build(self, classes: int) -> strategies.Strategy:
-        return strategies.OneVsOne(classes)
+class OneVsOneRecord(_Part, frozen=True, tag="one-vs-one"):
+    def build(self, classes: int) -> Strategy:
+        return OneVsOne(classes)
 
 
-RuleRecord = Highest | Softmax | Vote | OneVsRest | OneVsOne
-_NATIVE = {Unit.LOG_ODDS: Softmax, Unit.SHARE: Vote, Unit.SCORE: Highest}
+RuleRecord = HighestRecord | SoftmaxRecord | VoteRecord | OneVsRestRecord | OneVsOneRecord
+_NATIVE = {Unit.LOG_ODDS: SoftmaxRecord, Unit.SHARE: VoteRecord, Unit.SCORE: HighestRecord}
 
 
-def steps_after_storage(steps: tuple[features.Transform, ...]) -> tuple[features.Transform, ...]:
+def steps_after_storage(steps: tuple[Transform, ...]) -> tuple[Transform, ...]:
     """A projection cannot be undone, so its points are stored as positions on the plane."""
-    return steps[2:] if any(isinstance(step, features.Project) for step in steps) else steps
+    return steps[2:] if any(isinstance(step, Project) for step in steps) else steps
 
 
-def stored_rows(steps: tuple[features.Transform, ...], seen: Floats, labels: Ints) -> Rows:
+def stored_rows(steps: tuple[Transform, ...], seen: Floats, labels: Ints) -> Rows:
     """The points that become `seen`, a classifier's features, by way of `steps_after_storage`."""
     for step in reversed(steps_after_storage(steps)):
-        if isinstance(step, features.Polynomial):
+        if isinstance(step, Polynomial):
             seen = seen[: step.inputs]
         else:
-            assert isinstance(step, features.Scale)
+            assert isinstance(step, Scale)
             parts = blocks(seen.shape[1], 16 * len(seen))
             seen = np.hstack([_unscaled(step, seen[:, part]) for part in parts])
     return Rows(seen.T, labels)
 
 
-def _unscaled(scale: features.Scale, scaled: Floats) -> Floats:
+def _unscaled(scale: Scale, scaled: Floats) -> Floats:
     """Values that scale to exactly `scaled`: short decimals such as 5.1, where those do."""
     centre, offsets = scale.centre[:, None], scaled * scale.spread[:, None]
     best = offsets + centre
@@ -123,36 +123,36 @@ def _and_adjacent(values: Floats) -> tuple[Floats, ...]:
     return np.nextafter(values, -np.inf), np.nextafter(values, np.inf), values
 
 
-def step_record(step: features.Transform) -> Scale | Project | Polynomial:
-    if isinstance(step, features.Scale):
+def step_record(step: Transform) -> ScaleRecord | ProjectRecord | PolynomialRecord:
+    if isinstance(step, Scale):
         fill = None if step.fill is None else step.fill.tolist()
-        return Scale(step.centre.tolist(), step.spread.tolist(), fill)
-    if isinstance(step, features.Project):
-        return Project(step.matrix.tolist())
-    assert isinstance(step, features.Polynomial)
-    return Polynomial(step.degree)
+        return ScaleRecord(step.centre.tolist(), step.spread.tolist(), fill)
+    if isinstance(step, Project):
+        return ProjectRecord(step.matrix.tolist())
+    assert isinstance(step, Polynomial)
+    return PolynomialRecord(step.degree)
 
 
 def rule_record(classifier: Classifier) -> Any:
     match rule := classifier.rule:
-        case rules.Thresholds():
-            return Thresholds(rule.thresholds.tolist())
-        case strategies.OneVsRest():
-            return OneVsRest(rule.last_takes_rest)
-        case strategies.OneVsOne():
-            return OneVsOne()
+        case Thresholds():
+            return ThresholdsRecord(rule.thresholds.tolist())
+        case OneVsRest():
+            return OneVsRestRecord(rule.last_takes_rest)
+        case OneVsOne():
+            return OneVsOneRecord()
     return _NATIVE[classifier.unit]()
 
 
-def score_count(rule: rules.Rule, classes: int) -> int:
+def score_count(rule: Rule, classes: int) -> int:
     """How many scores a classifier must give to this rule."""
-    if isinstance(rule, strategies.Strategy):
+    if isinstance(rule, Strategy):
         return len(rule.duels)
-    return 1 if isinstance(rule, rules.Thresholds) else classes
+    return 1 if isinstance(rule, Thresholds) else classes
 
 
 class ClassifierRecord(_Part, frozen=True):
-    """A family's `json_part.py` has a subclass named `Record`, with a tag of its own."""
+    """A family's `json_part.py` gives a subclass as `RECORD`, with a tag of its own."""
 
     @classmethod
     def of(cls, classifier: Any) -> Self:
@@ -163,8 +163,8 @@ class ClassifierRecord(_Part, frozen=True):
         raise NotImplementedError
 
 
-class Combined(_Part, Generic[R], frozen=True, tag="combined"):
-    rule: OneVsRest | OneVsOne
+class CombinedRecord(_Part, Generic[R], frozen=True, tag="combined"):
+    rule: OneVsRestRecord | OneVsOneRecord
     parts: list[R]
 
     def build(self, width: int, classes: int, training: Rows) -> Classifier:
