@@ -142,7 +142,7 @@ class WholeTable:
     """`features` and `label` are positions among the `columns`.
 
     The rows `aside` are not among the data's points, for want of a value or a label. `account` is
-    what the reader said of them.
+    what the reader said of them, with their lines in the file. It lasts until the columns change.
     """
 
     columns: tuple[TableColumn, ...]

@@ -23,7 +23,7 @@ from engine.files.stored import (
     Record,
     Rows,
     StoredSettings,
-    joined,
+    joined_blocks,
     plain_number,
     require,
     stored_settings,
@@ -130,7 +130,7 @@ def _project(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Project:
 def _data(file: _ProjectFile, blocks: Iterable[RawBlock]) -> Dataset:
     if file.columns:
         return table_data(file, file.columns, blocks, file.fills)
-    points, labels, tickets = joined(blocks, len(file.features), len(file.classes))
+    points, labels, tickets = joined_blocks(blocks, len(file.features), len(file.classes))
     tickets = draw_tickets(points) if tickets is None else tickets
     return Dataset(points, labels, tickets, file.class_styles(), file.features, file.label)
 

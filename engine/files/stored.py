@@ -27,6 +27,7 @@ from engine.settings.settings import SETTINGS, Settings
 
 # Written in full, the numbers of the largest table take several times its room.
 MAX_STORED_BYTES = 4 * MAX_FILE_BYTES
+_LIMIT = f"{MAX_STORED_BYTES >> 30} GiB for one file"
 _BLOCK_INDENT = b"    "
 _BLOCK_STARTS = _BLOCK_INDENT + b'{"points":[[', _BLOCK_INDENT + b'{"cells":[['
 _NUMBER_LIST = re.compile(rb"\[\n[-+.\de,\s]+\]")
@@ -37,6 +38,13 @@ StoredSettings = dict[str, bool | int | float | str]
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     """A JSON object with exactly these fields."""
+
+
+class Stamp(msgspec.Struct):
+    """What is read first, so that a newer file is not taken for a damaged one."""
+
+    format: str = ""
+    version: Annotated[int, Meta(ge=1)] = 1
 
 
 class Block(Record, frozen=True, omit_defaults=True):
@@ -223,7 +231,7 @@ def check_count(rows: int) -> None:
     require(rows <= MAX_ROWS, f"it has more than {MAX_ROWS:,} points")
 
 
-def joined(raw_blocks: Iterable[RawBlock], width: int, classes: int) -> Rows:
+def joined_blocks(raw_blocks: Iterable[RawBlock], width: int, classes: int) -> Rows:
     """All the blocks as one; `tickets` is None unless every block has them."""
     parts, count = [], 0
     for raw in raw_blocks:
@@ -237,14 +245,6 @@ def joined(raw_blocks: Iterable[RawBlock], width: int, classes: int) -> Rows:
         np.concatenate([np.empty(0, np.int8), *(part.labels for part in parts)]),
         np.concatenate([np.empty(0, np.uint32), *tickets]) if len(tickets) == len(parts) else None,
     )
-
-
-_LIMIT = f"{MAX_STORED_BYTES >> 30} GiB for one file"
-
-
-class Stamp(msgspec.Struct):
-    format: str = ""
-    version: Annotated[int, Meta(ge=1)] = 1
 
 
 def _as_rows(block: Block) -> Rows:

@@ -159,9 +159,9 @@ def classify_cases(
 
 
 def _score(labels: Ints, predicted: Ints) -> tuple[Bools, list[str]]:
-    from engine.files.tables.cases import NO_LABEL, OTHER_LABEL
+    from engine.files.tables.cases import OTHER_LABEL, UNLABELLED
 
-    scored = (labels != NO_LABEL) & (predicted >= 0)
+    scored = (labels != UNLABELLED) & (predicted >= 0)
     wrong, sentences = scored & (labels != predicted), []
     if count := int(scored.sum()):
         right = count - int(wrong.sum())

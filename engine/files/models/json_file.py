@@ -14,7 +14,7 @@ from engine.data.dataset import checked_points
 from engine.data.encoding import Encoding, Variable
 from engine.features.steps import Summary, Transform, transform
 from engine.files.models import json_parts as parts
-from engine.files.stored import Format, Head, Record, joined, require
+from engine.files.stored import Format, Head, Record, joined_blocks, require
 from engine.model.classifier import Combined
 from engine.model.model import Model
 from engine.model.standard_errors import StandardErrors
@@ -106,7 +106,9 @@ def load_model(path: Path) -> Model:
         summary = file.summary.build(len(encoding.terms))
         steps, width = _steps(file, summary)
         remaining = parts.steps_after_storage(steps)
-        stored = joined(blocks, len(encoding.terms) if remaining == steps else 2, len(present))
+        stored = joined_blocks(
+            blocks, len(encoding.terms) if remaining == steps else 2, len(present)
+        )
         training = stored._replace(points=_features(remaining, stored.points).T)
         settings = file.chosen_settings()
         kind = settings.family.require("json_part.RECORD", "be opened from a file")

@@ -23,7 +23,7 @@ from engine.files.tables.options import GUESS, TableOptions, find_name
 from engine.files.tables.structure.scan import Scan
 from engine.files.tables.writing import pack_row, unpack_row
 
-NO_LABEL, OTHER_LABEL = -1, -2
+UNLABELLED, OTHER_LABEL = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,16 +94,16 @@ class CaseTable:
         )
 
     def labels_in(self, column: int, classes: Sequence[str]) -> Ints | None:
-        """Each row's place among the classes, `NO_LABEL` or `OTHER_LABEL`. None if it has none."""
+        """Each row's place among the classes, `UNLABELLED` or `OTHER_LABEL`. None if it has none."""
         cells = self._scan.columns[column]
         try:
             names = label_names(self._scan, cells, classes)
         except InputError:
             return None
-        places = {"": NO_LABEL} | {name: place for place, name in enumerate(classes)}
+        places = {"": UNLABELLED} | {name: place for place, name in enumerate(classes)}
         found = [places.get(resembling(name, classes) or name, OTHER_LABEL) for name in names]
         labels = np.array(found, np.int8)[cells.codes]
-        return labels if (labels != NO_LABEL).any() else None
+        return labels if (labels != UNLABELLED).any() else None
 
 
 def _blanks_in(column: TableColumn) -> Bools:

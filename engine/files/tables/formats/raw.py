@@ -14,7 +14,7 @@ _CELLS_PER_CHUNK = 30_000
 TOO_MANY_ROWS = f"The table has more than {MAX_ROWS:,} rows, which is the limit."
 
 
-class Stored(str):
+class WorkbookNumber(str):
     """A number that a workbook holds as a number, so that its point is not in doubt."""
 
 

@@ -19,7 +19,7 @@ from engine.core.jobs import progress
 from engine.core.limits import MAX_UNPACKED_WORKBOOK_BYTES
 from engine.core.wording import quoted
 from engine.files.tables.cells import is_number
-from engine.files.tables.formats.raw import RawTable, Row, Stored, in_chunks
+from engine.files.tables.formats.raw import RawTable, Row, WorkbookNumber, in_chunks
 from engine.files.tables.options import OptionError, resolve
 
 # A merged cell's first row and column, and its last row, all from 0.
@@ -93,7 +93,7 @@ def _rows(sheet: calamine.CalamineSheet, merges: list[_Merge]) -> Iterator[tuple
 
 def _text(cell: object) -> str:
     if type(cell) is float:
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else Stored(cell)
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else WorkbookNumber(cell)
     if type(cell) is bool:
         return str(cell).upper()
     return str(getattr(cell, "value", cell))

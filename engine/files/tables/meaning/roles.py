@@ -29,9 +29,8 @@ _WITH_UNIT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s.,]\S{0,9}(?<!\d)")
 class Roles:
     """Column indices. `unused` gives the reason for each column that the guess left out.
 
-    Those `marked` were declared to be categories.
-
     `rivals` could have been the label too, and it is `doubtful` if the guess was close or weak.
+    The options say that the `marked` columns are categories.
     """
 
     label: int | None = None

@@ -13,7 +13,7 @@ from engine.core.caching import cached_property
 from engine.core.limits import MAX_MAGNITUDE
 from engine.core.typed_numbers import parse_number
 from engine.files.tables.cells import NO_LABEL, NO_NUMBER, tidied
-from engine.files.tables.formats.raw import Stored
+from engine.files.tables.formats.raw import WorkbookNumber
 
 MOST_TEXTS = 1000
 
@@ -44,7 +44,7 @@ def _plain_numbers(cells: Sequence[str], text: str) -> Floats | None:
 class Column:
     """Call `add` with each chunk of cells, then `close`."""
 
-    def __init__(self, name: str, heading: str, decimal: str | None, stored: bool) -> None:
+    def __init__(self, name: str, heading: str, decimal: str | None, is_workbook: bool) -> None:
         # The text of each row that is `wordy`.
         self.words: list[str] = []
         # The heading is the name as the header gives it, which may be nothing.
@@ -65,7 +65,7 @@ class Column:
         self.codes: Ints = np.empty(0, np.int16)
         # Equal words share one string.
         self._spellings: dict[str, str] = {}
-        self._stored, self._size = stored, 0
+        self._is_workbook, self._size = is_workbook, 0
         self._values: list[Floats] = []
         self._wordy: list[Bools] = []
         self._codes: list[Ints] = []
@@ -78,8 +78,10 @@ class Column:
                 self.texts, self._codes = None, []
             else:
                 self._codes.append(np.fromiter(map(self.texts.get, cells), np.int16, len(cells)))
-        stored = [i for i, cell in enumerate(cells) if type(cell) is Stored] if self._stored else []
-        typed = ["0" if type(cell) is Stored else cell for cell in cells] if stored else cells
+        stored, typed = [], cells
+        if self._is_workbook:
+            stored = [row for row, cell in enumerate(cells) if type(cell) is WorkbookNumber]
+            typed = ["0" if type(cell) is WorkbookNumber else cell for cell in cells]
         wordy = np.zeros(len(cells), bool)
         values = self._parse_together(typed)
         # If there are few different cells, `_parse_each` is as quick: it reads each of them once.

@@ -22,7 +22,6 @@ from engine.files.tables.vocabulary import TOTALS, words
 _TOP_ROWS = 2000
 _TOP_CELLS = 100_000
 _PREVIEW_ROWS = 50
-# As many as a spreadsheet has.
 # A first cell that may belong to an empty row or a comment.
 _SUSPECT = re.compile(r"\n[\s#%/\x1a\0]")
 _MOST_FOOTER_ROWS = 20
