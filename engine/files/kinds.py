@@ -20,7 +20,6 @@ _STAMPED: dict[bytes, Kind] = {b"project": "project", b"model": "model", b"work"
 
 def file_kind(path: Path) -> Kind:
     """Our own files say what they are. A damaged project is known by its extension."""
-    path = Path(path)
     with opened(path) as file:
         text = file.read(_PEEK_BYTES)
         is_object = _OBJECT.match(text)

@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.core.jobs import progress
 from engine.data.dataset import Dataset
 from engine.files.numbers import number_lines
 from engine.files.tables.cases import RowsToPredict
 from engine.files.tables.cells import escaped, spreadsheet_safe
-from engine.files.tables.writing import csv_cell, csv_line, feature_lines, packed_as_csv
+from engine.files.tables.writing import csv_cell, csv_line, feature_lines, packed_as_csv, write_csv
 from engine.model.model import Model
 
 _REASON = "no prediction because"
@@ -52,7 +51,7 @@ def prediction_text(
 def save_predictions(
     model: Model, rows: RowsToPredict, path: Path, keep_columns: bool = True
 ) -> None:
-    _save(path, prediction_text(model, rows, keep_columns, "\r\n"))
+    write_csv(path, prediction_text(model, rows, keep_columns, "\r\n"))
 
 
 def clipboard_text(model: Model, rows: RowsToPredict, only: Ints | None) -> str:
@@ -68,7 +67,7 @@ def export_predictions(model: Model, data: Dataset, path: Path) -> None:
     """Write each point, its class, the predicted class and the probabilities, for a spreadsheet."""
     if data.features != model.features:
         raise InputError("The model was fitted to other features than the points have.")
-    _save(path, _training_text(model, data))
+    write_csv(path, _training_text(model, data))
 
 
 def _training_text(model: Model, data: Dataset) -> Iterator[str]:
@@ -93,10 +92,3 @@ def _answers(model: Model, points: Floats, safe: Callable[[str], str]) -> list[s
 
 def _joined(columns: Iterable[Iterable[str]], end: str) -> str:
     return end.join(map(",".join, zip(*columns, strict=True))) + end
-
-
-def _save(path: Path, pieces: Iterable[str]) -> None:
-    with atomic_write(Path(path)) as file:
-        # Spreadsheets need the byte-order mark to know that the text is UTF-8.
-        file.write("".encode("utf-8-sig"))
-        file.writelines(piece.encode(errors="replace") for piece in pieces)

@@ -15,7 +15,6 @@ from engine.data.columns import whole_table
 from engine.data.dataset import Dataset, draw_tickets
 from engine.data.generators import checked
 from engine.data.recipe import Recipe
-from engine.files.kinds import PROJECT_SUFFIX
 from engine.files.stored import (
     Format,
     Head,
@@ -37,8 +36,6 @@ from engine.files.stored_table import (
     table_data,
 )
 from engine.settings.settings import Settings
-
-__all__ = ["PROJECT_SUFFIX", "Project", "load_project", "save_project"]
 
 _FORMAT = Format("project", 2)
 

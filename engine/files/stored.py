@@ -140,7 +140,7 @@ class Format:
         except UnicodeEncodeError as error:
             raise InputError(f"The name {error.object!r} is not valid text. Change it.") from None
         text = _NUMBER_LIST.sub(lambda found: b"[%s]" % b" ".join(found[0][1:-1].split()), text)
-        with atomic_write(Path(path)) as file:
+        with atomic_write(path) as file:
             file.write(text.removesuffix(b"\n}"))
             if parts is not None:
                 self._write_blocks(file, parts)
@@ -168,7 +168,6 @@ class Format:
     @contextmanager
     def reading(self, path: Path, schema: type[H]) -> Iterator[tuple[H, Iterator[RawBlock]]]:
         """Yield the file's fields and blocks. What the caller refuses is reported as damage."""
-        path = Path(path)
         if (found := file_kind(path)) != self.kind:
             other = "" if found == "table" else f" It is a {found}."
             raise InputError(f"{path.name} is not a Separatrix {self.kind} file.{other}")

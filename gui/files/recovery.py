@@ -199,7 +199,6 @@ class RecoveryBar(QToolBar):
             push_button("Discard", self._discard_newest, "Delete the recovered work for good."),
             push_button("Later", self.put_off, "Offer it again at the next start."),
         )
-        self.buttons = {button.text(): button for button in buttons}
         self.addWidget(
             holder(row(icon, (self._text, 1), *buttons, margins=(8, 4, 8, 4), spacing=6))
         )

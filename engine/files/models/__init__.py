@@ -14,7 +14,6 @@ from engine.model.model import Model
 from engine.settings.family import Family
 
 MODEL_FORMATS = {".json": "Separatrix model", ".py": "Python module", ".onnx": "ONNX model"}
-NO_EXPORT = "it gives its answers, but not the arithmetic behind them."
 # Named rather than imported, because onnx is slow to load.
 _STEMS = {".json": "json", ".py": "python", ".onnx": "onnx"}
 
@@ -26,14 +25,14 @@ def formats_of(family: Family) -> dict[str, str]:
 
 
 def check_model_path(path: Path, family: Family | None = None) -> None:
-    path = Path(path)
     if (suffix := path.suffix.lower()) not in MODEL_FORMATS:
         raise InputError(
             f"Cannot tell the model format from the name {path.name}. "
             f"End it with one of {', '.join(MODEL_FORMATS)}."
         )
     if family is not None and suffix not in formats_of(family):
-        raise InputError(f"“{family.title}” cannot be exported as {suffix}: {NO_EXPORT}")
+        reason = "it gives its answers, but not the arithmetic behind them"
+        raise InputError(f"“{family.title}” cannot be exported as {suffix}: {reason}.")
     check_writable(path)
 
 
@@ -42,7 +41,6 @@ def export_model(model: Model, path: Path, beside_window: bool = False) -> None:
 
     Loading onnx holds Python's lock for half a second, so `beside_window` a child process does it.
     """
-    path = Path(path)
     check_model_path(path, model.settings.family)
     progress("Exporting the model")
     if (stem := _STEMS[path.suffix.lower()]) != "onnx":

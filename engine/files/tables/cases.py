@@ -118,7 +118,7 @@ def read_cases(
 ) -> CaseTable:
     # A sparse file leaves out a column that is all zero, unless it is asked for.
     options = replace(options, features=tuple(features))
-    with open_table(Path(path), options) as raw:
+    with open_table(path, options) as raw:
         return CaseTable(raw, options, features, whole)
 
 

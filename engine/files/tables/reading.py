@@ -56,7 +56,7 @@ class Preview:
 
 def read_table(path: Path, options: TableOptions = GUESS, whole: bool = False) -> Table:
     """With `whole`, the data keep the columns and rows that they do not use."""
-    with open_table(Path(path), options) as raw:
+    with open_table(path, options) as raw:
         return _table(raw, options, whole)
 
 
@@ -66,7 +66,7 @@ def read_text(text: str, options: TableOptions = GUESS) -> Table:
 
 def preview_table(path: Path, options: TableOptions = GUESS) -> Preview:
     """Guess from the top of the file alone, so that a huge one is as quick as a small one."""
-    with open_table(Path(path), options, whole=False) as raw:
+    with open_table(path, options, whole=False) as raw:
         scan = Scan(raw, options)
         scan.read(most_cells=_PREVIEW_CELLS)
     roles, problem = Roles(), None

@@ -22,11 +22,14 @@ _UNIT = "\x1f"
 _NEEDS_CARE = re.compile(r"""[",;\t\r\n]|\x1f['\s]*(?:[=+@]|-(?!\d+(?:\.\d+)?\x1f))""")
 
 
-def write_table(path: Path, data: Dataset) -> None:
-    with atomic_write(Path(path)) as file:
+def write_csv(path: Path, pieces: Iterable[str]) -> None:
+    with atomic_write(path) as file:
         file.write(_BOM.encode())
-        for text in _pieces(data, ",", "\r\n", _in_quotes):
-            file.write(text.encode(errors="replace"))
+        file.writelines(piece.encode(errors="replace") for piece in pieces)
+
+
+def write_table(path: Path, data: Dataset) -> None:
+    write_csv(path, _pieces(data, ",", "\r\n", _in_quotes))
 
 
 def table_text(data: Dataset) -> str:
@@ -35,9 +38,7 @@ def table_text(data: Dataset) -> str:
 
 def write_cells(path: Path, rows: Iterable[Sequence[str | float | None]]) -> None:
     """A table of results as CSV, with None for an empty cell."""
-    with atomic_write(Path(path)) as file:
-        text = _BOM + "".join(csv_line(map(_cell, row)) + "\r\n" for row in rows)
-        file.write(text.encode(errors="replace"))
+    write_csv(path, (csv_line(map(_cell, row)) + "\r\n" for row in rows))
 
 
 def cells_text(rows: Iterable[Sequence[str | float | None]]) -> str:
