@@ -72,9 +72,8 @@ def write(model: Model, path: Path) -> None:
     family, classifier = model.settings.family, model.classifier
     kind = family.find("json_part.RECORD")
     if isinstance(classifier, Combined):
-        record = parts.CombinedRecord(
-            parts.rule_record(classifier), list(map(kind.of, classifier.parts))
-        )
+        binary = list(map(kind.of, classifier.parts))
+        record = parts.CombinedRecord(parts.rule_record(classifier), binary)
     else:
         record = kind.of(classifier)
     own_units, rows = family.find("json_part.own_units"), family.find("json_part.training_rows")
@@ -106,9 +105,8 @@ def load_model(path: Path) -> Model:
         summary = file.summary.build(len(encoding.terms))
         steps, width = _steps(file, summary)
         remaining = parts.steps_after_storage(steps)
-        stored = joined_blocks(
-            blocks, len(encoding.terms) if remaining == steps else 2, len(present)
-        )
+        stored_width = len(encoding.terms) if remaining == steps else 2
+        stored = joined_blocks(blocks, stored_width, len(present))
         training = stored._replace(points=_features(remaining, stored.points).T)
         settings = file.chosen_settings()
         kind = settings.family.require("json_part.RECORD", "be opened from a file")

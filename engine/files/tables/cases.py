@@ -94,7 +94,7 @@ class CaseTable:
         )
 
     def labels_in(self, column: int, classes: Sequence[str]) -> Ints | None:
-        """Each row's place among the classes, `UNLABELLED` or `OTHER_LABEL`. None if it has none."""
+        """Each row's place among the classes, `UNLABELLED` or `OTHER_LABEL`. None if unusable."""
         cells = self._scan.columns[column]
         try:
             names = label_names(self._scan, cells, classes)

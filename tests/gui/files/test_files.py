@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QPushButton
 
 from engine.core.jobs import checkpoint
 from engine.data.edits import Append
@@ -62,6 +62,10 @@ class User:
 
     def draw(self):
         self.document.edit(Append(POINTS, [0, 0, 1, 1]), "Add Points")
+
+    def recovery_buttons(self):
+        buttons = self.window.findChild(RecoveryBar).findChildren(QPushButton)
+        return {button.text(): button for button in buttons}
 
     def warning(self):
         box = QApplication.activeModalWidget()
@@ -335,7 +339,7 @@ def test_the_work_of_a_killed_copy_is_offered_back(quick_autosave, request, qtbo
     qtbot.waitUntil(lambda: user.window.findChild(RecoveryBar) is not None)
     assert QApplication.activeModalWidget() is None
     bar = user.window.findChild(RecoveryBar)
-    bar.buttons["Restore"].click()
+    user.recovery_buttons()["Restore"].click()
     user.wait()
     assert user.document.data.points.tolist() == POINTS
     assert user.window.isWindowModified()
@@ -351,7 +355,7 @@ def test_damaged_recovery_is_kept_until_it_is_discarded(request, qtbot, button, 
     (folder / "work.separatrix").write_text("{")
     user = request.getfixturevalue("user")
     qtbot.waitUntil(lambda: user.window.findChild(RecoveryBar) is not None)
-    buttons = user.window.findChild(RecoveryBar).buttons
+    buttons = user.recovery_buttons()
     buttons["Restore"].click()
     user.wait()
     assert "damaged" in user.warning()

@@ -145,7 +145,7 @@ def restored(request, qtbot):
     left.write_bytes((FIXTURES / "project-1.separatrix").read_bytes())
     user = request.getfixturevalue("user")
     qtbot.waitUntil(lambda: user.window.findChild(RecoveryBar) is not None)
-    user.window.findChild(RecoveryBar).buttons["Restore"].click()
+    user.recovery_buttons()["Restore"].click()
     qtbot.waitUntil(lambda: not left.exists())
     return user
 
