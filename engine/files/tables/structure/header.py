@@ -9,7 +9,7 @@ from typing import NamedTuple
 import engine.files.tables.vocabulary as vocabulary
 from engine.core.typed_numbers import parse_number
 from engine.files.tables.cells import COMMENT_MARKS, NO_NUMBER, is_number, is_word, unescaped
-from engine.files.tables.formats.delimited import SPACES
+from engine.files.tables.formats.delimited import SPACES, WIDE_GAPS
 from engine.files.tables.formats.raw import Declared, Row
 from engine.files.tables.options import OptionError, TableOptions, folded
 from engine.files.tables.structure.orange import one_row_header, three_row_header
@@ -89,7 +89,7 @@ class _Top:
 
     def __init__(self, rows: Sequence[Row], separator: str, expected: Sequence[str]) -> None:
         self.expected = set(map(folded, expected))
-        self.spaced = separator == SPACES
+        self.spaced, self.aligned = separator == SPACES, separator == WIDE_GAPS
         self.rows: list[Row] = []
         body: list[Row] = []
         for raw in rows:
@@ -154,6 +154,10 @@ class _Top:
             return row[1:] if self.spaced and len(row) != self.width else row
         if row and row[0].startswith(COMMENT_MARKS):
             return [row[0].lstrip("#%/ "), *row[1:]]
+        if self.aligned and 1 < len(row) < self.width - 1:
+            # pandas prints a single space before a name that is wider than its column's cells.
+            words = " ".join(row).split()
+            return words if len(words) in (self.width - 1, self.width) else row
         return row
 
     def _unflagged(self, names: Row) -> tuple[Row, Declared]:

@@ -174,3 +174,14 @@ def test_a_constant_or_nearly_empty_column_is_not_offered_as_the_label():
     remarks = ["late", "ill", *[""] * 10]
     rows = (f"spring,{n}.5,{'ab'[n % 2]},{remark}\n" for n, remark in enumerate(remarks))
     assert kinds(read_text("term,mark,class,remark\n" + "".join(rows))) == ["columns-unused"]
+
+
+def test_a_printed_data_frame_keeps_its_names():
+    data = read_text(
+        "   height  weight       city passed\n"
+        "0   171.0    70.5  São Paulo    yes\n"
+        "1   164.7    76.2       Oslo     no\n"
+        "2   180.3    81.0  São Paulo     no\n"
+        "3   158.9    55.4       Oslo    yes\n"
+    ).data
+    assert (data.encoding.names, data.label_name) == (("height", "weight", "city"), "passed")
