@@ -4,6 +4,9 @@ import math
 import re
 from functools import lru_cache
 
+# Each position, with its label.
+Ticks = dict[float, str]
+
 
 @lru_cache(maxsize=256)
 def number(value: float, resolution: float) -> str:

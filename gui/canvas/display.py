@@ -12,12 +12,13 @@ from engine.charts.scene import focus_layers, scene_chart, scene_frame, view_aro
 from engine.core.wording import without_flags
 from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.pipeline.training import TooFewClasses
+from gui.canvas.changed_area import changed_area
 from gui.canvas.points import Brush, Points
 from gui.core import theme
 from gui.core.theme import scaled_font, translucent
 from gui.plot.layers import pen
 from gui.plot.markers import Marker, Marks, draw_marks, radius_in, stamp
-from gui.plot.picture import marks_of
+from gui.plot.picture import Picture, marks_of
 from gui.plot.view import PlotView
 from gui.state.document import NO_ROWS
 from gui.state.overlays import Annotation
@@ -40,6 +41,7 @@ class CanvasDisplay(PlotView):
         self.workspace, self.points, self.brush = workspace, Points(workspace), Brush()
         self.is_stale = False
         self._keeps_axes = False
+        self._painted_alone: Picture | None = None
         document, scheduler, overlays = workspace.document, workspace.scheduler, workspace.overlays
         self._impatience = Paced(self, self.refresh, _POINTS_ALONE_AFTER_MS)
         self._moving, self._owes_paint = Paced(self, self._resume_painting, _MOVED_AFTER_MS), False
@@ -147,12 +149,29 @@ class CanvasDisplay(PlotView):
             if overlays.typed is None:
                 overlays.set_probe(None)
             document.set_view(view)
-        self._describe()
         if answers_edit and scheduler.frame.final and not document.in_gesture:
             # Qt would wait for its next turn to paint. In a drag, the next fit comes first.
-            self.viewport().repaint(self.mapping.area.toAlignedRect())
+            self._paint_now()
+        else:
+            self._describe()
+
+    def _paint_now(self) -> None:
+        self.set_chart(self._chart())
+        old, new = self._painted_alone, self._picture_alone()
+        changed = changed_area(old, new, self.mapping) if old and new else None
+        self.viewport().repaint(changed or self.mapping.area.toAlignedRect())
+
+    def _picture_alone(self) -> Picture | None:
+        """The frame's picture, if nothing else in the plot follows the data or the model."""
+        document, frame = self.workspace.document, self.workspace.scheduler.frame
+        has_overlay = self.chart.layers or self.workspace.overlays.annotation.focus is not None
+        is_behind = self.is_stale or frame.scene.data is not document.data or not self.fills_plot()
+        return None if has_overlay or is_behind or len(document.selection) else frame.picture
 
     def _describe(self) -> None:
+        self.show_chart(self._chart())
+
+    def _chart(self) -> Chart:
         view, frame = self.workspace.document.view, self.workspace.scheduler.frame
         annotation, scene = self.workspace.overlays.annotation, frame.scene
         title = annotation.title if annotation.holds_for(scene.data) else ""
@@ -166,7 +185,7 @@ class CanvasDisplay(PlotView):
         cases = self.workspace.cases.layers(scene.plane, seen)
         layers = (*frame.curves, *cases, *annotation.layers)
         chart = scene_frame(scene, bounds, view.equal_axes)
-        self.show_chart(replace(chart, layers=layers, title=title))
+        return replace(chart, layers=layers, title=title)
 
     def fills_plot(self) -> bool:
         picture = self.workspace.scheduler.frame.picture
@@ -175,7 +194,7 @@ class CanvasDisplay(PlotView):
     def draw_plot(self, painter: QPainter) -> None:
         document, look, self._owes_paint = self.workspace.document, theme.look(), False
         picture = self.workspace.scheduler.frame.picture
-        annotation = self.workspace.overlays.annotation
+        annotation, self._painted_alone = self.workspace.overlays.annotation, self._picture_alone()
         if picture is not None:
             picture.draw(painter, self.mapping)
             if self.is_stale:

@@ -1,15 +1,17 @@
-"""An axis whose numbers can be told apart at any zoom."""
+"""A plot's two axes, with numbers that can be told apart at any zoom."""
 
 import math
-from collections.abc import Sequence
 
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from engine.charts.digits import number
+from engine.charts.chart import Chart
+from engine.charts.digits import Ticks, number
 from engine.charts.look import Look
+from gui.plot.mapping import Mapping
+
+_TICK, _GAP = 4, 3
+_MOST_STEPS = 12
 
 
 def widest_number(low: float, high: float) -> int:
@@ -17,67 +19,70 @@ def widest_number(low: float, high: float) -> int:
     return max(len(number(end, (high - low) / 10)) for end in (low, high, low + (high - low) / 3))
 
 
-class Axis(pg.AxisItem):  # type: ignore[misc]
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=4)
-        self.setStyle(maxTickLevel=0, maxTextLevel=0, tickTextOffset=3, hideOverlappingLabels=False)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self._shown: tuple[object, ...] | None = None
-        self.only_shares = False
+def draw_axes(painter: QPainter, mapping: Mapping, chart: Chart, look: Look) -> None:
+    """In the painter's font. An axis of categories is left out."""
+    area, (left, right, bottom, top) = mapping.area, mapping.bounds
+    metrics, em = QFontMetricsF(painter.font()), painter.font().pointSizeF() * 4 / 3
+    x, y, lines = area.left() - 1, area.bottom() + 1, []
+    painter.setPen(QColor(look.faint))
+    if chart.named_bands[0] is None:
+        lines.append(QLineF(x, y, area.right(), y))
+        for at, text in ticks_across(chart, left, right, area.width() / em).items():
+            place = area.left() + (at - left) / (right - left) * area.width()
+            lines.append(QLineF(place, y, place, y + _TICK))
+            width = metrics.horizontalAdvance(text)
+            start = min(max(place - width / 2, 0), area.right() + metrics.height() - width)
+            painter.drawText(QPointF(start, y + _TICK + 1 + metrics.ascent()), text)
+    if chart.named_bands[1] is None:
+        lines.append(QLineF(x, area.top(), x, y))
+        low, high = sorted((bottom, top))
+        for at, text in ticks_up(chart, low, high, area.height() / em).items():
+            place = area.top() + (top - at) / (top - bottom) * area.height()
+            lines.append(QLineF(x - _TICK, place, x, place))
+            start = x - _TICK - _GAP - metrics.horizontalAdvance(text)
+            painter.drawText(QPointF(start, place + metrics.capHeight() / 2), text)
+    painter.drawLines(lines)
 
-    def place(
-        self, box: QRectF, low: float, high: float, log: bool, font: QFont, look: Look
-    ) -> None:
-        wanted = (low, high, box, log, font, look, self.only_shares)
-        if wanted == self._shown:
-            return
-        is_moved = self._shown is not None and wanted[2:] == self._shown[2:]
-        self._shown = wanted
-        if is_moved:
-            self.setRange(low, high)
-            return
-        self.setPen(look.faint)
-        self.setTextPen(look.faint)
-        self.setTickFont(font)
-        self.setLogMode(log)
-        if self.orientation == "left":
-            self.setWidth(box.width())
-        else:
-            self.setHeight(box.height())
-        self.setGeometry(box)
-        self.setRange(low, high)
 
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        """The finest of 1, 2 or 5 times a power of ten that leaves room for the numbers."""
-        em = self.style["tickFont"].pointSizeF() * 4 / 3 if self.style["tickFont"] else 12
-        room = 2.6 * em if self.orientation == "left" else (widest_number(low, high) + 4) * 0.7 * em
-        least = abs(high - low) / min(12, max(2, size / room))
-        unit = 10.0 ** math.floor(math.log10(least))
-        spacing = next(unit * step for step in (1, 2, 5, 10) if unit * step >= least)
-        return [(spacing, 0)]
+def ticks_across(chart: Chart, low: float, high: float, ems: float) -> Ticks:
+    if chart.x_ticks:
+        return {at: text for at, text in chart.x_ticks if low <= at <= high}
+    widest = widest_number(10**low, 10**high) if chart.decades_x and high - low < 0.8 else 0
+    room = ems / (0.7 * (max(widest, widest_number(low, high)) + 4))
+    return (_decade_ticks if chart.decades_x else _linear_ticks)(low, high, room)
 
-    def logTickValues(
-        self, low: float, high: float, size: float, ticks: list[tuple[float, list[float]]]
-    ) -> list[tuple[float, list[float]]]:
-        """Whole powers of ten if there are several in view, and otherwise round numbers."""
-        if high - low >= 2:
-            spacing = max(1, int(ticks[0][0]))
-            first = math.ceil(low / spacing) * spacing
-            return [
-                (spacing, [float(power) for power in range(first, int(high // 1) + 1, spacing)])
-            ]
-        if high - low >= 0.8:
-            powers = range(math.floor(low), math.ceil(high))
-            rounds = (power + math.log10(digit) for power in powers for digit in (1, 3))
-            return [(1, [value for value in rounds if low <= value <= high])]
-        ((step, _),) = self.tickSpacing(10**low, 10**high, size * 0.7)
-        multiples = range(math.ceil(10**low / step), math.floor(10**high / step) + 1)
-        return [(-step, [math.log10(multiple * step) for multiple in multiples])]
 
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        if not self.logMode:
-            return [
-                "" if self.only_shares and abs(value - 0.5) > 0.501 else number(value, spacing)
-                for value in values
-            ]
-        return [number(10**value, -spacing if spacing < 0 else 10**value) for value in values]
+def ticks_up(chart: Chart, low: float, high: float, ems: float) -> Ticks:
+    ticks = (_decade_ticks if chart.log_y else _linear_ticks)(low, high, ems / 2.6)
+    if chart.shares_y:
+        return {at: text if abs(at - 0.5) < 0.501 else "" for at, text in ticks.items()}
+    return ticks
+
+
+def _round_step(span: float, room: float) -> float:
+    """The finest of 1, 2 or 5 times a power of ten that takes no more steps than have room."""
+    least = span / min(_MOST_STEPS, max(2, room))
+    unit: float = 10.0 ** math.floor(math.log10(least))
+    return next(unit * step for step in (1, 2, 5, 10) if unit * step >= least)
+
+
+def _multiples(step: float, low: float, high: float) -> list[float]:
+    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _linear_ticks(low: float, high: float, room: float) -> Ticks:
+    step = _round_step(high - low, room)
+    return {at: number(at, step) for at in _multiples(step, low, high)}
+
+
+def _decade_ticks(low: float, high: float, room: float) -> Ticks:
+    """For base-ten logarithms: whole powers if several are in view, and otherwise round numbers."""
+    if high - low < 0.8:
+        ticks = _linear_ticks(10**low, 10**high, 0.7 * room)
+        return {math.log10(at): text for at, text in ticks.items()}
+    if high - low < 2:
+        powers = range(math.floor(low), math.ceil(high))
+        places = [power + math.log10(digit) for power in powers for digit in (1, 3)]
+    else:
+        places = _multiples(max(1, _round_step(high - low, room)), low, high)
+    return {at: number(10**at, 10**at) for at in places if low <= at <= high}

@@ -78,12 +78,16 @@ class Picture:
 
     def draw(self, painter: QPainter, mapping: Mapping) -> None:
         """On the GUI thread. One made for other bounds is moved and stretched to its place."""
+        painter.drawImage(mapping.rect(self.target.viewport.bounds), self.image)
+        for place, patch in self.placed_patches(mapping) if self.patches else ():
+            painter.drawImage(place, patch)
+
+    def placed_patches(self, mapping: Mapping) -> list[tuple[QRectF, QImage]]:
+        """With their places on the screen."""
         whole = mapping.rect(self.target.viewport.bounds)
-        painter.drawImage(whole, self.image)
         to_screen = QTransform.fromTranslate(whole.left(), whole.top())
         to_screen.scale(whole.width() / self.image.width(), whole.height() / self.image.height())
-        for place, patch in self.patches:
-            painter.drawImage(to_screen.mapRect(place), patch)
+        return [(to_screen.mapRect(place), patch) for place, patch in self.patches]
 
     def draw_with_marks(self, painter: QPainter, mapping: Mapping) -> None:
         self.draw(painter, mapping)

@@ -11,6 +11,8 @@ from PySide6.QtGui import (
     QKeyEvent,
     QNativeGestureEvent,
     QPainter,
+    QPaintEvent,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
@@ -21,7 +23,7 @@ from engine.features.plane import BLANK_BOUNDS, Bounds
 from engine.regions.viewport import Viewport
 from gui.core import theme
 from gui.core.theme import RESTYLED, scaled_font, translucent
-from gui.plot.axis import Axis, widest_number
+from gui.plot.axis import draw_axes, widest_number
 from gui.plot.band_names import draw_band_names, widest_name
 from gui.plot.header import Header, shortened
 from gui.plot.layers import draw_layers
@@ -47,20 +49,21 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self, navigable: bool = False) -> None:
         super().__init__(background=None)
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
         # Every pixel is painted here, so Qt need not fill anything in behind.
         self.viewport().setAutoFillBackground(False)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.navigable, self._scrolling = navigable, Scrolling()
         self.chart = Chart((), bounds=BLANK_BOUNDS)
-        self._axes = Axis("bottom"), Axis("left")
-        for axis in self._axes:
-            self.addItem(axis)
         self._frame: object = None
         self.target: RenderTarget | None = None
         self._lay_out()
 
     def show_chart(self, chart: Chart) -> None:
+        self.set_chart(chart)
+        self.refresh()
+
+    def set_chart(self, chart: Chart) -> None:
+        """If its frame stays, nothing is painted again."""
         if chart.show_axes != self.chart.show_axes:
             self.updateGeometry()
         self.chart = chart
@@ -82,21 +85,11 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         options = chart.equal_axes, chart.log_y, chart.decades_x, chart.show_axes, chart.shares_y
         frame = (wanted, size, font, look, ratio, names, options, chart.named_bands, chart.x_ticks)
         if frame == self._frame:
-            self.refresh()
             return
         self._frame, self._small = frame, scaled_font(font, 0.9)
         area = self._plot_area(wanted, ratio)
         bounds = wanted.widened_to(area.width() / area.height()) if chart.equal_axes else wanted
         self.mapping = Mapping(bounds, area, chart.log_y, ratio)
-        below = QRectF(area.left(), area.bottom() + 1, area.width(), size.height() - area.bottom())
-        beside = QRectF(0, area.top(), area.left() - 1, area.height())
-        # A hidden axis takes no size, so it is shown before it is placed.
-        for axis, bands in zip(self._axes, chart.named_bands, strict=True):
-            axis.setVisible(chart.show_axes and bands is None)
-        self._axes[0].setTicks([chart.x_ticks] if chart.x_ticks else None)
-        self._axes[0].place(below, bounds.left, bounds.right, chart.decades_x, self._small, look)
-        self._axes[1].only_shares = chart.shares_y
-        self._axes[1].place(beside, bounds.bottom, bounds.top, chart.log_y, self._small, look)
         self.viewport().update()
         viewport = Viewport(bounds, round(area.width() * ratio), round(area.height() * ratio))
         if (target := RenderTarget(viewport, ratio, look, theme.magnification())) != self.target:
@@ -131,22 +124,28 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         height = max(20.0, self.height() - top - bottom)
         return QRectF(*(round(side * ratio) / ratio for side in (left, top, width, height)))
 
-    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            self._draw(painter, event.rect())
+
+    def _draw(self, painter: QPainter, exposed: QRect) -> None:
         look, area = theme.look(), self.mapping.area
-        if not (self.fills_plot() and area.contains(exposed)):
+        is_inside = area.contains(exposed)
+        if not (self.fills_plot() and is_inside):
+            covered = area.toRect().adjusted(1, 1, -1, -1) if self.fills_plot() else QRect()
+            painter.setClipRegion(QRegion(exposed) - QRegion(covered))
             painter.fillRect(exposed, QColor(look.background))
+            painter.setClipping(False)
         painter.save()
-        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
+        painter.setClipRect(area)
         painter.setFont(self._small)
         self.draw_plot(painter)
         if not self.chart.show_axes:
             painter.setFont(self._small)
             draw_band_names(painter, self.mapping, self.chart.named_bands, look)
         painter.restore()
-        if not area.adjusted(-4, -3, 4, 4).contains(exposed):
-            painter.save()
+        if not is_inside:
             self._draw_names(painter)
-            painter.restore()
 
     def fills_plot(self) -> bool:
         """Whether `draw_plot` covers every pixel of the plot's area."""
@@ -162,6 +161,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     def _draw_names(self, painter: QPainter) -> None:
         chart, area, look = self.chart, self.mapping.area, theme.look()
         line = QFontMetrics(self._small).height()
+        if chart.show_axes:
+            painter.setFont(self._small)
+            draw_axes(painter, self.mapping, chart, look)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(area.left(), 2)
         self._header.draw(painter, look)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from engine.charts.chart import Chart
-from engine.charts.digits import number
+from engine.charts.digits import Ticks, number
 from engine.charts.figure.text import SMALL, extent, wrapped, writable
 from engine.core.arrays import Floats
 from engine.features.bands import Bands
@@ -15,8 +15,6 @@ from engine.features.plane import Bounds
 _MARGIN = 0.05
 # In units of the text size: the room for a category's name beside a plot, and the least under it.
 _NAME_BESIDE, _NAME_UNDER = 9, 3.5
-# Each position, with its label.
-Ticks = dict[float, str]
 
 
 def view_of(chart: Chart) -> Bounds:
