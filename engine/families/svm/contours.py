@@ -7,7 +7,7 @@ these are f = −1 and f = 1. With more, each is made of pieces of the binary ma
 from collections.abc import Iterator
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from engine.charts.chart import Guide, Layer, Line
 from engine.core.arrays import Floats
@@ -47,9 +47,8 @@ def margin_lines(model: Model, plane: Plane, bounds: Bounds) -> Iterator[Layer]:
         least[:] = np.minimum(
             values[wins].min(0, initial=np.inf), -values[losses].max(0, initial=-np.inf)
         )
-    tracer = contour_generator(z=stacked.reshape(-1, len(u)), line_type=LineType.ChunkCombinedNan)
-    points = tracer.lines(1)[0][0]
-    if not isinstance(points, np.ndarray):
+    points = _traced(stacked.reshape(-1, len(u)))
+    if points is None:
         return
     # Half a row is added so that rounding cannot hand a grid's first row to the class before.
     owners = np.floor((points[:, 1] + 0.5) / (len(v) + 1))
@@ -59,6 +58,24 @@ def margin_lines(model: Model, plane: Plane, bounds: Bounds) -> Iterator[Layer]:
         if (own := owners == label).any():
             own[1:] |= own[:-1] & np.isnan(owners[1:])
             yield Line(x[own], y[own], style.colour, 1.4, dashed=True)
+
+
+def _traced(grid: Floats) -> Floats | None:
+    """The (column, row) of points along the level 1. `contour_generator` takes longer to set up."""
+    rows, columns = np.indices(grid.shape, float)
+    tracer = SerialContourGenerator(
+        columns,
+        rows,
+        grid,
+        ~np.isfinite(grid),
+        corner_mask=True,
+        line_type=LineType.ChunkCombinedNan,
+        fill_type=FillType.OuterOffset,
+        quad_as_tri=False,
+        z_interp=ZInterp.Linear,
+    )
+    points = tracer.lines(1)[0][0]
+    return points if isinstance(points, np.ndarray) else None
 
 
 def _sampled(

@@ -33,6 +33,8 @@ MOST_ITERATIONS = 10_000_000
 _BRIEF_CELLS, _BRIEF_VISITS = 1_200_000, 4_000_000
 # LIBSVM keeps the kernel in single precision.
 _LARGEST_KERNEL = 1e30
+# Only probabilities, which are not asked for, are random. Seeding for each fit would take a while.
+_UNUSED_RANDOMNESS = np.random.RandomState(0)
 
 _children = Children("sklearn.svm", __name__)
 
@@ -119,8 +121,8 @@ def _stoppably(dual: _Dual, stage: str, done: float | None = None) -> Solution:
     if count**2 * (1 + width / 50) <= _BRIEF_CELLS:
         if not _library().done():
             progress("Loading scikit-learn")
-        with untimed():
-            awaited(_library())
+            with untimed():
+                awaited(_library())
         progress(stage, done)
         # Each point is in a pair with every other class.
         brief = _BRIEF_VISITS // (max(count, 50) * int(dual.labels.max()))
@@ -155,7 +157,7 @@ def _libsvm(dual: _Dual, tolerance: float, iterations: int) -> Solution:
         coef0=dual.kernel.offset,
         tol=tolerance,
         max_iter=iterations,
-        random_state=0,
+        random_state=_UNUSED_RANDOMNESS,
     )
     # Checking weights takes a tenth of a small fit's time.
     copies = dual.copies.astype(float) if dual.copies.max() > 1 else None
