@@ -2,22 +2,22 @@
 
 import math
 import re
-from functools import lru_cache
 
 # Each position, with its label.
 Ticks = dict[float, str]
+_ALWAYS_PLAIN = 7  # characters
 
 
-@lru_cache(maxsize=256)
 def number(value: float, resolution: float) -> str:
     """Just enough digits to tell values apart that differ by `resolution`."""
     if abs(value) < resolution / 2:
         return "0"
     power = math.floor(math.log10(resolution) + 1e-9)
-    digits = max(0, math.floor(math.log10(abs(value)) + 1e-9) - power)
     plain = f"{value:.{max(0, -power)}f}"
-    shorter = min(plain, f"{value:.{digits}e}", key=lambda text: max(len(text), 7))
-    return tidied(shorter)
+    if len(plain) <= _ALWAYS_PLAIN:
+        return plain.replace("-", "−")
+    digits = max(0, math.floor(math.log10(abs(value)) + 1e-9) - power)
+    return tidied(min(plain, f"{value:.{digits}e}", key=len))
 
 
 def tidied(text: str) -> str:

@@ -1,6 +1,7 @@
 """A chart on the screen: its frame, its axes and its layers."""
 
 import math
+from functools import lru_cache
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
@@ -34,6 +35,8 @@ from gui.plot.scrolling import Scrolling
 _LINES_PER_HEADER_ROW = 5
 _NARROW = 36  # lines of text, under which a header has at least two rows
 _WRAPPED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+# A pan or a zoom lays the plot out again at each move, under the same header.
+_header = lru_cache(maxsize=8)(Header)
 
 
 class PlotView(pg.GraphicsView):  # type: ignore[misc]
@@ -113,7 +116,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if not self.keeps_header:
             # A tall chart has room for all its keys.
             rows = max(rows, self.height() // (_LINES_PER_HEADER_ROW * line))
-        self._header = Header(chart.title, chart.legend, self._small, width, rows)
+        self._header = _header(chart.title, chart.legend, self._small, width, rows)
         top = max(self._header.height, self._header.line * rows * self.keeps_header, line / 2) + 3
         self._caption = QRect(4, 0, self.width() - 8, 0)
         if chart.caption:
