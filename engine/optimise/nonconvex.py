@@ -28,6 +28,8 @@ _LONGEST_STRETCH = 5
 _LEVEL, _STEEP = 0.003, 0.2
 # Beyond so many multiplications or parameters, a Hessian costs more than the steps that it saves.
 _HESSIAN_WORK, _MOST_PARAMETERS = 4e8, 450
+# Beyond so many multiplications, a sample of the points with this many scores per parameter will do.
+_QUICK_WORK, _SCORES_PER_PARAMETER = 5e7, 8
 _QUIET_SECONDS = 0.3
 
 
@@ -84,9 +86,11 @@ def quasi_newton(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
 
 
 def _hessian_rows(loss: Loss) -> int:
-    """How many points a Hessian can afford, or 0 if those are too few to tell."""
-    count = min(int(_HESSIAN_WORK / (loss.size**2 * (loss.classes - 1))), loss.count)
-    is_enough = count == loss.count or count * (loss.classes - 1) >= 3 * loss.size
+    """How many points a Hessian is made from, or 0 if it can afford too few to tell."""
+    free_scores = loss.classes - 1
+    wanted = max(_QUICK_WORK / loss.size**2, _SCORES_PER_PARAMETER * loss.size)
+    count = min(int(min(wanted, _HESSIAN_WORK / loss.size**2) / free_scores), loss.count)
+    is_enough = count == loss.count or count * free_scores >= 3 * loss.size
     return count if is_enough and loss.size <= _MOST_PARAMETERS else 0
 
 

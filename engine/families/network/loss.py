@@ -16,7 +16,7 @@ from engine.families.network.classifier import Layer, Network
 from engine.features.problem import Problem
 from engine.optimise.loss import Evaluation, Loss
 
-# Smaller log-odds count as this, since numbers near underflow slow the processor severalfold.
+# Smaller log-odds count as this. The Hessian multiplies their odds, and underflow is very slow.
 _NEGLIGIBLE = -100.0
 
 
@@ -31,11 +31,8 @@ class NetworkLoss(Loss):
         self.shapes = [(units, 1 + inputs) for inputs, units in pairwise(sizes)]
         columns = [np.tile(np.arange(width), units) for units, width in self.shapes]
         super().__init__(problem, np.concatenate(columns) > 0)
-        self.point_size, self.activation, self._seed = (
-            sum(sizes),
-            settings[ACTIVATION],
-            settings.seed,
-        )
+        self.point_size = sum(sizes)
+        self.activation, self._seed = settings[ACTIVATION], settings.seed
         self.centre, self._spread = _centre_and_spread(problem)
 
     def tables(self, theta: Floats) -> Iterator[Floats]:
@@ -70,17 +67,16 @@ class NetworkLoss(Loss):
 
         Unlike the Hessian itself, it never curves downwards.
         """
-        total, slopes = np.zeros((self.size, self.size)), np.empty((self.size, p.shape[1]))
-        for root in _roots(p):
-            checkpoint()
-            end = 0
-            for delta, a in zip(_backpropagate(network, inputs, root), inputs, strict=True):
-                start, end = end, end + len(delta) * (1 + len(a))
-                table = slopes[start:end].reshape(len(delta), 1 + len(a), -1)
-                table[:, 0] = delta
-                np.multiply(delta[:, None], a, out=table[:, 1:])
-            total += slopes @ slopes.T
-        return total
+        roots, end = _roots(p), 0
+        slopes = np.empty((self.size, len(roots), p.shape[1]))
+        for deltas, a in zip(_backpropagate(network, inputs, roots), inputs, strict=True):
+            delta = deltas.swapaxes(0, 1)
+            start, end = end, end + len(delta) * (1 + len(a))
+            table = slopes[start:end].reshape(len(delta), 1 + len(a), *slopes.shape[1:])
+            table[:, 0] = delta
+            np.multiply(delta[:, None], a[:, None], out=table[:, 1:])
+        flat = slopes.reshape(self.size, -1)
+        return flat @ flat.T
 
     @cached_property
     def extents(self) -> Floats:
@@ -118,13 +114,13 @@ def _backpropagate(network: Network, inputs: list[Floats], delta: Floats) -> lis
     return deltas
 
 
-def _roots(p: Floats) -> Iterator[Floats]:
+def _roots(p: Floats) -> Floats:
     """C − 1 vectors r per point with Σ r rᵀ = diag p − p pᵀ: each class against the later ones."""
-    from_here = p[::-1].cumsum(0)[::-1]
+    from_here, roots = p[::-1].cumsum(0)[::-1], np.zeros((len(p) - 1, *p.shape))
     for c, later in enumerate(from_here[1:]):
-        root = np.zeros_like(p)
-        root[c], root[c + 1 :] = 1, -p[c + 1 :] / later
-        yield root * np.sqrt(p[c] * later / from_here[c])
+        length = np.sqrt(p[c] * later / from_here[c])
+        roots[c, c], roots[c, c + 1 :] = length, p[c + 1 :] * (-length / later)
+    return roots
 
 
 def _centre_and_spread(problem: Problem) -> tuple[Floats, Floats]:
