@@ -22,7 +22,10 @@ _PATIENCE = 4
 # The loss left to gain, as a share of the loss, at which the walk ends.
 _GOAL = 1e-12
 _MOST_PASSES = 1_000
-_SAMPLE_PER_PARAMETER = 30
+# The first Hessian is of so many points for each parameter, or of this share of all, if more.
+_SAMPLE_PER_PARAMETER, _SAMPLE_SHARE = 30, 1 / 8
+# A Hessian that costs fewer gradients than this is worth computing at every step.
+_CHEAP_HESSIAN = 1.7
 
 Solve = Callable[[Floats], Floats]
 # A step, the change in the gradient over it, and the product of the two.
@@ -34,7 +37,7 @@ def find_optimum(loss: Loss, problem: Problem, start: Floats | None = None) -> F
     theta = _head_start(loss, problem) if start is None else start
     # The powers of a wild value change the curvature too quickly for any estimate of it.
     is_erratic = problem.has_wild_values and problem.settings.degree > 1
-    if not is_erratic and _hessian_cost(loss, loss.count) >= 2:
+    if not is_erratic and _hessian_cost(loss, loss.count) >= _CHEAP_HESSIAN:
         theta, arrived = approach(loss, theta)
         if arrived:
             return theta
@@ -83,8 +86,10 @@ def approach(loss: Loss, theta: Floats) -> tuple[Floats, bool]:
         at = loss.evaluate(theta := loss.start())
     solve: Solve = partial(loss.rough_solve, value=at.value)
     secants: Secants = deque(maxlen=_MEMORY)
-    sample = min(_SAMPLE_PER_PARAMETER * loss.size, loss.count)
-    passes = counted_from = 0
+    sample = min(
+        max(_SAMPLE_PER_PARAMETER * loss.size, int(_SAMPLE_SHARE * loss.count)), loss.count
+    )
+    passes, counted_from = 1, 0
     gains: list[float] = []
     while passes < _MOST_PASSES:
         cost = _hessian_cost(loss, sample) if loss.size <= LARGEST_HESSIAN else math.inf
