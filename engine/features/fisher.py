@@ -17,6 +17,9 @@ import numpy as np
 from engine.core.algebra import eigen
 from engine.core.arrays import Floats, Ints, blocks, is_row
 
+# The scatter within classes along a direction, as a share of all the scatter.
+_NO_SPREAD = 1e-11
+
 
 @dataclass(frozen=True, eq=False)
 class Fisher:
@@ -80,15 +83,16 @@ def _whitening(within: Floats, between: Floats) -> tuple[Floats, bool]:
     total_scatter = (within + between).diagonal()
     # A constant feature says nothing, and gets no weight. The others are judged on one scale.
     varies = total_scatter > 0
-    whiten = np.zeros_like(within)
+    whiten = np.zeros(within.shape)
     if not varies.any():
         return whiten, True
-    scatter, unit = within[np.ix_(varies, varies)], np.sqrt(total_scatter[varies])
-    spreads, axes = eigen(scatter / np.outer(unit, unit))
-    flat = axes[:, spreads < 1e-11] / unit[:, None]
-    # Features that merely repeat others, as a full set of indicators does, do no harm.
-    singular = bool(np.trace(flat.T @ between[np.ix_(varies, varies)] @ flat) > 1e-9)
-    if flat.size:
+    scatter, unit = within[varies][:, varies], np.sqrt(total_scatter[varies])
+    spreads, axes = eigen(scatter / (unit * unit[:, None]))
+    singular = False
+    if spreads[0] < _NO_SPREAD:
+        # Features that merely repeat others, as a full set of indicators does, do no harm.
+        flat = axes[:, spreads < _NO_SPREAD] / unit[:, None]
+        singular = bool(np.trace(flat.T @ between[varies][:, varies] @ flat) > 1e-9)
         # Some direction has no spread within classes. It may be the very one that separates
         # them, so a pseudo-inverse, which drops it, is wrong. A tiny round ridge keeps it.
         ridge = max(1e-8 * unit.min() ** 2, 1e-12 * unit.max() ** 2)

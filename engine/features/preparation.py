@@ -1,5 +1,6 @@
 """Fitting the feature steps (scale, project, expand) that come before any classifier."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -112,10 +113,16 @@ def problem_of(
     data: Dataset, steps: Sequence[Transform], settings: Settings, has_wild_values: bool
 ) -> Problem:
     """The points, run through steps that were fitted to them."""
-    names = tuple(data.classes[index].name for index in np.flatnonzero(data.counts))
+    names = tuple(itertools.compress(data.class_names, data.counts))
     labels = (np.cumsum(data.counts > 0) - 1).astype(np.int8).take(data.labels)
-    problem = Problem(transform(steps, data.points), labels, len(names), settings, has_wild_values)
-    problem = replace(problem, class_names=names, tickets=data.tickets)
-    if data.encoding.has_categories and len(steps) == 1:
-        problem = replace(problem, categories=_categories(data.encoding, steps))
-    return problem
+    has_categories = data.encoding.has_categories and len(steps) == 1
+    return Problem(
+        transform(steps, data.points),
+        labels,
+        len(names),
+        settings,
+        has_wild_values,
+        categories=_categories(data.encoding, steps) if has_categories else (),
+        class_names=names,
+        tickets=data.tickets,
+    )

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from engine.core.arrays import Floats, Ints
 from engine.settings.settings import Settings
 
+# The last fit's parameters: for the model, or for each binary one.
+WarmStart = tuple[Floats, ...]
+
 
 @dataclass(frozen=True, eq=False)
 class Indicators:
@@ -28,7 +31,7 @@ class Problem:
     classes: int
     settings: Settings
     has_wild_values: bool = False
-    warm_start: tuple[Floats | None, ...] = ()
+    warm_start: WarmStart = ()
     categories: tuple[Indicators, ...] = ()
     # For notices. A binary model of a strategy has none.
     class_names: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.data.notices import Notice
+from engine.features.problem import WarmStart
 from engine.model.rules import Highest, Rule, Scores, Unit
 from engine.model.strategies import Strategy
 
@@ -100,4 +101,4 @@ class Fitted:
     classifier: Classifier
     notices: tuple[Notice, ...] = ()
     facts: Mapping[str, Floats | float] = field(default_factory=dict)
-    warm_start: tuple[Floats | None, ...] = ()
+    warm_start: WarmStart = ()

@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, blocks, gather
+from engine.core.caching import cached_property
 from engine.features.problem import Problem
 from engine.optimise.settings import L2
 
@@ -90,7 +91,7 @@ class Loss(ABC):
     def extents(self) -> Floats:
         """For each parameter, how large the numbers get that it multiplies."""
 
-    @property
+    @cached_property
     def units(self) -> Floats:
         """What to multiply the parameters by before their sizes are compared."""
         return np.where(self.extents > 0, self.extents, 1.0) if self.raw else np.ones(self.size)

@@ -23,7 +23,8 @@ def ridged(loss: Loss, hessian: Floats) -> Floats:
     ordered = sorted(diagonal.tolist())
     typical = min(ordered[len(ordered) // 2] or ordered[-1], 1.0)
     ridge = 1e-11 * diagonal if loss.raw else 1e-13 * diagonal + 1e-11 * typical
-    result: Floats = hessian + np.diag(ridge + 1e-25 * loss.units**2)
+    result = hessian.copy()
+    result.flat[:: loss.size + 1] += ridge + 1e-25 * loss.units**2
     return result
 
 

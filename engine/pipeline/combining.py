@@ -7,19 +7,26 @@ import numpy as np
 from engine.core.arrays import gather
 from engine.core.jobs import progress
 from engine.data.notices import Notice
-from engine.features.problem import Problem
+from engine.features.problem import Problem, WarmStart
 from engine.model.classifier import Fitted
 from engine.model.strategies import Duel, strategy_for
 
 
-def duel_problem(problem: Problem, duel: Duel) -> Problem:
+def duel_problem(problem: Problem, duel: Duel, warm_start: WarmStart = ()) -> Problem:
     """What one binary model learns from. Its class 1 is the positive one."""
     rows = duel.rows(problem.labels)
     features = problem.features if duel.negative is None else gather(problem.features.T, rows).T
     labels = (problem.labels[rows] == duel.positive).astype(np.int8)
     tickets = None if problem.tickets is None else problem.tickets[rows]
-    duelling = replace(problem, features=features, labels=labels, tickets=tickets, classes=2)
-    return replace(duelling, warm_start=(), class_names=())
+    return replace(
+        problem,
+        features=features,
+        labels=labels,
+        classes=2,
+        warm_start=warm_start,
+        class_names=(),
+        tickets=tickets,
+    )
 
 
 def fit_with_strategy(problem: Problem) -> Fitted:
@@ -34,8 +41,7 @@ def fit_with_strategy(problem: Problem) -> Fitted:
     duels, fits = strategy.duels, list[Fitted]()
     for index, duel in enumerate(duels):
         progress(f"Training model {index + 1} of {len(duels)}", index / len(duels))
-        warm_start = problem.warm_start[index : index + 1]
-        fits.append(fit(replace(duel_problem(problem, duel), warm_start=warm_start)))
+        fits.append(fit(duel_problem(problem, duel, problem.warm_start[index : index + 1])))
     parts = [each.classifier for each in fits]
     return Fitted(
         parts[0].combine(parts, strategy),

@@ -16,7 +16,7 @@ from engine.data.notices import Notice, Remedy
 from engine.data.repeats import repeat_notices
 from engine.data.splits import held_out
 from engine.features.preparation import Prepared, in_own_coordinates, prepare, problem_of
-from engine.features.problem import Problem
+from engine.features.problem import Problem, WarmStart
 from engine.features.steps import Scale, Summary
 from engine.features.wild import wild_notices
 from engine.model.model import Model
@@ -51,7 +51,7 @@ class Fit:
     notices: tuple[Notice, ...]
     facts: Mapping[str, Floats | float]
     seconds: float
-    warm_start: tuple[Floats | None, ...]
+    warm_start: WarmStart
     has_wild_values: bool = False
     _memory: dict[str, Any] = field(default_factory=dict, init=False)
 
@@ -191,12 +191,12 @@ def _moved_origins(prepared: Prepared) -> tuple[Notice, ...]:
 
 
 def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple[Notice, ...]:
-    cares = settings.family.favours_wide_features(settings)
-    spreads = np.where(summary.deviation > 0, summary.deviation, np.nan)
+    cares = settings.keeps_angles and settings.family.favours_wide_features(settings)
+    spreads = summary.deviation
     # A few clicks in a row are thin by chance, not by their units.
-    if not settings.keeps_angles or not cares or len(data) < 10 or np.isnan(spreads).all():
+    if not cares or len(data) < 10 or not spreads.any():
         return ()
-    wide, narrow = np.nanargmax(spreads), np.nanargmin(spreads)
+    wide, narrow = spreads.argmax(), np.where(spreads > 0, spreads, np.inf).argmin()
     if spreads[wide] / _UNEVEN_SPREADS < spreads[narrow]:
         return ()
     text = (

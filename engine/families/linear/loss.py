@@ -3,6 +3,7 @@
 The features are centred, which changes no optimum and helps every solver.
 """
 
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -54,10 +55,9 @@ class LinearLoss(Loss):
     @cached_property
     def extents(self) -> Floats:
         parts = map(self.design, blocks(self.count, self.width))
-        largest = np.max([np.abs(x).max(1) for x in parts], 0)
-        extents = np.ones(self.size)
-        extents[self.is_weight] = np.resize(largest[1:], self.is_weight.sum())
-        return extents
+        largest = reduce(np.maximum, (np.abs(x[1:]).max(1) for x in parts))
+        # Each score's weights run through the features once more.
+        return np.where(self.is_weight, largest.take(self.is_weight.cumsum() - 1, mode="wrap"), 1.0)
 
     @property
     def feature_sizes(self) -> Floats | None:
