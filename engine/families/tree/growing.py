@@ -25,7 +25,8 @@ from engine.model.strategies import OneVsOne, strategy_for
 
 MOST_NUMBERS = 100_000_000
 _LIBRARY_CALLS = "engine.families.tree.library"
-_CHILDREN = Children(_LIBRARY_CALLS)
+# A new child spends a second on imports, so a cancelled call that is about to end is let finish.
+_CHILDREN = Children(_LIBRARY_CALLS, patience=0.5)
 # Past these, one call can take longer than a cancel may wait, and is made in a child process.
 _QUICK_ROWS, _QUICK_VALUES, _QUICK_SORT = 3_000, 20_000, 300_000
 _POINTS_PER_BATCH = 50_000
@@ -66,7 +67,7 @@ def grow(problem: Problem, draws: Callable[[int], Ints], seeds: Sequence[int], t
     is_quick = rows <= _QUICK_ROWS and rows * tried <= _QUICK_VALUES
     if is_quick:
         _load_library()
-    at_once, grown = max(1, _POINTS_PER_BATCH // rows) if is_quick else 1, []
+    at_once, grown = max(1, _POINTS_PER_BATCH // rows), []
     for first in range(0, len(seeds), at_once):
         if len(seeds) > 1:
             progress(f"Growing tree {first + 1} of {len(seeds)}", first / len(seeds))

@@ -142,6 +142,9 @@ class Trees(Classifier):
 
     @classmethod
     def joined(cls, many: Sequence["Trees"]) -> "Trees":
+        if len(many) == 1:
+            return many[0]
+
         def whole(name: str) -> Any:
             pieces, filled = [getattr(each, name) for each in many], 0
             length = sum(piece.shape[-1] for piece in pieces)

@@ -32,7 +32,7 @@ class Votes:
         parts = [each for each in members if isinstance(each, Trees)]
         sizes = [len(each.feature) for each in parts]
         part = np.arange(len(parts), dtype=np.int16).repeat(sizes)
-        trees = Trees.joined(parts) if len(parts) > 1 else parts[0]
+        trees = Trees.joined(parts)
         values = allocate(1 if len(parts) > 1 else len(trees.counts), len(part))
         for nodes in blocks(len(part), len(trees.counts)):
             shares = trees.shares(np.arange(nodes.start, nodes.stop))
