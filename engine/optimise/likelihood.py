@@ -26,12 +26,12 @@ def steps(loss: Loss, settings: Settings, start: Floats | None = None) -> Iterat
 
 
 def maximise(loss: Loss, problem: Problem) -> tuple[Floats, tuple[Notice, ...]]:
-    """Where the chosen solver ends, and what the user should know about that."""
+    """Where the chosen solver ends on a convex loss, and what the user should know about that."""
     settings = problem.settings
     runs_to_the_end = settings[LINE_SEARCH] and settings[ITERATIONS] == "auto"
     # With a penalty a convex optimum is unique, so the way to it cannot change the answer.
     is_unique = settings[SOLVER] == "newton" and runs_to_the_end and loss.l2 > 0
-    if is_unique and loss.is_convex and (theta := find_optimum(loss, problem)) is not None:
+    if is_unique and (theta := find_optimum(loss, problem)) is not None:
         return theta, ()
     last = last_step(loss, settings)
     return last.theta, explain(loss, settings, last)

@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from engine.core.algebra import solve_symmetric
 from engine.core.arrays import Floats, sample_rows
@@ -68,7 +69,7 @@ def quasi_newton(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
     secants: Secants = deque(maxlen=10)
     for iteration in itertools.count():
         yield Step(iteration, passes, theta, at)
-        move = bfgs_direction(at.gradient, secants, lambda vector: vector / loss.extents**2)
+        move = bfgs_direction(at.gradient, secants, partial(loss.rough_solve, value=at.value))
         for _ in range(60):
             trial, passes = loss.evaluate(theta + move), passes + 1
             if falls_enough(at, trial, -float(at.gradient @ move)) or not tuning.line_search:

@@ -15,8 +15,8 @@ class SquaredError(Objective):
 
     def __init__(self, subproblem: Subproblem) -> None:
         super().__init__(subproblem)
-        fitted = linear_of(subproblem.classifier)
-        self.best = Weights(fitted.weights[1] - fitted.weights[0], fitted.bias[1] - fitted.bias[0])
+        (weights,), (bias,) = linear_of(subproblem.classifier).against_first
+        self.best = Weights(weights, bias)
 
     def costs(self, margins: Floats) -> Floats:
         """The two fits add up to 1, so that of a point's own class is (1 + margin) / 2."""

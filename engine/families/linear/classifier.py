@@ -28,6 +28,11 @@ class Linear(Classifier):
     def score(self, features: Floats) -> Floats:
         return self.weights @ features + self.bias[:, None]
 
+    @property
+    def against_first(self) -> tuple[Floats, Floats]:
+        """The weights and bias of each later class's score less the first's."""
+        return self.weights[1:] - self.weights[0], self.bias[1:] - self.bias[0]
+
     @cached_property
     def tolerance(self) -> float:
         terms = np.abs(self.weights) * (1.0 if self.sizes is None else np.minimum(self.sizes, 1))
@@ -44,10 +49,9 @@ class Linear(Classifier):
     @classmethod
     def combine(cls, parts: Sequence[Classifier], strategy: Strategy) -> "Linear":
         """The margins are linear too."""
-        each = [part for part in parts if isinstance(part, Linear)]
-        weights = np.array([part.weights[1] - part.weights[0] for part in each])
-        bias = np.array([part.bias[1] - part.bias[0] for part in each])
-        return replace(each[0], weights=weights, bias=bias, rule=strategy)
+        margins = [linear_of(part).against_first for part in parts]
+        weights, bias = map(np.concatenate, zip(*margins, strict=True))
+        return replace(linear_of(parts[0]), weights=weights, bias=bias, rule=strategy)
 
     def binary(self, index: int) -> "Linear":
         pair = two_class(self.weights[index], self.bias[index], self.sizes)

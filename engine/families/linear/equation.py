@@ -13,6 +13,6 @@ def lines(writer: Writer) -> Iterator[str]:
     if linear.strategy is None:
         first, *others = writer.classes
         pairs = [(name, first) for name in others]
-        weights, bias = weights[1:] - weights[0], bias[1:] - bias[0]
+        weights, bias = linear.against_first
     ratio = writer.either("log(P(%s) / P(%s))", r"\log \frac{P(%s)}{P(%s)}")
     return writer.sums([ratio % pair for pair in pairs], weights, bias)

@@ -23,8 +23,7 @@ def findings(fit: Fit) -> Findings:
     if linear.strategy is not None:
         return binary_findings(model, "Log-odds of each binary model")
     first, *others = (style.name for style in model.trained_classes)
-    weights, bias = linear.weights[1:] - linear.weights[0], linear.bias[1:] - linear.bias[0]
-    return class_findings(model, f"Log-odds against {first}", others, weights, bias)
+    return class_findings(model, f"Log-odds against {first}", others, *linear.against_first)
 
 
 def class_findings(

@@ -38,8 +38,7 @@ class _Likelihood:
 
 def _equations(model: Model, errors: StandardErrors | None) -> list[Equation]:
     linear, (first, *others) = linear_of(model.classifier), model.trained_classes
-    weights, bias = linear.weights[1:] - linear.weights[0], linear.bias[1:] - linear.bias[0]
-    own = shown_in_own_units(model, weights, bias)
+    own = shown_in_own_units(model, *linear.against_first)
     return [
         Equation(
             f"{style.name} vs {first.name}",

@@ -1,12 +1,10 @@
-"""Ordinal logistic regression (proportional odds): one score, cut by increasing thresholds."""
+"""Ordinal regression's loss and classifier. `linear/fit.py` minimises the loss."""
 
 from engine.core.arrays import Floats
 from engine.families.linear.classifier import Linear
 from engine.families.ordinal.loss import ProportionalOdds
 from engine.features.problem import Problem
-from engine.model.classifier import Fitted
 from engine.model.rules import Thresholds
-from engine.optimise.likelihood import maximise
 
 
 def loss_for(problem: Problem) -> ProportionalOdds:
@@ -20,9 +18,3 @@ def classifier_at(loss: ProportionalOdds, theta: Floats) -> Linear:
 def thresholds_of(linear: Linear) -> Floats:
     assert isinstance(linear.rule, Thresholds)
     return linear.rule.thresholds
-
-
-def fit(problem: Problem) -> Fitted:
-    loss = loss_for(problem)
-    theta, notices = maximise(loss, problem)
-    return Fitted(classifier_at(loss, theta), notices, warm_start=(theta,))
