@@ -11,8 +11,9 @@ from engine.data.encoding import Encoding, filled
 from engine.features.bands import AxisBands, Bands, jitter
 from engine.features.column_choice import plane_columns
 from engine.features.held import Held, held_at, slice_caption, usual_cells
+from engine.features.moments import moments
 from engine.features.preparation import is_reduced
-from engine.features.projection import plane_directions, scatter
+from engine.features.projection import plane_directions
 from engine.features.steps import Scale, Summary, transform
 from engine.features.wild import summarise_tame
 from engine.settings.settings import Settings
@@ -243,9 +244,9 @@ def _plane_through(data: Dataset, points: Floats, settings: Settings) -> Plane:
     if settings.scale == "none":
         scale = Scale(summary.mean, summary.exact_scale().spread)
     scaled = transform([scale], points)
-    directions, fishers = plane_directions(scaled, data.labels, settings)
+    total = moments(scaled).scatter
+    directions, fishers = plane_directions(scaled, data.labels, total, settings)
     # Slice where the data lies: the least-squares guess of each feature from (u, v).
-    total = scatter(scaled)
     total += np.eye(width) * (1e-9 * total.trace() or 1.0)
     axes = np.linalg.solve(directions @ total @ directions.T, directions @ total)
     labels = (

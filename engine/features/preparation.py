@@ -10,6 +10,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.encoding import Encoding, filled
+from engine.features.moments import moments
 from engine.features.problem import Indicators, Problem
 from engine.features.projection import column_directions, plane_directions
 from engine.features.steps import (
@@ -102,7 +103,7 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
         if settings.plane == "columns":
             directions = column_directions(data.encoding, settings)
         else:
-            directions = plane_directions(scaled, data.labels, settings)[0]
+            directions = plane_directions(scaled, data.labels, moments(scaled).scatter, settings)[0]
         steps.append(_projection(directions, scaled, settings))
     steps += expand
     problem = problem_of(data, steps, settings, bool(wild))

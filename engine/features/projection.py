@@ -2,22 +2,13 @@
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints, blocks
+from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.core.wording import quoted
 from engine.data.encoding import Encoding
 from engine.features.column_choice import plane_columns
 from engine.features.fisher import analyse
 from engine.settings.settings import Settings
-
-
-def scatter(features: Floats) -> Floats:
-    """Σ (x − μ)(x − μ)ᵀ over all points."""
-    mean, total = features.mean(1, keepdims=True), np.zeros((len(features),) * 2)
-    for rows in blocks(features.shape[1], len(features)):
-        centred = features[:, rows] - mean
-        total += centred @ centred.T
-    return total
 
 
 def principal_directions(total_scatter: Floats) -> Floats:
@@ -40,14 +31,15 @@ def column_directions(encoding: Encoding, settings: Settings) -> Floats:
     return np.eye(len(encoding.terms))[[encoding.spans[column].start for column in columns]]
 
 
-def plane_directions(features: Floats, labels: Ints, settings: Settings) -> tuple[Floats, int]:
+def plane_directions(
+    features: Floats, labels: Ints, total: Floats, settings: Settings
+) -> tuple[Floats, int]:
     """Two rows that project onto Fisher's or the principal plane, and how many are Fisher's.
 
-    Two classes have only one Fisher direction. The widest direction that is uncorrelated with it
-    makes up the plane.
+    `total` is the features' scatter. Two classes have only one Fisher direction, and the widest
+    direction that is uncorrelated with it makes up the plane.
     """
     present, compact = np.unique(labels, return_inverse=True)
-    total = scatter(features)
     found: Floats = np.empty((0, len(features)))
     if settings.plane == "fisher" and len(present) > 1:
         fisher = analyse(features, compact, len(present))

@@ -44,8 +44,8 @@ class Gaussians(Classifier):
 
     @property
     @abstractmethod
-    def inverse_deviations(self) -> Floats:
-        """The diagonals of the W, which are triangular."""
+    def whitening_diagonals(self) -> Floats:
+        """The W are triangular, so these multiply to their determinants."""
 
     @abstractmethod
     def whitening(self, index: int) -> Floats:
@@ -59,6 +59,11 @@ class Gaussians(Classifier):
     def linear_part(self) -> tuple[Floats, Floats] | None:
         """Weights and a bias for each Gaussian, if its score also has a term that is linear."""
         return None
+
+    @cached_property
+    def inverse_deviations(self) -> Floats:
+        """One over each standard deviation, or 0 for a feature that is left out."""
+        return np.where(self.variances > 0, self.variances, np.inf) ** -0.5
 
     def whitened(self, index: int, offsets: Floats) -> Floats:
         return self.whitening(index) @ offsets
@@ -75,8 +80,8 @@ class Gaussians(Classifier):
 
     @cached_property
     def log_determinants(self) -> Floats:
-        inverses = self.inverse_deviations
-        logs: Floats = -2 * np.log(np.where(inverses > 0, inverses, 1.0)).sum(1)
+        diagonals = self.whitening_diagonals
+        logs: Floats = -2 * np.log(np.where(diagonals > 0, diagonals, 1.0)).sum(1)
         return logs
 
     @cached_property

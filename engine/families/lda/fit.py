@@ -6,22 +6,28 @@ nearest class mean there, allowing for priors.
 
 import numpy as np
 
+from engine.core.arrays import Floats, Ints
 from engine.data.notices import Notice, Remedy
 from engine.families.gaussian import PRIORS
 from engine.families.linear.classifier import Linear
 from engine.features.fisher import Fisher, analyse
 from engine.features.problem import Problem
 from engine.model.classifier import Fitted
+from engine.settings.settings import Settings
 
 
 def fit(problem: Problem) -> Fitted:
     fisher = analyse(problem.features, problem.labels, problem.classes)
-    equal = problem.settings[PRIORS] == "equal"
-    priors = np.ones(problem.classes) if equal else fisher.counts
-    weights, bias = fisher.discriminants(priors)
+    weights, bias = fisher.discriminants(priors_for(problem.settings, fisher.counts))
 
     facts = {"directions": fisher.directions, "explained_ratio": fisher.shares}
     return Fitted(Linear(weights, bias), _notices(fisher, problem), facts)
+
+
+def priors_for(settings: Settings, counts: Ints) -> Floats:
+    weights = np.ones(len(counts)) if settings[PRIORS] == "equal" else counts
+    priors: Floats = weights / weights.sum()
+    return priors
 
 
 def _notices(fisher: Fisher, problem: Problem) -> tuple[Notice, ...]:

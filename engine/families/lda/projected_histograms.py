@@ -9,7 +9,7 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Key, Layer, Line
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.polygons import box
 from engine.data.styles import ClassStyle
-from engine.families.gaussian import PRIORS
+from engine.families.lda.fit import priors_for
 from engine.features.plane import Bounds
 from engine.features.problem import Problem
 
@@ -45,7 +45,7 @@ def projected_histograms(
     sizes = np.bincount(labels, minlength=classes)
     means = np.bincount(labels, values, classes) / sizes
     variance = float(((values - means[labels]) ** 2).sum()) / max(len(values) - classes, 1)
-    priors = np.ones(classes) if problem.settings[PRIORS] == "equal" else sizes
+    priors = priors_for(problem.settings, sizes)
     if classes == 2:
         priors = priors * [problem.settings.threshold, 1 - problem.settings.threshold]
     # The log-posteriors, times the variance, are straight lines. That holds without spread too.

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.charts.chart import Chart, Dots, Layer, Line, Text
+from engine.charts.chart import Chart, Layer, Text
 from engine.core.arrays import Floats, without_residue
-from engine.core.jobs import checkpoint
 from engine.core.wording import percent, subscripted
-from engine.families.gaussian.ellipses import ellipse
+from engine.families.gaussian.ellipses import ellipse, mean_dots, ring_lines
 from engine.families.lda.projected_histograms import (
     ProjectedHistograms,
     histogram_chart,
     projected_histograms,
 )
 from engine.features.fisher import Fisher, analyse
+from engine.features.moments import class_moments
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
 from engine.insight.panel import Choice, Numbers, Panel, Plot, Question, Remark, Stack
 from engine.insight.sheet import unitless
@@ -40,35 +40,25 @@ class Spread:
 
 
 def spread_of(subproblem: Subproblem, axes: TrueAxes) -> Spread:
-    offsets, labels = axes.offsets(subproblem.positions), subproblem.problem.labels
-    means, scatters = [], []
-    for label in range(subproblem.problem.classes):
-        checkpoint()
-        own = offsets[:, labels == label]
-        means.append(own.mean(1))
-        own -= means[-1][:, None]
-        scatters.append(own @ own.T)
-    freedom = np.bincount(labels) - 1
-    covariances = np.array(scatters) / np.maximum(freedom, 1)[:, None, None]
-    return Spread(axes, np.array(means), covariances, np.sum(scatters, 0) / max(freedom.sum(), 1))
+    problem = subproblem.problem
+    each = class_moments(axes.offsets(subproblem.positions), problem.labels, problem.classes)
+    means, covariances = np.array([c.mean for c in each]), np.array([c.covariance for c in each])
+    pooled = np.sum([c.scatter for c in each], 0) / max(len(problem.labels) - len(each), 1)
+    return Spread(axes, means, covariances, pooled)
 
 
 def class_layers(subproblem: Subproblem, spread: Spread, ellipses: str) -> Iterator[Layer]:
     """The means, and one of `ELLIPSES` around them."""
     place = spread.axes.place
     if ellipses != "none" and not subproblem.outcome.plane.is_line:
-        for style, mean, own in zip(
-            subproblem.styles, spread.means, spread.covariances, strict=True
-        ):
-            x, y = place(ellipse(mean, own if ellipses == "own" else spread.pooled))
-            yield Line(x, y, style.colour, 1.8)
-    x, y = place(spread.means.T)
-    yield Dots(x, y, "ink", "plus", 6.2)
+        rings = ellipse(spread.means, spread.covariances if ellipses == "own" else spread.pooled)
+        yield from ring_lines(subproblem.styles, np.array([place(ring) for ring in rings]))
+    yield mean_dots(place(spread.means.T).T)
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """`projected` are those on direction number `index`, measured from the mean of the points."""
+    """`projected` has the points on direction number `index`, measured from the mean of the points."""
 
     subproblem: Subproblem
     fisher: Fisher

@@ -7,7 +7,7 @@ import numpy as np
 from engine.charts.chart import Chart, Guide
 from engine.core.arrays import Floats, blocks, is_row
 from engine.core.special import logit
-from engine.families.gaussian import PRIORS
+from engine.families.lda.fit import priors_for
 from engine.families.linear.why import along, axis_around
 from engine.features.plane import Bounds
 from engine.insight.answers.probe import Probe, Working
@@ -32,9 +32,7 @@ def _coordinates(values: Floats) -> str:
 def working(probe: Probe) -> Working:
     fit, directions = probe.fit, np.asarray(probe.fit.facts["directions"])
     means, here = _projected_means(probe, directions), directions @ probe.features[:, 0]
-    counts = fit.training.counts[fit.model.present]
-    priors = np.ones(len(counts)) if fit.model.settings[PRIORS] == "equal" else counts * 1.0
-    priors /= priors.sum()
+    priors = priors_for(fit.model.settings, fit.training.counts[fit.model.present])
     squares = ((here - means) ** 2).sum(1)
     columns: dict[Cell, Sequence[str]] = {
         Cell("Mean", help="The class's mean, projected."): [_coordinates(mean) for mean in means],

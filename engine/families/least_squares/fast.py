@@ -4,33 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.core.arrays import Floats, gather
+from engine.core.arrays import Floats
 from engine.core.jobs import progress
+from engine.features.moments import Moments, class_moments, union
 from engine.features.problem import Problem
-from engine.features.projection import scatter
 from engine.model.strategies import Duel
 
 # Well above the eigenvalues that the plain solution takes for zero.
 _REGULAR = 1e-8
 
 
-def sums_of_pairs(
-    problem: Problem, duels: list[Duel]
-) -> Iterator[tuple[int, Floats, Floats, Floats, Floats]]:
+def sums_of_pairs(problem: Problem, duels: list[Duel]) -> Iterator[tuple[Moments, Floats, Floats]]:
     """What `solve` takes, for each pair of classes. Each point is visited only once."""
-    counts, means, scatters = np.bincount(problem.labels), [], []
-    for label in range(problem.classes):
-        own = gather(problem.features.T, np.flatnonzero(problem.labels == label)).T
-        means.append(own.mean(1))
-        scatters.append(scatter(own))
-    for index, (second, first) in enumerate(duels):
-        assert first is not None
+    classes = class_moments(problem.features, problem.labels, problem.classes)
+    for index, duel in enumerate(duels):
+        assert duel.negative is not None
         progress(f"Training model {index + 1} of {len(duels)}", index / len(duels))
-        count, gap = int(counts[first] + counts[second]), means[second] - means[first]
-        shares = counts[[first, second]] / count
-        pull = count * shares.prod() * gap
-        total = scatters[first] + scatters[second] + np.outer(pull, gap)
-        yield count, means[first] + shares[1] * gap, shares, total, np.outer(pull, [-1, 1])
+        first, second = classes[duel.negative], classes[duel.positive]
+        both = union([first, second])
+        shares = np.array([first.size, second.size]) / both.size
+        pull = both.size * shares.prod() * (second.mean - first.mean)
+        yield both, shares, np.outer(pull, [-1, 1])
 
 
 def solve_if_regular(matrix: Floats, right: Floats) -> Floats | None:

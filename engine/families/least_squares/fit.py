@@ -11,8 +11,8 @@ from engine.core.arrays import Floats, blocks, is_row
 from engine.families.least_squares.fast import solve_if_regular, sums_of_pairs
 from engine.families.least_squares.masking import masking
 from engine.families.linear.classifier import Linear
+from engine.features.moments import Moments, moments
 from engine.features.problem import Problem
-from engine.features.projection import scatter
 from engine.model.classifier import Fitted
 from engine.model.rules import Unit
 from engine.model.strategies import OneVsRest, strategy_for
@@ -35,16 +35,17 @@ def fit(problem: Problem) -> Fitted:
 
 def regress(problem: Problem) -> Linear:
     features, (width, count) = problem.features, problem.features.shape
-    mean, products = features.mean(1), np.zeros((width, problem.classes))
+    points, products = moments(features), np.zeros((width, problem.classes))
     shares = np.bincount(problem.labels) / count
     for rows in blocks(count, width + problem.classes):
         indicators = is_row(problem.labels[rows], problem.classes) - shares[:, None]
-        products += (features[:, rows] - mean[:, None]) @ indicators.T
-    return solve(count, mean, shares, scatter(features), products)
+        products += (features[:, rows] - points.mean[:, None]) @ indicators.T
+    return solve(points, shares, products)
 
 
-def solve(count: int, mean: Floats, shares: Floats, total: Floats, products: Floats) -> Linear:
-    """`total` is X Xᵀ, and `products` X Yᵀ."""
+def solve(points: Moments, shares: Floats, products: Floats) -> Linear:
+    """The points' scatter is X Xᵀ, and `products` is X Yᵀ."""
+    count, mean, total = points
     # A feature that is constant, but for rounding, gets no weight.
     used = np.flatnonzero(total.diagonal() > 1e-24 * count * mean**2 + 1e-250)
     weights = np.zeros((len(shares), len(mean)))

@@ -10,8 +10,9 @@ from engine.core.errors import InputError
 from engine.core.polygons import box
 from engine.core.wording import percent
 from engine.data.styles import ClassStyle
+from engine.features.moments import moments
 from engine.features.plane import Bounds, Plane
-from engine.features.projection import principal_directions, scatter
+from engine.features.projection import principal_directions
 from engine.insight.panel import Control, Listing, Panel, Plot, Question, Remark, with_class_keys
 from engine.insight.sheet import Cell, Sheet, class_cell, unitless
 from engine.model.model import Model
@@ -32,10 +33,8 @@ def panel(question: Question) -> Panel:
     model, data, plane = question.fit.model, question.fit.training, question.outcome.plane
     if plane.has_bands:
         raise InputError("The fits are drawn along a straight line, which needs axes of numbers.")
-    labels, masked = (
-        model.present.searchsorted(data.labels),
-        np.asarray(question.fit.facts["masked"]),
-    )
+    labels = model.present.searchsorted(data.labels)
+    masked = np.asarray(question.fit.facts["masked"])
     controls: list[Control] = []
     if isinstance(strategy := model.classifier.strategy, OneVsOne):
         # Each pair has indicators of its own.
@@ -66,12 +65,11 @@ def panel(question: Question) -> Panel:
         for label, style in enumerate(styles)
     ]
     sheet = Sheet(_HEADERS, table, (0, 3), tuple(np.flatnonzero(masked).tolist()))
+    dashed = Line(line[0, [0, -1]], line[1, [0, -1]], "accent", 2.0, dashed=True)
     return Panel(
         [*controls, Remark(text)],
         [plot, Listing("How each class fares", sheet, 2)],
-        ()
-        if plane.is_line
-        else (Line(line[0, [0, -1]], line[1, [0, -1]], "accent", 2.0, dashed=True),),
+        () if plane.is_line else (dashed,),
         figure=lambda: with_class_keys([plot], styles),
         readings={"masked": float(masked.sum())},
     )
@@ -97,7 +95,7 @@ def _line(
     if model.settings.keeps_angles or not plane.columns:
         ranges[:] = ranges.max()
     unit = np.where(ranges > 0, ranges, 1.0)
-    between = scatter((means - centre) / unit) + np.diag([1e-18, 0])
+    between = moments((means - centre) / unit).scatter + np.diag([1e-18, 0])
     heading = principal_directions(between)[0]
     along = heading @ ((positions - centre) / unit)
     margin = 0.05 * (np.ptp(along) or 1.0)

@@ -34,9 +34,9 @@ class AlignedGaussians(Gaussians):
     def variances(self) -> Floats:
         return self.covariances
 
-    @cached_property
-    def inverse_deviations(self) -> Floats:
-        return np.where(self.variances > 0, self.variances, np.inf) ** -0.5
+    @property
+    def whitening_diagonals(self) -> Floats:
+        return self.inverse_deviations
 
     def whitening(self, index: int) -> Floats:
         return np.diag(self.inverse_deviations[index])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.families.gaussian.moments import Groups
+from engine.families.gaussian.groups import Groups
 from engine.features.problem import Indicators
 from engine.model.coefficients import feature_names
 from engine.model.model import Model

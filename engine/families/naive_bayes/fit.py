@@ -11,7 +11,7 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.wording import listed
 from engine.data.notices import Notice, Remedy
-from engine.families.gaussian.moments import groups_of
+from engine.families.gaussian.groups import groups_of
 from engine.families.naive_bayes import SMOOTHING
 from engine.families.naive_bayes.classifier import AlignedGaussians
 from engine.families.naive_bayes.counts import Counted

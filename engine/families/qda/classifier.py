@@ -14,13 +14,8 @@ class FullGaussians(Gaussians):
     def variances(self) -> Floats:
         return self.covariances.diagonal(0, 1, 2)
 
-    @cached_property
-    def _units(self) -> Floats:
-        """One over each standard deviation, or 0 for a feature that is left out."""
-        return np.where(self.variances > 0, self.variances, np.inf) ** -0.5
-
     def correlations(self, index: int) -> Floats:
-        unit = self._units[index]
+        unit = self.inverse_deviations[index]
         correlations: Floats = self.covariances[index] * unit * unit[:, None]
         np.fill_diagonal(correlations, 1)
         return correlations
@@ -29,13 +24,13 @@ class FullGaussians(Gaussians):
     def whitenings(self) -> Floats:
         """By way of the correlations, or features of very different sizes would drown some."""
         whitenings = np.empty_like(self.covariances)
-        for index, unit in enumerate(self._units):
+        for index, unit in enumerate(self.inverse_deviations):
             checkpoint()
             whitenings[index] = np.tril(inverse_root(self.correlations(index))) * unit
         return whitenings
 
     @property
-    def inverse_deviations(self) -> Floats:
+    def whitening_diagonals(self) -> Floats:
         return self.whitenings.diagonal(0, 1, 2)
 
     def whitening(self, index: int) -> Floats:

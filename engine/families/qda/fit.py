@@ -14,8 +14,9 @@ from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.core.wording import listed
 from engine.data.notices import Notice, Remedy
-from engine.families.gaussian.moments import exceeds_rounding, groups_of
+from engine.families.gaussian.groups import exceeds_rounding, groups_of
 from engine.families.qda.classifier import FullGaussians
+from engine.features.moments import outer_products
 from engine.features.problem import Problem
 from engine.model.classifier import Fitted
 from engine.model.rules import Highest
@@ -27,11 +28,10 @@ _MOST_NUMBERS = 12_000_000
 
 
 def fit(problem: Problem) -> Fitted:
-    _require_room(problem)
-    groups = groups_of(problem, lambda residuals: residuals @ residuals.T)
+    groups = groups_of(problem, outer_products)
     # A constant feature says nothing about the class, and is left out.
     varies = groups.variances > 0
-    covariances = np.array([group.scatter / max(group.size - 1, 1) for group in groups.each])
+    covariances = np.array([group.covariance for group in groups.each])
     covariances *= np.outer(varies, varies)
 
     target = groups.variances
@@ -75,7 +75,7 @@ def _shrunk_notice(names: list[str], problem: Problem) -> Notice:
     return Notice("singular", text, Remedy("Share one covariance", {"algorithm": "lda"}))
 
 
-def _require_room(problem: Problem) -> None:
+def check_size(problem: Problem) -> None:
     terms = len(problem.features)
     if (numbers := problem.classes * terms**2) > _MOST_NUMBERS:
         raise InputError(

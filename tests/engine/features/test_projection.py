@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.features.moments import moments
 from engine.features.projection import plane_directions
 from engine.settings.settings import Settings
 
@@ -13,5 +14,7 @@ def test_fishers_plane_is_finite_where_a_variance_rounds_below_zero():
         features = np.outer(rng.normal(size=3), rng.normal(size=6))
         features += rng.normal(size=features.shape) * 10.0 ** rng.integers(-11, -7)
         features -= features.mean(1, keepdims=True)
-        directions, _ = plane_directions(features, np.arange(6) % 3, Settings())
+        directions, _ = plane_directions(
+            features, np.arange(6) % 3, moments(features).scatter, Settings()
+        )
         assert np.isfinite(directions).all(), seed
