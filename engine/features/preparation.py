@@ -29,7 +29,6 @@ from engine.settings.settings import Settings
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    data: Dataset
     summary: Summary
     steps: tuple[Transform, ...]
     present: Ints
@@ -107,7 +106,7 @@ def prepare(data: Dataset, settings: Settings) -> Prepared:
         steps.append(_projection(directions, scaled, settings))
     steps += expand
     problem = problem_of(data, steps, settings, bool(wild))
-    return Prepared(data, summary, tuple(steps), np.flatnonzero(data.counts), problem, wild)
+    return Prepared(summary, tuple(steps), np.flatnonzero(data.counts), problem, wild)
 
 
 def problem_of(

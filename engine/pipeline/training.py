@@ -10,21 +10,19 @@ import numpy as np
 from engine.core.arrays import Bools, Floats
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint, progress
-from engine.core.wording import joined, listed
+from engine.core.wording import listed
 from engine.data.dataset import Dataset
-from engine.data.notices import Notice, Remedy
+from engine.data.notices import Notice
 from engine.data.repeats import repeat_notices
 from engine.data.splits import held_out
-from engine.features.preparation import Prepared, in_own_coordinates, prepare, problem_of
+from engine.features.notices import scaling_notices
+from engine.features.preparation import prepare, problem_of
 from engine.features.problem import Problem, WarmStart
-from engine.features.steps import Scale, Summary
-from engine.features.wild import wild_notices
 from engine.model.model import Model
 from engine.pipeline.combining import fit_with_strategy
 from engine.settings.settings import Settings
 
 T = TypeVar("T")
-_UNEVEN_SPREADS = 20
 _FEW_POINTS = 100
 
 
@@ -87,7 +85,7 @@ class Fit:
     @property
     def model_with_errors(self) -> Model:
         """With standard errors, if it can have them. They cost about as much as the fit."""
-        # Not a `cached_property`, whose lock would hold up every other fit's.
+        # In `_memory`, they outlast a move of the threshold.
         if (known := self._memory.get("errors")) is None:
             add = self.model.settings.family.find("coefficients.with_errors")
             known = self._memory["errors"] = add(self) if add else self.model
@@ -111,12 +109,9 @@ def train(data: Dataset, settings: Settings, previous: Fit | None = None) -> Fit
     if choose := family.find("choice.choose_settings"):
         chosen, notices = choose(training, settings)
     prepared = prepare(_in_fixed_order(training, settings), chosen)
-    notices += [
-        *wild_notices(data, prepared.wild),
-        *_uneven_scales(data, prepared.summary, settings),
-        *_moved_origins(prepared),
-        *(repeat_notices(data) if family.memorises else ()),
-    ]
+    notices += scaling_notices(data, prepared)
+    if family.memorises:
+        notices += repeat_notices(data)
     problem = prepared.problem
     if previous is not None and _shape(previous.model.settings) == _shape(settings):
         problem = replace(problem, warm_start=previous.warm_start)
@@ -174,33 +169,3 @@ def _require_order(data: Dataset) -> None:
             f"This model ranks the classes, and nothing says how {listed(names)} are ranked. "
             "Give their order, from lowest to highest (--classes)."
         )
-
-
-def _moved_origins(prepared: Prepared) -> tuple[Notice, ...]:
-    settings, scale = prepared.problem.settings, prepared.steps[0]
-    assert isinstance(scale, Scale)
-    moved = np.flatnonzero(scale.centre)
-    if not (in_own_coordinates(settings) and len(moved)) or settings.reduce:
-        return ()
-    names = [f"“{prepared.data.features[i]}” from {scale.centre[i]:.12g}" for i in moved]
-    text = (
-        "So far from zero, the data's own coordinates would lose their digits. "
-        f"The model measures {joined(names, len(names))}."
-    )
-    return (Notice("moved-origin", text, Remedy("Standardise features", {"scale": "standard"})),)
-
-
-def _uneven_scales(data: Dataset, summary: Summary, settings: Settings) -> tuple[Notice, ...]:
-    cares = settings.keeps_angles and settings.family.favours_wide_features(settings)
-    spreads = summary.deviation
-    # A few clicks in a row are thin by chance, not by their units.
-    if not cares or len(data) < 10 or not spreads.any():
-        return ()
-    wide, narrow = spreads.argmax(), np.where(spreads > 0, spreads, np.inf).argmin()
-    if spreads[wide] / _UNEVEN_SPREADS < spreads[narrow]:
-        return ()
-    text = (
-        f"“{data.features[wide]}” has a spread of {spreads[wide]:.3g} and "
-        f"“{data.features[narrow]}” only {spreads[narrow]:.3g}, so the model almost ignores it."
-    )
-    return (Notice("uneven-scales", text, Remedy("Standardise features", {"scale": "standard"})),)

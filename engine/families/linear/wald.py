@@ -12,6 +12,7 @@ from engine.core.wording import listed
 from engine.data.notices import Notice, Remedy
 from engine.families.linear.classifier import Linear, linear_of
 from engine.families.linear.inference import Likelihood, standard_errors
+from engine.features.notices import STANDARDISE
 from engine.features.problem import Problem
 from engine.files.stored import require
 from engine.insight.reports.coefficient_table import (
@@ -126,11 +127,12 @@ def _notices(model: Model, parts: Sequence[FittedPart]) -> Iterator[Notice]:
     if not model.errors:
         yield NO_ERRORS
     elif None in model.errors:
-        changes = _newton(model) or ({"scale": "standard"} if model.settings.keeps_angles else {})
-        label = "Use Newton's method" if _newton(model) else "Standardise features"
+        remedy = STANDARDISE if model.settings.keeps_angles else None
+        if changes := _newton(model):
+            remedy = Remedy("Use Newton's method", changes)
         which = "The fit" if len(parts) == 1 else "A binary model's fit"
         text = f"{which} stopped short of the best weights, so it has no standard errors."
-        yield Notice("not-at-optimum", text, Remedy(label, changes) if changes else None)
+        yield Notice("not-at-optimum", text, remedy)
     rows = [row for part in parts for equation in part.equations for row in equation.rows]
     for cause, text in _EXPLANATIONS.items():
         if names := list(dict.fromkeys(row.term for row in rows if row.cause == cause)):

@@ -15,6 +15,7 @@ from engine.families.gaussian.groups import groups_of
 from engine.families.naive_bayes import SMOOTHING
 from engine.families.naive_bayes.classifier import AlignedGaussians
 from engine.families.naive_bayes.counts import Counted
+from engine.features.notices import STANDARDISE
 from engine.features.problem import Problem
 from engine.model.classifier import Fitted
 from engine.model.rules import Highest
@@ -51,8 +52,6 @@ def _notices(problem: Problem, own: Floats, overall: Floats, floor: float) -> tu
             "Some features are so much narrower than the widest that the floor under the "
             "variances drowns them, and the model almost ignores them."
         )
-        remedy = Remedy("Standardise features", {"scale": "standard"})
-        notices.append(
-            Notice("uneven-scales", text, remedy if problem.settings.keeps_angles else None)
-        )
+        remedy = STANDARDISE if problem.settings.keeps_angles else None
+        notices.append(Notice("uneven-scales", text, remedy))
     return tuple(notices)
