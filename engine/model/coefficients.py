@@ -11,7 +11,7 @@ import numpy as np
 from engine.core.arrays import Floats, without_residue
 from engine.core.errors import InputError
 from engine.core.wording import raised
-from engine.features.steps import Polynomial, Scale
+from engine.features.steps import Polynomial
 from engine.model.model import Model
 
 
@@ -31,11 +31,10 @@ class Coefficients:
 
     @property
     def term_names(self) -> list[str]:
-        names = self.variables
-        return [names[term[0]] if len(term) == 1 else _product(names, term) for term in self.terms]
+        return [_term_name(self.variables, term) for term in self.terms]
 
 
-def _product(names: tuple[str, ...], term: tuple[int, ...]) -> str:
+def _term_name(names: tuple[str, ...], term: tuple[int, ...]) -> str:
     powers = Counter(term).items()
     return "·".join(raised(names[i], power) if power > 1 else names[i] for i, power in powers)
 
@@ -44,22 +43,22 @@ def feature_names(model: Model) -> list[str]:
     """A name for each of the features that the classifier sees."""
     names, last = ("u", "v") if model.projection else model.features, model.steps[-1]
     terms = (last if isinstance(last, Polynomial) else Polynomial(len(names), 1)).terms
-    return Coefficients(names, terms, np.empty(0), np.empty(0)).term_names
+    return [_term_name(names, term) for term in terms]
 
 
 def in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficients:
     """Undo the feature steps for linear functions (one per row) of the classifier's features."""
-    scale, project, last = model.scale, model.projection, model.steps[-1]
+    project, last = model.projection, model.steps[-1]
     expand = last if isinstance(last, Polynomial) else None
     terms = Polynomial(len(model.features), 1).terms
     if project and expand:
-        plane = _unscaled(model, scale, terms, project.matrix, np.zeros(2))
+        plane = _unscaled(model, terms, project.matrix, np.zeros(2))
         return Coefficients(("u", "v"), expand.terms, weights, bias, plane)
     if project:
         weights = weights @ project.matrix
     elif expand:
         terms = expand.terms
-    return _unscaled(model, scale, terms, weights, bias)
+    return _unscaled(model, terms, weights, bias)
 
 
 def shown_in_own_units(model: Model, weights: Floats, bias: Floats) -> Coefficients:
@@ -93,14 +92,14 @@ def _unwritable(size: str) -> InputError:
 
 
 def _unscaled(
-    model: Model, scale: Scale, terms: list[tuple[int, ...]], weights: Floats, bias: Floats
+    model: Model, terms: list[tuple[int, ...]], weights: Floats, bias: Floats
 ) -> Coefficients:
     """Multiply out each product of (x/spread − centre/spread) factors."""
     place = {term: index for index, term in enumerate([(), *terms])}
     result = np.zeros((len(weights), len(place)))
     result[:, 0] = bias
     with np.errstate(all="ignore"):
-        slopes, shifts = 1 / scale.spread, -scale.centre / scale.spread
+        slopes, shifts = 1 / model.scale.spread, -model.scale.centre / model.scale.spread
         for places, alike in _by_degree(terms):
             columns, factors = weights[:, places], np.array(alike)
             if (columns.any(0) & (slopes[factors].prod(1) < sys.float_info.min)).any():

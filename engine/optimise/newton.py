@@ -67,11 +67,11 @@ def _hessian_free_direction(loss: Loss, theta: Floats, at: Evaluation) -> tuple[
     while size > goal and passes < 200:
         passes += 1
         nudge = 1e-6 / np.linalg.norm(search)
-        bent = (loss.evaluate(theta + nudge * search).gradient - gradient) / nudge
-        if (curvature := search @ bent) <= 0:
+        curved = (loss.evaluate(theta + nudge * search).gradient - gradient) / nudge
+        if (curvature := search @ curved) <= 0:
             break
         direction += size / curvature * search
-        residual = residual - size / curvature * bent
+        residual = residual - size / curvature * curved
         evened = loss.rough_solve(residual, at.value)
         size, before = float(residual @ evened), size
         search = evened + size / before * search

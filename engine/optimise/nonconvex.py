@@ -107,10 +107,10 @@ def steps(loss: Loss, settings: Settings, start: Floats) -> Iterator[Step]:
     """The last step has "converged" if the loss has levelled off."""
     name, tuning = settings[SOLVER], tuning_for(settings, loss.count)
     solver, usual = SOLVERS[name].walk, _ITERATIONS[name]
-    if name == "newton":
-        solver, usual = (
-            (damped_newton, usual) if _hessian_rows(loss) else (quasi_newton, _BFGS_ITERATIONS)
-        )
+    if name == "newton" and _hessian_rows(loss):
+        solver = damped_newton
+    elif name == "newton":
+        solver, usual = quasi_newton, _BFGS_ITERATIONS
     least = tuning.iterations or usual
     # A stochastic run's steps shrink to nothing at its limit, so that cannot be stretched.
     most = least if tuning.iterations or name == "sgd" else _LONGEST_STRETCH * usual
@@ -123,9 +123,8 @@ def steps(loss: Loss, settings: Settings, start: Floats) -> Iterator[Step]:
         losses = [value for _, value in recent]
         is_level = step.iteration >= usual // 5 and max(losses) <= (1 + _LEVEL) * min(losses)
         is_steep = step.loss < (1 - _STEEP) * losses[0] and step.at.least_likely < 0.5
-        has_settled = (is_level and name != "sgd") or math.hypot(
-            *step.at.gradient / loss.extents
-        ) < 1e-9
+        is_flat = math.hypot(*step.at.gradient / loss.extents) < 1e-9
+        has_settled = is_flat or (is_level and name != "sgd")
         is_over = step.iteration >= (most if is_steep else least)
         following = None if has_settled or is_over else next(walk, None)
         if following is None or is_runaway(following):

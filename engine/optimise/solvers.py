@@ -111,8 +111,7 @@ def _stochastic(loss: Loss, theta: Floats, tuning: Tuning) -> Iterator[Step]:
 
     Long early steps cover the distance, and the vanishing late ones average the noise away. Left
     to itself, a round that ends short is followed by one with a larger α: the lower the loss, the
-    flatter it is.
-    Scoring a step costs a whole pass, so after the first few only some are yielded.
+    flatter it is. Scoring a step costs a whole pass, so after the first few only some are yielded.
     """
     count, size = loss.count, min(tuning.batch_size, loss.count)
     first_step = step = tuning.step or 2 * loss.safe_step(size)
@@ -220,10 +219,8 @@ def points_per_step(settings: Settings, count: int) -> int:
 def tuning_for(settings: Settings, count: int) -> Tuning:
     step, most, batch = settings[STEP], settings[ITERATIONS], points_per_step(settings, count)
     times = batch if settings[LOSS_TOTAL] == "sum" else 1
-    step_size, iterations = (
-        None if step == "auto" else step * times,
-        None if most == "auto" else most,
-    )
+    step_size = None if step == "auto" else step * times
+    iterations = None if most == "auto" else most
     return Tuning(step_size, iterations, batch, settings[LINE_SEARCH], settings.seed)
 
 
@@ -248,11 +245,10 @@ def steps(loss: Loss, settings: Settings, start: Floats) -> Iterator[Step]:
         else:
             yield step
             tolerance /= 4 if step.gradient_norm <= tolerance else 1
+            step = following
             # Noise makes a stochastic run rise and fall, so it is only held to where it began.
-            step, lowest = (
-                following,
-                lowest if settings[SOLVER] == "sgd" else min(lowest, following.loss),
-            )
+            if settings[SOLVER] != "sgd":
+                lowest = min(lowest, step.loss)
     yield replace(step, status=status)
 
 

@@ -165,9 +165,7 @@ def _score(labels: Ints, predicted: Ints) -> tuple[Bools, list[str]]:
     wrong, sentences = scored & (labels != predicted), []
     if count := int(scored.sum()):
         right = count - int(wrong.sum())
-        # Rounded down, so that it says 100% only if it is so.
-        share = 1000 * right // count / 1000 if 1000 * right > 999 * count else right / count
-        sentences.append(f"Accuracy {percent(share)}: {right:,} of {count:,} with a label.")
+        sentences.append(f"Accuracy {percent(right / count)}: {right:,} of {count:,} with a label.")
     if other := int((scored & (labels == OTHER_LABEL)).sum()):
         sentences.append(f"Counted as wrong: {counted(other, 'label')} that the model lacks.")
     return wrong, sentences

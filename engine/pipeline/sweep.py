@@ -31,7 +31,7 @@ class Errors(NamedTuple):
     spread: float
 
 
-class Task(NamedTuple):
+class SweepTask(NamedTuple):
     """Each of `rounds` is a fold to leave out, or one past the last for all the points."""
 
     values: Sequence[Value]
@@ -70,17 +70,17 @@ class Sweep:
     def has_small_folds(self) -> bool:
         return are_small(len(self.sizes), int(self.sizes.sum()))
 
-    def tasks(self, numbers: Sequence[float], others: Sequence[Value]) -> list[Task]:
+    def tasks(self, numbers: Sequence[float], others: Sequence[Value]) -> list[SweepTask]:
         """The work for these values. The `others` come first, and each by itself."""
         rounds = range(len(self.sizes) + 1)
         alone = [v for v in (*others, *numbers) if not (self._at_once and v in numbers)]
-        tasks = [Task([value], rounds[at : at + 1]) for value in alone for at in rounds]
+        tasks = [SweepTask([value], rounds[at : at + 1]) for value in alone for at in rounds]
         if self._at_once:
             step = FEW_FOLDS + 1
-            tasks += [Task(numbers, rounds[at : at + step]) for at in rounds[::step]]
+            tasks += [SweepTask(numbers, rounds[at : at + step]) for at in rounds[::step]]
         return tasks
 
-    def do(self, task: Task) -> None:
+    def do(self, task: SweepTask) -> None:
         for value in task.values:
             if value not in self._mistakes:
                 self._mistakes[value] = np.full(len(self.sizes) + 1, np.nan)

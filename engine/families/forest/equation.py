@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from engine.families.tree.trees import Trees
+from engine.families.tree.trees import trees_of
 from engine.files.models.equation import Writer
 
 
 def lines(writer: Writer) -> Iterator[str]:
-    forest = writer.model.classifier
-    assert isinstance(forest, Trees)
-    count = len(forest.roots)
+    count = len(trees_of(writer.model.classifier).roots)
     yield writer.either(
         f"P(c) = Σ pₜ(c) / {count}, summed over the trees t",
         rf"P(c) = \frac{{1}}{{{count}}} \sum_{{t=1}}^{{{count}}} p_t(c)",

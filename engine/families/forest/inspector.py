@@ -10,7 +10,7 @@ from engine.families.forest.bootstrap import draws, point_keys
 from engine.families.forest.measures import ErrorCurves, error_curves, importances
 from engine.families.tree import CRITERION
 from engine.families.tree.marks import split_layers
-from engine.families.tree.trees import Trees
+from engine.families.tree.trees import Trees, trees_of
 from engine.families.tree.wording import Wording
 from engine.features.plane import Bounds
 from engine.insight.bars import MOST_BARS, Bar, bar_chart
@@ -35,8 +35,7 @@ _MOST_VOTES = 250_000
 
 def panel(question: Question) -> Panel:
     subproblem, options = question.subproblem, question.options
-    forest, problem = subproblem.classifier, subproblem.problem
-    assert isinstance(forest, Trees)
+    forest, problem = trees_of(subproblem.classifier), subproblem.problem
     count = len(forest.roots)
     voting = count if options.step == "end" else min(options.step + 1, count)
     picked = options.tree if options.tree is not None and options.tree < count else None
@@ -130,7 +129,7 @@ def _importance(question: Question, forest: Trees) -> Plot:
     terms = Wording.of(question.subproblem.model).terms
     shares = importances(forest, len(terms), question.outcome.settings[CRITERION])
     order = np.argsort(-shares, kind="stable")[:MOST_BARS]
-    bars = [Bar(terms[i].name, shares[i], f"{rounded_percent(shares[i], 0)}") for i in order]
+    bars = [Bar(terms[i].name, shares[i], rounded_percent(shares[i], 0)) for i in order]
     title = "Importance" + f", top {MOST_BARS} of {len(terms)}" * (len(terms) > MOST_BARS)
     help = (
         "Each feature's share of the fall in impurity. It is measured on the training points, "

@@ -3,14 +3,13 @@
 import numpy as np
 
 from engine.core.wording import share_of
-from engine.families.tree.trees import Trees
+from engine.families.tree.trees import trees_of
 from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, figure
 
 
 def working(probe: Probe) -> Working:
-    forest = probe.fit.model.classifier
-    assert isinstance(forest, Trees)
+    forest = trees_of(probe.fit.model.classifier)
     counts, trees = forest.counts[:, forest.leaves(probe.features)[:, 0]], len(forest.roots)
     favourites = np.bincount(counts.argmax(0), minlength=len(counts))
     votes = (counts / counts.sum(0)).sum(1)

@@ -18,6 +18,6 @@ def findings(fit: Fit) -> Findings:
     columns = [(str(number), row) for number, row in enumerate(directions, 1)]
     return Findings(
         {**found.keys, "directions": directions, "explained_ratio": shares.tolist()},
-        {"Separation": ", ".join(f"{rounded_percent(share, 2)}" for share in shares)},
+        {"Separation": ", ".join(rounded_percent(share, 2) for share in shares)},
         [NumberTable("Fisher directions", found.keys["terms"], columns), *found.tables],
     )

@@ -109,10 +109,8 @@ def _sigmoid(styles: tuple[ClassStyle, ...], index: int, z: Floats, labels: Ints
     """A stem joins each point to its label, 0 or 1: its length is the point's pull on θ."""
     heights, is_beyond = sigmoid(z), np.abs(z).max() > _WIDEST_LOG_ODDS
     # The axis stands still, so that the points are seen to slide along it as the solver steps.
-    x, z = (
-        np.linspace(-1.04, 1.04, 141) * _WIDEST_LOG_ODDS,
-        z.clip(-_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS),
-    )
+    x = np.linspace(-1.04, 1.04, 141) * _WIDEST_LOG_ODDS
+    z = z.clip(-_WIDEST_LOG_ODDS, _WIDEST_LOG_ODDS)
     layers: list[Layer] = []
     for label, style in enumerate(styles):
         own, target = labels == label, float(label == index)

@@ -72,10 +72,8 @@ class _Scores:
         return later.score(later.activate(self.first.at(tiles)))
 
     def bounds(self, tiles: Tiles) -> tuple[Floats, Floats]:
-        planes, activate = (
-            self._first_planes(tiles),
-            _tanh if self.network.activation == "tanh" else _relu,
-        )
+        planes = self._first_planes(tiles)
+        activate = _tanh if self.network.activation == "tanh" else _relu
         for weights, bias in self.network.layers[1:]:
             middle, rises, error = activate(planes)
             error = np.abs(weights) @ error + _ROUNDING * np.abs(bias)[:, None]

@@ -15,8 +15,8 @@ from engine.model.classifier import Classifier
 from engine.model.rules import Unit
 
 
-class Layer(NamedTuple):
-    """`weights` has a row per unit."""
+class Dense(NamedTuple):
+    """A layer. `weights` has a row per unit."""
 
     weights: Floats
     bias: Floats
@@ -24,7 +24,7 @@ class Layer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Network(Classifier):
-    layers: tuple[Layer, ...]
+    layers: tuple[Dense, ...]
     activation: str
     unit = Unit.LOG_ODDS
 

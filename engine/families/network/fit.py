@@ -4,7 +4,7 @@ Where a run ends depends on where it starts, so it always starts from the seed's
 """
 
 from engine.core.arrays import Floats
-from engine.families.network.classifier import Layer, Network
+from engine.families.network.classifier import Dense, Network
 from engine.families.network.loss import NetworkLoss
 from engine.features.problem import Problem
 from engine.model.classifier import Fitted
@@ -18,7 +18,7 @@ def loss_for(problem: Problem) -> NetworkLoss:
 def classifier_at(loss: NetworkLoss, theta: Floats) -> Network:
     """For the features as they came."""
     (weights, bias), *later = loss.network(theta).layers
-    return Network((Layer(weights, bias - weights @ loss.centre), *later), loss.activation)
+    return Network((Dense(weights, bias - weights @ loss.centre), *later), loss.activation)
 
 
 def fit(problem: Problem) -> Fitted:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 
 from engine.families.network import MOST_LAYERS, MOST_UNITS
-from engine.families.network.classifier import Layer, Network
+from engine.families.network.classifier import Dense, Network
 from engine.files.models.json_parts import ClassifierRecord, vector
 from engine.files.stored import Record, Rows, matrix, require
 
@@ -35,7 +35,7 @@ class NetworkRecord(ClassifierRecord, frozen=True, tag="network"):
         )
         require(scores == classes, f"the last layer's `weights` must have {classes} rows")
         layers = (
-            Layer(matrix(layer.weights, inputs, "`weights`"), vector(layer.bias, units, "bias"))
+            Dense(matrix(layer.weights, inputs, "`weights`"), vector(layer.bias, units, "bias"))
             for layer, inputs, units in zip(self.layers, [width, *hidden], sizes, strict=True)
         )
         return Network(tuple(layers), self.activation)

@@ -12,7 +12,7 @@ from engine.core.arrays import Floats, Ints, is_row
 from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
 from engine.families.network import ACTIVATION, HIDDEN
-from engine.families.network.classifier import Layer, Network
+from engine.families.network.classifier import Dense, Network
 from engine.features.problem import Problem
 from engine.optimise.loss import Evaluation, Loss
 
@@ -43,7 +43,7 @@ class NetworkLoss(Loss):
 
     def network(self, theta: Floats) -> Network:
         """For the centred features."""
-        return Network(tuple(Layer(t[:, 1:], t[:, 0]) for t in self.tables(theta)), self.activation)
+        return Network(tuple(Dense(t[:, 1:], t[:, 0]) for t in self.tables(theta)), self.activation)
 
     def sums(self, theta: Floats, rows: slice | Ints, hessian: bool) -> Evaluation:
         network, is_own = self.network(theta), is_row(self.labels[rows], self.classes)

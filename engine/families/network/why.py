@@ -39,7 +39,6 @@ def working(probe: Probe) -> Working:
     if len(rest := order[_MOST_TERMS:]):
         columns[Cell(f"{len(rest)} more")] = [unitless(total) for total in terms[:, rest].sum(1)]
         text += " Those that matter most here come first."
-    columns[Cell("Score", help="The softmax gives the probabilities.")] = list(
-        map(unitless, scores)
-    )
+    score = Cell("Score", help="The softmax gives the probabilities.")
+    columns[score] = [unitless(value) for value in scores]
     return Working(text, probe.sheet(columns), probe.chart)

@@ -62,11 +62,9 @@ def caption(model: Model, index: int) -> str:
 
 
 def score_chart(descent: Descent, theta: Floats, index: int) -> Chart:
-    linear, (scores, labels) = (
-        linear_of(descent.classifier_at(theta)),
-        sampled_scores(descent, theta),
-    )
-    chart = _ordinal(descent, linear, thresholds_of(linear), scores[0], labels)
+    linear = linear_of(descent.classifier_at(theta))
+    scores, labels = sampled_scores(descent, theta)
+    chart = _curves(descent, linear, scores[0], labels)
     return with_sample_size(chart, descent)
 
 
@@ -79,11 +77,9 @@ def _axis(low: float, high: float, turns: Floats) -> Floats:
     )
 
 
-def _ordinal(
-    descent: Descent, classifier: Linear, cuts: Floats, scores: Floats, labels: Ints
-) -> Chart:
+def _curves(descent: Descent, classifier: Linear, scores: Floats, labels: Ints) -> Chart:
     """Each class's probability along the score, with each point on its own class's curve."""
-    subproblem = descent.subproblem
+    subproblem, cuts = descent.subproblem, thresholds_of(classifier)
     # In the equation the score has no constant. Far from the origin that would lose its digits.
     zero = float(in_own_units(subproblem.model, classifier.weights, classifier.bias).intercepts[0])
     is_near = abs(zero) < _FARTHEST_ZERO

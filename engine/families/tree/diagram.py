@@ -160,11 +160,8 @@ class Diagram:
 
 def _abridged(name: str, most: int) -> str:
     """Names such as "petal length" and "petal width" often differ only at the end."""
-    return (
-        name
-        if len(name) <= most
-        else f"{name[: (most - 1) // 3]}…{name[(most - 1) // 3 + 1 - most :]}"
-    )
+    head = (most - 1) // 3
+    return name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}"
 
 
 def _frame(left: float, right: float, bottom: float, top: float) -> Line:

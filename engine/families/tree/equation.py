@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from engine.families.tree.trees import Trees
+from engine.families.tree.trees import trees_of
 from engine.families.tree.wording import Wording
 from engine.files.models.equation import Writer
 
 
 def lines(writer: Writer) -> Iterator[str]:
-    tree, wording = writer.model.classifier, Wording(writer)
-    assert isinstance(tree, Trees)
+    wording = Wording(writer)
     writer.definitions.extend(wording.definitions())
-    return wording.rules(tree)
+    return wording.rules(trees_of(writer.model.classifier))

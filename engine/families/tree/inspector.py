@@ -15,7 +15,7 @@ from engine.families.tree import CRITERION, MIN_LEAF
 from engine.families.tree.diagram import Diagram, Picture
 from engine.families.tree.gains import GainCurve, gain, gain_curve, impurity
 from engine.families.tree.marks import region_layers, split_layers
-from engine.families.tree.trees import LEAF, Trees, skips
+from engine.families.tree.trees import LEAF, Trees, skips, trees_of
 from engine.families.tree.wording import Wording
 from engine.features.plane import Bounds
 from engine.insight.bars import short
@@ -74,9 +74,7 @@ class _View:
 
     @cached_property
     def whole(self) -> Trees:
-        tree = self.question.subproblem.classifier
-        assert isinstance(tree, Trees)
-        return tree
+        return trees_of(self.question.subproblem.classifier)
 
     @cached_property
     def played(self) -> Ints:
@@ -97,11 +95,8 @@ class _View:
 
     @property
     def is_picked(self) -> bool:
-        options = self.question.options
-        return options.node is not None and options.picked_at in (
-            None,
-            self.question.position or (),
-        )
+        options, position = self.question.options, self.question.position or ()
+        return options.node is not None and options.picked_at in (None, position)
 
     @cached_property
     def node(self) -> int:

@@ -1,6 +1,6 @@
 """Trees in a model file: for each, a list per property of its nodes, in depth-first order."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from msgspec import Meta
@@ -49,7 +49,7 @@ class TreesRecord(ClassifierRecord, frozen=True, tag="trees"):
     trees: Annotated[list[_Tree], Meta(min_length=1)]
 
     @classmethod
-    def of(cls, trees: Any) -> Self:
+    def of(cls, trees: Trees) -> Self:
         return cls([_Tree.of(trees.some(index)) for index in range(len(trees.roots))])
 
     def build(self, width: int, classes: int, training: Rows) -> Trees:

@@ -52,19 +52,15 @@ def split_layers(tree: Trees, model: Model, plane: Plane, bounds: Bounds) -> tup
     across, up, level = _sides(tree, splits, slopes)
     steepness = np.hypot(across, up)
     near = np.abs(level) < 2 * steepness
-    splits, (across, up, level) = (
-        splits[near],
-        np.array([across, up, level])[:, near] / steepness[near],
-    )
+    splits = splits[near]
+    across, up, level = np.array([across, up, level])[:, near] / steepness[near]
     # A line is foot + t · (−up, across), and each question above it limits t at one end.
     foot = -level * np.array([across, up])
     owners, children = _ancestry(tree, splits)
     parents = tree.parents[children]
     a, b, c = _sides(tree, parents, slopes) * np.where(children == parents + 1, 1, -1)
-    rise, height = (
-        b * across[owners] - a * up[owners],
-        a * foot[0, owners] + b * foot[1, owners] + c,
-    )
+    rise = b * across[owners] - a * up[owners]
+    height = a * foot[0, owners] + b * foot[1, owners] + c
     is_parallel = np.abs(rise) <= 1e-12 * np.hypot(a, b)
     with np.errstate(all="ignore"):
         limit = np.where(is_parallel, np.where(height > 0, -3.0, 3.0), -height / rise)

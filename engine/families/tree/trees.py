@@ -159,6 +159,11 @@ class Trees(Classifier):
         return cls(**{name: whole(name) for name in _PER_NODE}, roots=roots)
 
 
+def trees_of(classifier: Classifier) -> Trees:
+    assert isinstance(classifier, Trees)
+    return classifier
+
+
 def skips(is_split: Bools) -> Ints:
     """How far each split is from its no branch, which follows from the depth-first order.
 

@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
-from engine.families.tree.trees import Trees
+from engine.families.tree.trees import Trees, trees_of
 from engine.model.classifier import Combined
 from engine.model.model import Model
 from engine.model.rules import Decision
@@ -29,7 +29,7 @@ class Votes:
     def of(cls, model: Model) -> "Votes":
         classifier = model.classifier
         members = classifier.parts if isinstance(classifier, Combined) else (classifier,)
-        parts = [each for each in members if isinstance(each, Trees)]
+        parts = list(map(trees_of, members))
         sizes = [len(each.feature) for each in parts]
         part = np.arange(len(parts), dtype=np.int16).repeat(sizes)
         trees = Trees.joined(parts)

@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import sample_rows
 from engine.core.wording import counted
 from engine.families.tree.marks import region_layers
-from engine.families.tree.trees import Trees
+from engine.families.tree.trees import trees_of
 from engine.families.tree.wording import Wording
 from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, Sheet
@@ -16,8 +16,7 @@ MOST_LISTED = 200
 
 
 def working(probe: Probe) -> Working:
-    model, tree = probe.fit.model, probe.fit.model.classifier
-    assert isinstance(tree, Trees)
+    model, tree = probe.fit.model, trees_of(probe.fit.model.classifier)
     wording, leaf = Wording.of(model), int(tree.leaves(probe.features)[0, 0])
     path, rows = tree.path(leaf), []
     for split, child in pairwise(path[-MOST_LISTED - 1 :]):

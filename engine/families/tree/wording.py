@@ -112,9 +112,8 @@ class Wording:
         """In a product, x′ stands for x measured from its centre."""
         variables, notation = self._variables, self.writer.notation
         terms = list(variables)
-        for term in Polynomial(len(variables), self.writer.model.settings.degree).terms[
-            len(terms) :
-        ]:
+        polynomial = Polynomial(len(variables), self.writer.model.settings.degree)
+        for term in polynomial.terms[len(variables) :]:
             factors = [(self._centred(variables[i]), power) for i, power in Counter(term).items()]
             name = notation.times.join(notation.power(x, n) if n > 1 else x for x, n in factors)
             unit = math.prod(variables[index].unit for index in term)
