@@ -58,7 +58,7 @@ def class_layers(subproblem: Subproblem, spread: Spread, ellipses: str) -> Itera
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """`projected` has the points on direction number `index`, measured from the mean of the points."""
+    """`projected` has the points on direction number `index`, measured from their mean."""
 
     subproblem: Subproblem
     fisher: Fisher
