@@ -30,7 +30,7 @@ _LEVEL, _STEEP = 0.003, 0.2
 # Beyond so many multiplications or parameters, a Hessian costs more than the steps that it saves.
 _HESSIAN_WORK, _MOST_PARAMETERS = 4e8, 450
 # Beyond so many multiplications, a sample with this many scores per parameter will do.
-_QUICK_WORK, _SCORES_PER_PARAMETER = 5e7, 8
+_QUICK_WORK, _SCORES_PER_PARAMETER = 5e7, 6
 _QUIET_SECONDS = 0.3
 
 
