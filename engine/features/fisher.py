@@ -17,7 +17,7 @@ import numpy as np
 from engine.core.algebra import eigen
 from engine.core.arrays import Floats, Ints, blocks, is_row
 
-# The scatter within classes along a direction, as a share of all the scatter.
+# Below this share of all the scatter along a direction, that within classes counts as none.
 _NO_SPREAD = 1e-11
 
 

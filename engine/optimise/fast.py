@@ -86,9 +86,8 @@ def approach(loss: Loss, theta: Floats) -> tuple[Floats, bool]:
         at = loss.evaluate(theta := loss.start())
     solve: Solve = partial(loss.rough_solve, value=at.value)
     secants: Secants = deque(maxlen=_MEMORY)
-    sample = min(
-        max(_SAMPLE_PER_PARAMETER * loss.size, int(_SAMPLE_SHARE * loss.count)), loss.count
-    )
+    sample = max(_SAMPLE_PER_PARAMETER * loss.size, int(_SAMPLE_SHARE * loss.count))
+    sample = min(sample, loss.count)
     passes, counted_from = 1, 0
     gains: list[float] = []
     while passes < _MOST_PASSES:
