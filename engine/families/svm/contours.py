@@ -66,7 +66,7 @@ def _traced(grid: Floats) -> Floats | None:
     tracer = SerialContourGenerator(
         columns,
         rows,
-        grid,
+        np.asarray(grid, np.float64),
         ~np.isfinite(grid),
         corner_mask=True,
         line_type=LineType.ChunkCombinedNan,

@@ -2,6 +2,7 @@
 
 import io
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -57,7 +58,7 @@ def open_table(path: Path, options: TableOptions, whole: bool = True) -> Iterato
             with _decoded(file, options.encoding) as text:
                 yield _text_rows(_runs(text, lambda: file.tell() / size), path.name, options)
         except UnicodeError as error:
-            raise _undecodable(path.name, options.encoding, error) from None
+            raise _undecodable(path.name, start, options.encoding, error) from None
 
 
 def text_table(text: str) -> RawTable:
@@ -94,17 +95,26 @@ def _decoded(file: BinaryIO, encoding: str | None) -> TextIO:
         raise OptionError("encoding", f"{message} and cp1252.") from None
 
 
-def _undecodable(name: str, encoding: str | None, error: UnicodeError) -> InputError:
+def _is_binary(start: bytes) -> bool:
+    """Text in two bytes a letter has control bytes too, but a mark before it or few kinds."""
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return False
+    return start.startswith(b"%PDF") or len(set(_CONTROL.findall(start.decode("latin-1")))) > 2
+
+
+def _undecodable(name: str, start: bytes, encoding: str | None, error: UnicodeError) -> InputError:
+    if _is_binary(start):
+        formats = "CSV or other text, ARFF, xlsx, xls, ods, mat, sav or dta"
+        return InputError(f"{name} is a binary file, not a table. Save the table as {formats}.")
     where = ""
     if isinstance(error, UnicodeDecodeError):
         near = error.object[max(0, error.start - 12) : error.end + 12].replace(b"\0", b"")
         where = f" (near {quoted(near.decode('ascii', 'replace'))})"
     return OptionError(
         "encoding",
-        f"{name} is not {(encoding or 'utf-8').upper()} text{where}. If it is text, choose the "
+        f"{name} is not {(encoding or 'utf-8').upper()} text{where}. If it is a table, choose the "
         "encoding that it was saved in (--encoding): cp1252 is usual for CSV from Western "
-        "European Windows, and utf-16 for a spreadsheet's Unicode text. If it is a binary file, "
-        "such as a picture or an archive, save the table as CSV or xlsx.",
+        "European Windows, and utf-16 for a spreadsheet's Unicode text.",
     )
 
 

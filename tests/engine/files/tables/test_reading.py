@@ -364,8 +364,8 @@ def saved_array(values):
     ],
     ids=["png", "gzip", "floats", "integers", "pickle", "pdf", "sqlite"],
 )
-def test_a_binary_file_is_refused_with_that_cause_named(saved, content, encoding):
-    with pytest.raises(InputError, match="is a binary file"):
+def test_a_binary_file_is_not_blamed_on_its_encoding(saved, content, encoding):
+    with pytest.raises(InputError, match="is a binary file, not a table"):
         read_table(saved(content), TableOptions(encoding=encoding))
 
 
