@@ -12,13 +12,16 @@ from engine.lessons.catalogue import built_in_lessons
 GLOSSARY = "glossary.md"
 LESSON_SCHEME = "lesson"
 _ENTRY = re.compile(r"^## (.+)\n(?:(?!## ).*\n)*", re.MULTILINE)
+# Parsing the lessons' other lines too would stall the window.
+_STEP_LINE = re.compile(r"^(?:\[\[steps\]\]|title = .*|teaches = .*)\n", re.MULTILINE)
 
 
 def lesson_links() -> dict[str, list[str]]:
     """Markdown links, by the term in lower case. Lessons and steps count from 1."""
     links = defaultdict(list)
     for number, path in enumerate(built_in_lessons(), 1):
-        for place, step in enumerate(tomllib.loads(path.read_text("utf-8"))["steps"], 1):
+        outline = "".join(_STEP_LINE.findall(path.read_text("utf-8")))
+        for place, step in enumerate(tomllib.loads(outline)["steps"], 1):
             title = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", step["title"])
             for term in step.get("teaches", ()):
                 address = f"{LESSON_SCHEME}:{number}/{place}"
@@ -30,12 +33,8 @@ def with_lesson_links(glossary: str) -> str:
     links = lesson_links()
 
     def linked(entry: re.Match[str]) -> str:
-        return (
-            entry[0]
-            + "\n"
-            + "".join(f"- {link}\n" for link in links.get(entry[1].lower(), ()))
-            + "\n"
-        )
+        listed = "".join(f"- {link}\n" for link in links.get(entry[1].lower(), ()))
+        return f"{entry[0]}\n{listed}\n"
 
     return _ENTRY.sub(linked, glossary)
 

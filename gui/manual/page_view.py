@@ -30,7 +30,7 @@ class PageView(QTextBrowser):
         super().__init__(openLinks=False)
         self.setAccessibleName("Page of the manual")
         self.document().setUndoRedoEnabled(False)
-        self._markdown, self._words = "", list[str]()
+        self._markdown, self._words, self._typeset_width = "", list[str](), 0
         self._restyling = Paced(self, self._restyle, 100)
 
     def show_page(self, markdown: str) -> None:
@@ -82,7 +82,7 @@ class PageView(QTextBrowser):
         return picture
 
     def _typeset(self) -> None:
-        document = self.document()
+        document, self._typeset_width = self.document(), self.width()
         self.setExtraSelections([])
         document.clear()
         parse(self._markdown, document)
@@ -101,7 +101,7 @@ class PageView(QTextBrowser):
 
     def _style_block(self, block: QTextBlock) -> None:
         cursor, style, line = QTextCursor(block), block.blockFormat(), self.fontMetrics().height()
-        if style.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+        if is_code := style.hasProperty(QTextFormat.Property.BlockCodeLanguage):
             style.setBackground(self.palette().alternateBase())
             style.setNonBreakableLines(False)
         elif style.headingLevel():
@@ -114,9 +114,7 @@ class PageView(QTextBrowser):
                 letters.setForeground(self.palette().link())
                 if QUrl(letters.anchorHref()).host():
                     letters.setToolTip(f"Opens {letters.anchorHref()} in your web browser")
-            if letters.fontFixedPitch() or style.hasProperty(
-                QTextFormat.Property.BlockCodeLanguage
-            ):
+            if letters.fontFixedPitch() or is_code:
                 fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
                 letters.setFontFamilies(fixed.families())
                 letters.setFontPointSize(0.95 * self.font().pointSizeF())
@@ -150,8 +148,9 @@ class PageView(QTextBrowser):
             self._restyling.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """Typesetting hides and shows the scroll bar, which also comes here."""
         super().resizeEvent(event)
-        if "![" in self._markdown:
+        if "![" in self._markdown and self.width() != self._typeset_width:
             self._restyling.start()
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QTextBlock, QTextDocument
 
+from engine.core.caching import cached_property
 from engine.core.wording import one_line
 from gui.manual.glossary import GLOSSARY, with_lesson_links
 from resources import MANUAL
@@ -41,13 +42,20 @@ class Section(NamedTuple):
         return "…" * bool(start) + (self.text[start:] if end < 0 else f"{self.text[start:end]}…")
 
 
-class Page(NamedTuple):
-    markdown: str
-    sections: list[Section]
+class Page:
+    """Only its `title` is parsed at once: all of every page would stall the window."""
 
-    @property
-    def title(self) -> str:
-        return self.sections[0].heading
+    def __init__(self, path: Path) -> None:
+        self._name, self._source = path.name, path.read_text("utf-8")
+        self.title = next(_sections(self._name, self._source.partition("\n")[0]))
+
+    @cached_property
+    def markdown(self) -> str:
+        return with_lesson_links(self._source) if self._name == GLOSSARY else self._source
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return list(_sections(self._name, self._source))
 
 
 def read_pages() -> dict[str, Page]:
@@ -57,14 +65,7 @@ def read_pages() -> dict[str, Page]:
         order = (*_FIRST, "", *_FOR_DEVELOPERS)
         return order.index(path.stem if path.stem in order else ""), path.stem
 
-    pages = {}
-    for path in sorted(MANUAL.glob("*.md"), key=place):
-        markdown = path.read_text("utf-8")
-        sections = list(_sections(path.name, markdown))
-        pages[path.name] = Page(
-            with_lesson_links(markdown) if path.name == GLOSSARY else markdown, sections
-        )
-    return pages
+    return {path.name: Page(path) for path in sorted(MANUAL.glob("*.md"), key=place)}
 
 
 def parse(markdown: str, document: QTextDocument) -> None:

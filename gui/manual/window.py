@@ -103,17 +103,14 @@ class ManualWindow(QWidget):
 
     def _fill_list(self) -> None:
         pages, words = self.pages, self._words
-        self._listed = (
-            search(pages.values(), words)
-            if words
-            else [page.sections[0] for page in pages.values()]
-        )
+        titles = [page.title for page in pages.values()]
+        self._listed = search(pages.values(), words) if words else titles
         with QSignalBlocker(self.list):
             self.list.clear()
             for section in self._listed:
                 text = section.heading
                 if words:
-                    text = " › ".join(dict.fromkeys((pages[section.page].title, text)))
+                    text = " › ".join(dict.fromkeys((pages[section.page].title.heading, text)))
                     text += f"\n{section.excerpt(words)}"
                 QListWidgetItem(text, self.list)
         self.list.setAlternatingRowColors(bool(words))

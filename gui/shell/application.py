@@ -1,6 +1,7 @@
 """What the process needs before any window opens."""
 
 import gc
+import importlib
 import sys
 
 import numpy as np
@@ -43,6 +44,8 @@ def warm_up(worker: Worker) -> None:
     def load() -> None:
         for capability in ("fit.fit", "bounds.score_field"):
             Settings().family.find(capability)
+        # The first `np.unique` would import this, perhaps on the GUI thread.
+        importlib.import_module("numpy.ma")
 
     def finish(_: None) -> None:
         gc.freeze()

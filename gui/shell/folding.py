@@ -59,6 +59,8 @@ class SideFolding(QObject):
 
     def arrange(self) -> None:
         self.changing.emit()
+        # Or each part that is shown would lay the canvas and the inspector out again.
+        self._rows.setEnabled(False)
         if self.model_strip is None and self._folded:
             from gui.panels.brief import DataStrip, ModelStrip
 
@@ -72,6 +74,8 @@ class SideFolding(QObject):
         self._data_side.setVisible(self.shows("data"))
         self._model_side.setVisible(self.shows("model"))
         self._show_scores()
+        self._rows.setEnabled(True)
+        self._rows.invalidate()
         self._toolbar.name_tools()
         self.changed.emit()
 

@@ -81,6 +81,15 @@ class _Rows(QBoxLayout):
 class Flow(_Rows):
     """A row that wraps. A text that would take more than two lines in it goes underneath."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        # By width. Qt asks again and again, and more so of a flow within a flow.
+        self._heights: dict[int, int] = {}
+
+    def invalidate(self) -> None:
+        self._heights = {}
+        super().invalidate()
+
     def _wanted(self, item: QLayoutItem, share: int, width: int) -> int:
         line = self._line
         if item.spacerItem():
@@ -119,9 +128,12 @@ class Flow(_Rows):
         return True
 
     def heightForWidth(self, width: int) -> int:
-        edge, gap = self.contentsMargins(), self.spacing()
-        rows = self._rows(width - edge.left() - edge.right())
-        return max(0, sum(height + gap for _, height in rows) - gap) + edge.top() + edge.bottom()
+        if width not in self._heights:
+            edge, gap = self.contentsMargins(), self.spacing()
+            rows = self._rows(width - edge.left() - edge.right())
+            inner = max(0, sum(height + gap for _, height in rows) - gap)
+            self._heights[width] = inner + edge.top() + edge.bottom()
+        return self._heights[width]
 
     def minimumHeightForWidth(self, width: int) -> int:
         return self.heightForWidth(width)

@@ -101,10 +101,27 @@ def test_pictures_fit_and_links_follow_the_theme(manual, qtbot):
     assert top_line(manual) == "Tools"
 
 
+def test_a_page_with_a_picture_is_set_anew_only_for_a_new_width(manual, qtbot):
+    manual.follow(QUrl("data.md"))
+    with qtbot.assertNotEmitted(manual.view.textChanged, wait=250):
+        pass
+    with qtbot.waitSignal(manual.view.textChanged):
+        manual.resize(manual.width() - 100, manual.height())
+
+
 def test_every_lesson_teaches_only_terms_of_the_glossary(qapp):
     terms = [section.heading.lower() for section in read_pages()[glossary.GLOSSARY].sections[1:]]
     assert terms == sorted(set(terms))
-    assert set(glossary.lesson_links()) <= set(terms)
+    links = glossary.lesson_links()
+    assert set(links) <= set(terms)
+    taught = [
+        (term, f"{number}/{place})")
+        for number, path in enumerate(catalogue.built_in_lessons(), 1)
+        for place, step in enumerate(tomllib.loads(path.read_text("utf-8"))["steps"], 1)
+        for term in step.get("teaches", ())
+    ]
+    linked = [(term, link.rpartition(":")[2]) for term in links for link in links[term]]
+    assert sorted(linked) == sorted(taught)
 
 
 def test_a_term_leads_to_the_step_that_teaches_it(window, settle, tmp_path, monkeypatch):
