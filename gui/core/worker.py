@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from engine.core.errors import InputError
@@ -15,6 +15,9 @@ from engine.core.jobs import Cancelled, Job
 
 T = TypeVar("T")
 Failed = Callable[[Exception], None]
+# Qt paints before it runs a timer. Work that can wait starts or goes on after that, since a paint
+# beside it would wait for Python's lock at each of its hundreds of calls.
+_AFTER_PAINTING_MS = 1
 
 
 class _Task(NamedTuple):
@@ -53,6 +56,8 @@ class Worker(QObject):
         self._frame_thread = ThreadPoolExecutor(1, "worker-frames")
         self._no_frame_due = threading.Event()
         self._no_frame_due.set()
+        self._frame_painted = QTimer(self, singleShot=True, interval=_AFTER_PAINTING_MS)
+        self._frame_painted.timeout.connect(self._no_frame_due.set)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -122,9 +127,16 @@ class Worker(QObject):
             self._jobs.discard(task.job)
             ended(task, result, error)
 
+        def submit() -> None:
+            if not self._closed:
+                (self._frame_thread if urgent else self._pool).submit(run)
+
         if not self._closed:
             self._jobs.add(task.job)
-            (self._frame_thread if urgent else self._pool).submit(run)
+            if task.job.give_way is None:
+                submit()
+            else:
+                QTimer.singleShot(_AFTER_PAINTING_MS, self, submit)
             self.job_started.emit()
 
     def deliver(self, task: _Task, result: object, error: Exception | None) -> None:
@@ -139,11 +151,15 @@ class Worker(QObject):
             self.crashed.emit(error)
 
     def give_way(self) -> None:
-        """Wait a moment while the canvas's next frame is computed: all threads share one lock."""
+        """Wait a moment while the canvas's next frame is made: all threads share one lock."""
         self._no_frame_due.wait(0.05)
 
     def set_frame_due(self, due: bool) -> None:
-        (self._no_frame_due.clear if due else self._no_frame_due.set)()
+        if due:
+            self._frame_painted.stop()
+            self._no_frame_due.clear()
+        else:
+            self._frame_painted.start()
 
     def close(self) -> None:
         """Cancel everything and wait for it to stop. No callback runs afterwards."""
