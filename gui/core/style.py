@@ -1,16 +1,26 @@
 """The widget style: Fusion, with outlines that can be seen."""
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from functools import cache
+from typing import TypeVar
+
+from PySide6.QtCore import QCoreApplication, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QProxyStyle, QStyle, QStyleOption, QStyleOptionComplex, QWidget
 
-from gui.core.theme import look
+from gui.core.theme import look, magnification
 
 _Part = QStyle.PrimitiveElement
 _Control = QStyle.ComplexControl
 _State = QStyle.StateFlag
 _FRAMES = (_Part.PE_FrameLineEdit, _Part.PE_Frame, _Part.PE_PanelButtonCommand)
 _FIELDS = (_Control.CC_SpinBox, _Control.CC_ComboBox, _Control.CC_Slider)
+_MARK_SIZES = (
+    QStyle.PixelMetric.PM_IndicatorWidth,
+    QStyle.PixelMetric.PM_IndicatorHeight,
+    QStyle.PixelMetric.PM_ExclusiveIndicatorWidth,
+    QStyle.PixelMetric.PM_ExclusiveIndicatorHeight,
+)
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 class ClearStyle(QProxyStyle):
@@ -58,6 +68,32 @@ class ClearStyle(QProxyStyle):
         super().drawComplexControl(control, option, painter, widget)
         if control in _FIELDS and option.state & _State.State_HasFocus:
             _outline(painter, option.rect, look().focus)
+
+
+class _GrowingMarks(ClearStyle):
+    """Not for all widgets: Qt asks for a thousand metrics to paint the window once."""
+
+    def pixelMetric(
+        self,
+        metric: QStyle.PixelMetric,
+        option: QStyleOption | None = None,
+        widget: QWidget | None = None,
+    ) -> int:
+        size = super().pixelMetric(metric, option, widget)
+        return round(size * magnification()) if metric in _MARK_SIZES else size
+
+
+@cache
+def _growing_marks() -> QStyle:
+    style = _GrowingMarks()
+    style.setParent(QCoreApplication.instance())
+    return style
+
+
+def with_growing_marks(widget: Widget) -> Widget:
+    """Its check boxes or radio buttons then grow with the text."""
+    widget.setStyle(_growing_marks())
+    return widget
 
 
 def _outline(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QToolButton
+from PySide6.QtWidgets import QToolButton
 
 from engine.charts.chart import Chart
 from engine.insight.solvers.animation import Animation
@@ -14,7 +14,7 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, described, text_button
+from gui.widgets.controls import Choice, check_box, column, described, text_button
 from gui.widgets.layouts import flow, tiles
 from gui.widgets.table import TextTable
 from gui.widgets.text import button_text, label
@@ -25,7 +25,7 @@ _AGAINST = {measure: f"by {measure}" for measure in MEASURES}
 class TrainingInspector(Replay[Race]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.racing = described(QCheckBox("Race"), "Race", "Run all four solvers from one start.")
+        self.racing = check_box("Race", self.recompute, "Run all four solvers from one start.")
         self.switches = {"race": self.racing}
         self.against = Choice(
             "Measure progress by",
@@ -47,7 +47,6 @@ class TrainingInspector(Replay[Race]):
                 flow((self.verdict, 1), self.remedy),
             )
         )
-        self.racing.clicked.connect(lambda: self.recompute())
         self.against.activated.connect(lambda: self.recompute())
         self.remedy.clicked.connect(self._apply_remedy)
         for view in (self.loss, self.norm, self.weights):

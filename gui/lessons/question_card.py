@@ -11,6 +11,7 @@ from engine.core.keys import ENTER
 from engine.lessons.questions import ChoiceQuestion, NumberQuestion, PlaceQuestion, Question
 from engine.lessons.text import Text, as_typed
 from engine.lessons.work import Answer, StepResult
+from gui.core.style import with_growing_marks
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
 from gui.lessons.task_card import reset_button
@@ -48,7 +49,7 @@ class _Option(QWidget):
     def __init__(self, workspace: Workspace, text: Text) -> None:
         super().__init__()
         # The space makes the button as high as a line of text.
-        self.button, self.mark = QRadioButton(" "), label()
+        self.button, self.mark = with_growing_marks(QRadioButton(" ")), label()
         self.button.setAccessibleName(str(text))
         words = Prose(workspace.worker, text, is_selectable=False)
         self.setLayout(

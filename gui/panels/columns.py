@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from engine.core.wording import one_line
 from engine.data.columns import ChangeColumns, ColumnRole, column_roles
+from gui.core.style import with_growing_marks
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, WheelPassedOn, described, row
 from gui.widgets.text import label, text_question, tip
@@ -52,6 +53,7 @@ class ColumnList(QTreeWidget):
         self._document, self._edits = workspace.document, workspace.slow_edits
         self._roles: list[ColumnRole] = []
         described(self, "Columns", "Ticked columns are features.")
+        with_growing_marks(self)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setHeaderHidden(True)

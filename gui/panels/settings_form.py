@@ -19,6 +19,7 @@ from engine.features.column_choice import AXES, plane_columns
 from engine.settings.code import Reference
 from engine.settings.setting import Setting
 from engine.settings.settings import SETTINGS, Settings
+from gui.core.style import with_growing_marks
 from gui.panels.family_list import FamilyList
 from gui.state.document import Document
 from gui.widgets.controls import UndoPassedOn, WheelPassedOn, described, holder, offer_only, row
@@ -88,7 +89,7 @@ class SettingsForm(QWidget):
 
     def _control(self, name: str, spec: Setting[Any]) -> QWidget:
         if spec.kind is bool:
-            box = QCheckBox(spec.label)
+            box = with_growing_marks(QCheckBox(spec.label))
             box.toggled.connect(partial(self._change, name, None))
             self._setters[name] = lambda value: box.setChecked(bool(value))
             return box

@@ -27,9 +27,9 @@ from PySide6.QtWidgets import (
 from engine.core.keys import ALT
 from engine.core.wording import one_line
 from gui.core import theme
+from gui.core.style import Widget, with_growing_marks
 from gui.widgets.text import tip
 
-Widget = TypeVar("Widget", bound=QWidget)
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 # Where Qt's standard model keeps an item's flags.
 _FLAGS_ROLE = Qt.ItemDataRole.UserRole - 1
@@ -129,7 +129,7 @@ def push_button(text: str, action: _Action, help: str, alt: str = "") -> QPushBu
 
 
 def check_box(text: str, action: _Action, help: str, checked: bool = False) -> QCheckBox:
-    box = described(QCheckBox(text), text, help)
+    box = described(with_growing_marks(QCheckBox(text)), text, help)
     box.setChecked(checked)
     box.toggled.connect(lambda _: action())
     return box

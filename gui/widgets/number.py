@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
+from gui.core.style import with_growing_marks
 from gui.widgets.controls import UndoPassedOn, WheelPassedOn
 
 _ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -119,7 +120,7 @@ class NumberField(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, len(stops) - 1)
         self.slider.setPageStep(3)
-        self.box, self.automatic = _Box(), QCheckBox(word[1] if word else "")
+        self.box, self.automatic = _Box(), with_growing_marks(QCheckBox(word[1] if word else ""))
         UndoPassedOn(self.box)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
