@@ -15,9 +15,6 @@ from engine.core.jobs import Cancelled, Job
 
 T = TypeVar("T")
 Failed = Callable[[Exception], None]
-# Qt paints before it runs a timer. Work that can wait starts or goes on after that, since a paint
-# beside it would wait for Python's lock at each of its hundreds of calls.
-_AFTER_PAINTING_MS = 1
 
 
 class _Task(NamedTuple):
@@ -54,10 +51,8 @@ class Worker(QObject):
         self._pool = ThreadPoolExecutor(64, "worker")
         # Frames stay on one thread, whose memory is already warm.
         self._frame_thread = ThreadPoolExecutor(1, "worker-frames")
-        self._no_frame_due = threading.Event()
+        self._is_frame_due, self._no_frame_due = False, threading.Event()
         self._no_frame_due.set()
-        self._frame_painted = QTimer(self, singleShot=True, interval=_AFTER_PAINTING_MS)
-        self._frame_painted.timeout.connect(self._no_frame_due.set)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -136,7 +131,7 @@ class Worker(QObject):
             if task.job.give_way is None:
                 submit()
             else:
-                QTimer.singleShot(_AFTER_PAINTING_MS, self, submit)
+                self._after_painting(submit)
             self.job_started.emit()
 
     def deliver(self, task: _Task, result: object, error: Exception | None) -> None:
@@ -155,11 +150,18 @@ class Worker(QObject):
         self._no_frame_due.wait(0.05)
 
     def set_frame_due(self, due: bool) -> None:
+        self._is_frame_due = due
         if due:
-            self._frame_painted.stop()
             self._no_frame_due.clear()
         else:
-            self._frame_painted.start()
+            self._after_painting(lambda: self._is_frame_due or self._no_frame_due.set())
+
+    def _after_painting(self, call: Callable[[], object]) -> None:
+        """For work that can wait. Beside it, a paint waits for Python's lock hundreds of times.
+
+        Qt's next round of posted events includes the paints, and its timers come after that.
+        """
+        self.post(lambda: QTimer.singleShot(1, self, call))
 
     def close(self) -> None:
         """Cancel everything and wait for it to stop. No callback runs afterwards."""
