@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -50,6 +51,11 @@ def outline(table: Mapping[str, Any]) -> list[StepOutline]:
     return found
 
 
+@cache
+def _built_in_outline(lesson: Path) -> list[StepOutline]:
+    return outline(read_table(lesson))
+
+
 class LessonProgress(Record, frozen=True):
     """`steps` are by key, and `at` is the key of the one that was open last."""
 
@@ -57,8 +63,8 @@ class LessonProgress(Record, frozen=True):
     steps: dict[str, StepResult] = msgspec.field(default_factory=dict)
 
     def count_in(self, lesson: Path) -> tuple[int, int]:
-        """The lesson's complete steps, and all its steps."""
-        steps = outline(read_table(lesson))
+        """A built-in lesson's complete steps, and all its steps."""
+        steps = _built_in_outline(lesson)
         done = (self.steps.get(key, StepResult()).is_complete(*has) for key, *has in steps)
         return sum(done), len(steps)
 

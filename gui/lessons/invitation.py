@@ -31,6 +31,8 @@ class Invitation(QPushButton):
         canvas.installEventFilter(self)
         self._document.changed.connect(self._follow)
         self._follow()
+        # Even if hidden: this parses the lessons that were begun, which would stall their menu.
+        self._reading.ask()
 
     def _follow(self) -> None:
         document = self._document

@@ -1,6 +1,6 @@
 """Keeps the progress file up with this window, beside any other windows that write to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject
@@ -26,17 +26,22 @@ def lesson_name(lesson: Path, is_ours: bool) -> str:
     return lesson.stem if is_ours else str(lesson.resolve())
 
 
+def _counts(
+    lessons: dict[str, LessonProgress], course: Iterable[Path]
+) -> dict[Path, tuple[int, int]]:
+    """For each lesson that was begun: its complete steps, and all its steps."""
+    begun = ((path, lessons.get(lesson_name(path, True))) for path in course)
+    return {path: own.count_in(path) for path, own in begun if own}
+
+
 def next_lesson(course: Sequence[Path]) -> tuple[Path, bool] | None:
     """The lesson that was left or the next unfinished one, and whether it was begun."""
-    lessons, paths = read_progress(progress_file()), {lesson_name(p, True): p for p in course}
-    names = list(paths)
-    last = next((names.index(name) for name in reversed(lessons) if name in paths), 0)
-    for name in names[last:] + names[:last]:
-        if name not in lessons:
-            return paths[name], False
-        done, steps = lessons[name].count_in(paths[name])
-        if done < steps:
-            return paths[name], True
+    lessons, names = read_progress(progress_file()), [lesson_name(path, True) for path in course]
+    counts = _counts(lessons, course)
+    last = next((names.index(name) for name in reversed(lessons) if name in names), 0)
+    for path in (*course[last:], *course[:last]):
+        if path not in counts or counts[path][0] < counts[path][1]:
+            return path, path in counts
     return None
 
 
@@ -76,10 +81,7 @@ class SavedProgress(QObject):
         return self._read().get(self._name(lesson), LessonProgress())
 
     def counts(self) -> dict[Path, tuple[int, int]]:
-        """For each of the app's lessons that was begun: its complete steps, and all its steps."""
-        lessons = self._read()
-        begun = ((path, lessons.get(self._name(path))) for path in self._built_in)
-        return {path: own.count_in(path) for path, own in begun if own}
+        return _counts(self._read(), self._built_in)
 
     def note(self, lesson: Path, key: str, result: StepResult) -> None:
         name, steps = self._name(lesson), {key: result}
