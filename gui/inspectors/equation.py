@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
 
 from engine.charts.chart import Chart
+from engine.data.dataset import Dataset
 from engine.files.models.equation import equation_lines, equation_outline
 from engine.insight.reports.coefficient_table import CoefficientTable
 from engine.insight.sheet import figure
@@ -67,9 +68,8 @@ def _typesettable(model: Model) -> tuple[Model, str]:
         for n, style in enumerate(model.classes, 1)
     )
     label_name = named(model.label_name, "label")
-    return replace(model, features=features, classes=classes, label_name=label_name), "; ".join(
-        aliases
-    )
+    renamed = replace(model, features=features, classes=classes, label_name=label_name)
+    return renamed, "; ".join(aliases)
 
 
 def _snapshot(race: Race, moment: int, index: int) -> Snapshot:
@@ -98,13 +98,8 @@ def _coefficients(outcome: Outcome, errors_wait: bool) -> CoefficientTable:
 
 
 def _scrolled(*widgets: QWidget) -> QScrollArea:
-    inside, area = QWidget(), QScrollArea(widgetResizable=True)
-    layout = column(*widgets)
-    layout.setContentsMargins(6, 0, 2, 0)
-    layout.insertStretch(0)
-    layout.addStretch()
-    inside.setLayout(layout)
-    area.setWidget(inside)
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(holder(column(None, *widgets, None, margins=(6, 0, 2, 0))))
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setAccessibleName(widgets[0].accessibleName())
     area.setMinimumSize(60, 40)
@@ -143,9 +138,7 @@ class EquationInspector(Replay[_Result]):
             tiles((_scrolled(self.equation, self.aliases), 1), (self.view, 1)),
             tiles((_scrolled(self.formulas), 1), (column((self.matrix, 1), self.note), 2)),
         ):
-            page = QWidget()
-            page.setLayout(layout)
-            self._sheets.addWidget(page)
+            self._sheets.addWidget(holder(layout))
         self.coefficients = CoefficientPage(workspace)
         self._sheets.addWidget(self.coefficients)
         self._steps = holder(
@@ -171,11 +164,10 @@ class EquationInspector(Replay[_Result]):
         return outcome.model is not None
 
     def _page_for(self, outcome: Outcome) -> str:
-        if outcome.fit is None:
-            return "coefficients"
-        return self._chosen_page or (
-            "coefficients" if len(outcome.data.features) > 2 else "equation"
-        )
+        return "coefficients" if outcome.fit is None else self._wanted_page(outcome.data)
+
+    def _wanted_page(self, data: Dataset) -> str:
+        return self._chosen_page or ("coefficients" if len(data.features) > 2 else "equation")
 
     def work(self, outcome: Outcome, portion: Portion = "first") -> Callable[[], _Result]:
         if self._page_for(outcome) == "coefficients":
@@ -228,11 +220,8 @@ class EquationInspector(Replay[_Result]):
         self.where.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest))
         self.where.setText(race.progress(moment))
         if self.details.job or self.snapshot is None or self.snapshot.moment != moment:
-            work, show = (
-                partial(_snapshot, race, moment, self._index),
-                partial(self._show_snapshot, race),
-            )
-            self.details.request(work, show, interrupt=False)
+            work = partial(_snapshot, race, moment, self._index)
+            self.details.request(work, partial(self._show_snapshot, race), interrupt=False)
 
     def _show_snapshot(self, race: Race, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -278,7 +267,7 @@ class EquationInspector(Replay[_Result]):
         super().configure(**options)
 
     def chosen_options(self) -> dict[str, object]:
-        own = {"show": self._chosen_page or "equation", "of_class": self._index}
+        own = {"show": self._wanted_page(self.workspace.document.data), "of_class": self._index}
         return super().chosen_options() | own
 
     def readings(self) -> dict[str, float]:

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.charts.chart import Chart, Layer
+from engine.charts.chart import Chart, Layer, Text
 from engine.charts.scene import scene_chart
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
@@ -23,6 +23,7 @@ from engine.insight.solvers.race import Race
 from engine.insight.solvers.race_results import verdict
 from engine.insight.subproblem import subproblem_of
 from engine.pipeline.outcome import Outcome
+from gui.core.theme import magnification
 from gui.inspectors.linked import canvas_bounds
 from gui.inspectors.replay import Replay
 from gui.plot.chart_view import ChartView
@@ -35,12 +36,26 @@ from gui.widgets.table import TextTable
 from gui.widgets.text import label
 
 _LINE_OPTIONS = "through", "angle", "steepness"
+# In pixels: a handle this near to a point may cover its cost.
+_COST_REACH = 60
 _FIELDS = {
     "across": ("Across", "Where the middle handle is, across the canvas."),
     "up": ("Up", "Where the middle handle is, up the canvas."),
     "angle": ("Angle", "In degrees: the way to the second class. 0 is right, and 90 is up."),
     "steepness": ("Steepness", "How fast the score rises with the distance from the line."),
 }
+
+
+def _clear_of(handles: Sequence[Handle], view: LineInView, layer: Layer) -> Layer:
+    """A cost near a handle is written on the far side of its point."""
+    if not isinstance(layer, Text):
+        return layer
+    offsets = np.subtract([each.position for each in handles], (layer.x, layer.y)) / view.pixel
+    across, up = min(offsets, key=lambda offset: math.hypot(*offset))
+    if math.hypot(across, up) > _COST_REACH * magnification():
+        return layer
+    x, y = layer.anchor
+    return replace(layer, anchor=(1 - x if across > 0 else x, 1 - y if up > 0 else y))
 
 
 class HandInspector(Replay[HandFit]):
@@ -59,8 +74,7 @@ class HandInspector(Replay[HandFit]):
         self._bounds = canvas_bounds(workspace)
         self.fields: dict[str, NumberField] = {}
         self._entries: dict[str, QWidget] = {}
-        for key in _FIELDS:
-            name, help = _FIELDS[key]
+        for key, (name, help) in _FIELDS.items():
             field = self.fields[key] = NumberField(name, [0], typed_number, slider=False)
             described(field.box, name, help)
             field.chosen.connect(partial(self._typed, key))
@@ -183,10 +197,9 @@ class HandInspector(Replay[HandFit]):
     def _annotation(self) -> Annotation:
         fit = self.fit
         view, race, moment = self._in_view(), self.race, self.transport.moment
-        layers: list[Layer] = [
-            *fit.line_layers(view, not self.carries_on),
-            *fit.cost_layers(self._shown),
-        ]
+        handles = self._handles(fit, view)
+        layers = list(fit.line_layers(view, not self.carries_on))
+        layers += (_clear_of(handles, view, layer) for layer in fit.cost_layers(self._shown))
         if race is not None and self._step is not None:
             model, title = race.descent.model_at(race.theta(moment)), race.title(moment)
             layers += race.boundaries(moment)
@@ -200,7 +213,7 @@ class HandInspector(Replay[HandFit]):
             model,
             title,
             fit.subproblem.focus,
-            self._handles(fit, view),
+            handles,
             hides_marks=True,
             outlasts_edits=not self.carries_on,
         )
@@ -260,12 +273,8 @@ class HandInspector(Replay[HandFit]):
         self.configure(carry_on=not self.carries_on, step=0, play=not self.carries_on)
 
     def charts(self) -> Sequence[Chart]:
-        fit = self.fit
-        shown, outcome, view = (
-            self._annotation(),
-            fit.subproblem.outcome,
-            self.workspace.document.view,
-        )
+        fit, shown = self.fit, self._annotation()
+        outcome, view = fit.subproblem.outcome, self.workspace.document.view
         outcome = outcome if shown.model is None else outcome.showing(shown.model)
         scene = outcome.scene(replace(view.display, marks=False))
         canvas = scene_chart(scene, view.bounds or self._bounds, view.equal_axes, shown.layers)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from engine.core.wording import percent
 from engine.insight.bars import short
 from engine.pipeline.evaluation import (
     NO_FOLDS,
@@ -20,7 +21,7 @@ from gui.core.worker import Channel
 from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
 from gui.widgets.pace import Paced
-from gui.widgets.text import ElidedLabel, bold_font, label, percent, tip
+from gui.widgets.text import ElidedLabel, bold_font, label, tip
 
 _ROWS = {
     "step": ("Training, as drawn", "The training accuracy of the model that the canvas shows."),
@@ -139,8 +140,7 @@ class ScorePanel(QWidget):
         self._names["baseline"].setText(f"Always “{short(classes[commonest].name)}”")
         self.values["baseline"].setText(percent(baseline(matrix, commonest)))
         heading = "final model" if is_replay else "predicted"
-        self.matrix.heading = "test points, " * has_test + heading
-        self.matrix.show_matrix(matrix, classes)
+        self.matrix.show_matrix(matrix, classes, "test points, " * has_test + heading)
         self.matrix.setToolTip(f"The {'test' if has_test else 'training'} points")
 
     def _validate(self) -> None:

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.charts.confusion import COLOUR, opacity, row_shares
 from engine.core.arrays import Ints
+from engine.core.wording import percent
 from engine.data.styles import ClassStyle
 from gui.core import theme
 from gui.core.theme import translucent
 from gui.plot.markers import Marker, draw_marker
-from gui.widgets.text import percent, tip
+from gui.widgets.text import tip
 
 _STEPS = {
     Qt.Key.Key_Left.value: (0, -1),
@@ -40,9 +41,12 @@ class ConfusionView(QWidget):
         self.setAccessibleName("Confusion matrix")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def show_matrix(self, matrix: Ints, classes: tuple[ClassStyle, ...]) -> None:
-        if classes != self.classes or not np.array_equal(matrix, self.matrix):
-            names, self.matrix, self.classes = self._names, matrix, classes
+    def show_matrix(
+        self, matrix: Ints, classes: tuple[ClassStyle, ...], heading: str = "predicted"
+    ) -> None:
+        is_same = classes == self.classes and np.array_equal(matrix, self.matrix)
+        if not is_same or heading != self.heading:
+            names, self.matrix, self.classes, self.heading = self._names, matrix, classes, heading
             self._shown = np.flatnonzero(matrix.sum(0) + matrix.sum(1)).tolist()
             if names != self._names:
                 self.updateGeometry()
@@ -167,9 +171,8 @@ class ConfusionView(QWidget):
         return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (
-            cell := self._cell_at(event.position())
-        ):
+        cell = self._cell_at(event.position())
+        if cell and event.button() == Qt.MouseButton.LeftButton:
             self.cell_chosen.emit(*cell)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

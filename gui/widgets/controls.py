@@ -200,14 +200,14 @@ class Choice(QComboBox):
         super().__init__()
         described(self, name, help)
         self._letters = letters
-        self._offered: Mapping[Any, str] = {}
+        self._offered: list[tuple[Any, str]] = []
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
     def offer(self, titles: Mapping[Any, str], current: object) -> None:
         """`titles` are by value. Without two of them there is no choice, and the list hides."""
         with QSignalBlocker(self):
-            if titles != self._offered:
-                self._offered = titles
+            if (offered := list(titles.items())) != self._offered:
+                self._offered = offered
                 self.clear()
                 for value, title in titles.items():
                     self.addItem(one_line(title), value)

@@ -17,7 +17,6 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QInputDialog, QLabel, QMessageBox, QSizePolicy, QWidget
 
 from engine.core.wording import one_line
-from engine.core.wording import percent as percent
 
 _TIP_LETTERS = 56
 

@@ -14,7 +14,7 @@ from engine.charts.look import DARK, LIGHT, MARKER_RADIUS, rgb
 from engine.data.styles import COLOURS, MARKERS
 from gui.core import theme
 from gui.plot.markers import Marker, draw_marker
-from gui.widgets.controls import column, holder
+from gui.widgets.controls import check_box, column, holder
 
 OWN_COLOURS = ("#000000", "#ffffff", "#0000ff", "#ff0000", "#ffff00", "#101040")
 DOUBTS = np.linspace(0, 1, 5)
@@ -110,6 +110,17 @@ def test_an_unticked_box_has_a_clear_outline(look, qtbot):
         qtbot.addWidget(control)
         drawn = pixels(control.grab().toImage())
         assert (contrast(drawn, np.median(drawn, (0, 1))) >= 3).sum() >= 20, control
+
+
+def test_a_check_box_grows_with_the_text(qtbot):
+    qtbot.addWidget(box := check_box("", print, ""))
+    metric = widgets.QStyle.PixelMetric.PM_IndicatorWidth
+    usual = box.style().pixelMetric(metric)
+    theme.magnify(2)
+    try:
+        assert box.sizeHint().width() >= box.style().pixelMetric(metric) == 2 * usual
+    finally:
+        theme.magnify(1)
 
 
 def test_the_focus_mark_of_every_control_is_clear(look, qtbot):

@@ -25,6 +25,7 @@ def test_errors_are_one_click_away_and_stay_with_the_model(
     page = tab.coefficients
     settle()
     assert len(page.view.sheet.headers) == 3
+    assert tab.chosen_options()["show"] == "coefficients"
     page.remedy.click()
     settle()
     assert not page.remedy.isVisible()

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from engine.charts.chart import Text
 from engine.charts.export import export_figure
+from engine.data.dataset import make_dataset
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.settings.settings import Settings
@@ -51,6 +53,22 @@ def test_the_handles_move_turn_and_steepen_the_line(window, open_hand, settle, q
     assert changed_by_drag(on_line) == ["across"]
     assert tab.readings()["moved"]
     assert len(window.workspace.document.data) == 40
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_cost_is_written_away_from_a_handle(window, open_hand, settle, side):
+    tab, overlays = open_hand(), window.workspace.overlays
+    data = window.workspace.document.data
+    data = make_dataset(data.points[:4], np.array([0, 0, 1, 1]), data.classes, data.features)
+    window.workspace.document.load("Load", data, Settings())
+    settle()
+    point = data.points[0]
+    tab.configure(through=tuple(point + side * 14 * tab._in_view().pixel), steepness=0.01)
+    settle()
+    texts = [layer for layer in overlays.annotation.layers if isinstance(layer, Text)]
+    (cost,) = (text for text in texts if (text.x, text.y) == pytest.approx(point))
+    is_left, is_below = cost.anchor[0] > 1, cost.anchor[1] < 0
+    assert is_left == is_below == (side > 0)
 
 
 def test_typing_swapping_and_editing_the_points(window, open_hand, settle, qtbot):

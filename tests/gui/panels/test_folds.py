@@ -1,12 +1,12 @@
 """The number of folds, in the window."""
 
+from engine.core.wording import percent
 from engine.data.generators import generate
 from engine.data.recipe import Recipe
 from engine.pipeline.evaluation import cross_validate
 from engine.settings.settings import Settings
 from gui.panels.score import ScorePanel
 from gui.panels.sides import DataSide
-from gui.widgets.text import percent
 
 
 def test_one_click_leaves_one_out(window, blobs, settle, qtbot):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from engine.core.wording import percent
 from engine.data.edits import delete_class, reorder_classes
 from engine.files.models.json_file import load_model
 from engine.files.samples import load_sample
@@ -12,7 +13,6 @@ from engine.pipeline.training import train
 from engine.settings.settings import Settings
 from gui.state.document import NO_ROWS
 from gui.state.work import Provenance
-from gui.widgets.text import percent
 from tests.gui.files.test_files import FIXTURES, User
 
 
