@@ -154,7 +154,11 @@ class Worker(QObject):
         if due:
             self._no_frame_due.clear()
         else:
-            self._after_painting(lambda: self._is_frame_due or self._no_frame_due.set())
+            self._after_painting(self._resume)
+
+    def _resume(self) -> None:
+        if not self._is_frame_due:
+            self._no_frame_due.set()
 
     def _after_painting(self, call: Callable[[], object]) -> None:
         """For work that can wait. Beside it, a paint waits for Python's lock hundreds of times.

@@ -16,7 +16,7 @@ from gui.widgets.switch import PageSwitch
 from gui.widgets.text import button_text, tip
 
 
-class _Group(QWidget):
+class _TabGroup(QWidget):
     """What is under one title: an inspector or, with a switch between them, several."""
 
     def __init__(self, tabs: list[Tab], parent: QWidget) -> None:
@@ -56,7 +56,7 @@ class InspectorArea(QTabWidget):
         self._titles.setExpanding(False)
         # Each is built when it is first needed.
         self._workspace, self._inspectors = workspace, dict[str, QWidget]()
-        self._groups: dict[str, _Group] = {}
+        self._groups: dict[str, _TabGroup] = {}
         self._shown: dict[str, list[str]] = {}
         self.place_button = icon_button("dock-right", "Where the inspector goes", lambda: None)
         self.place_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -80,7 +80,7 @@ class InspectorArea(QTabWidget):
         return self._titles.sizeHint().height()
 
     @property
-    def _group(self) -> _Group:
+    def _group(self) -> _TabGroup:
         return self._groups[list(self._shown)[self.currentIndex()]]
 
     @property
@@ -174,7 +174,7 @@ class InspectorArea(QTabWidget):
             for index, (leader, keys) in enumerate(groups.items()):
                 if leader not in self._groups:
                     members = leader, *tabs[leader].joined_by
-                    self._groups[leader] = _Group(
+                    self._groups[leader] = _TabGroup(
                         [t for t in tabs.values() if t.key in members], self
                     )
                     self._groups[leader].switch.chosen.connect(self.open_tab)

@@ -5,7 +5,13 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QGraphicsOpacityEffect, QStackedLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QGraphicsOpacityEffect,
+    QLayout,
+    QStackedLayout,
+    QWidget,
+)
 
 from engine.charts.chart import Chart
 from engine.core.errors import InputError
@@ -24,7 +30,7 @@ _STALE_AFTER_MS = 450
 
 
 class Inspector(QWidget, Generic[Result]):
-    """A subclass lays its widgets out in `body`, and writes `work`, `present` and `charts`.
+    """A subclass calls `lay_out` with its widgets, and writes `work`, `present` and `charts`.
 
     An `InputError` from the work is shown in place of the body: it says what is needed.
     """
@@ -48,6 +54,10 @@ class Inspector(QWidget, Generic[Result]):
         workspace.document.changed.connect(self._fall_behind)
         self._awaits_outcome = False
         workspace.scheduler.busy_changed.connect(self._busy_changed)
+
+    def lay_out(self, layout: QLayout) -> None:
+        layout.setContentsMargins(6, 4, 6, 3)
+        self.body.setLayout(layout)
 
     def work(self, outcome: Outcome) -> Callable[[], Result]:
         """On the GUI thread: read the controls, and return what the worker should do.

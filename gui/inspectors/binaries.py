@@ -24,7 +24,7 @@ from engine.pipeline.training import Fit
 from engine.regions.viewport import Viewport
 from gui.core import theme
 from gui.inspectors.gallery import Gallery
-from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
+from gui.inspectors.linked import LinkedInspector, canvas_bounds
 from gui.plot.chart_view import picture_of
 from gui.plot.picture import Picture, RenderTarget
 from gui.state.overlays import Annotation
@@ -37,14 +37,14 @@ _MOST_BOUNDARIES = 10
 _MOST_PANELS = 12
 
 
-class _Result(NamedTuple):
+class _Models(NamedTuple):
     fit: Fit
     plane: Plane
     bounds: Bounds
     binaries: list[Binary]
 
 
-class Binaries(LinkedInspector[_Result]):
+class BinariesInspector(LinkedInspector[_Models]):
     """Options: `selected` (a model's number from 0, or None), `boundaries` and `worst_first`.
 
     Readings: `models`, `rows` (trained on, in all), `worst_accuracy`, `worst` (that model's
@@ -72,7 +72,7 @@ class Binaries(LinkedInspector[_Result]):
         let_go = partial(self.configure, selected=None)
         self.clear = push_button("Show all", let_go, "Let go of the chosen model.")
         controls = flow(self.only, self.worst_first, self.boundaries, (self.summary, 1), self.clear)
-        lay_out(self.body, column(controls, (self.gallery, 1)))
+        self.lay_out(column(controls, (self.gallery, 1)))
         self._kind: object = None
         self._classes: tuple[ClassStyle, ...] = ()
         self._painted_for: object = None
@@ -81,12 +81,12 @@ class Binaries(LinkedInspector[_Result]):
         self.only.currentIndexChanged.connect(self._list)
         self.follow_canvas(self._retrace)
 
-    def work(self, outcome: Outcome) -> Callable[[], _Result]:
+    def work(self, outcome: Outcome) -> Callable[[], _Models]:
         fit = outcome.fit
         assert fit is not None
-        return lambda: _Result(fit, outcome.plane, outcome.bounds, binaries(fit))
+        return lambda: _Models(fit, outcome.plane, outcome.bounds, binaries(fit))
 
-    def present(self, result: _Result) -> None:
+    def present(self, result: _Models) -> None:
         model = result.fit.model
         classes = model.trained_classes
         if (kind := (model.classifier.strategy, model.present.tolist())) != self._kind:
@@ -124,7 +124,7 @@ class Binaries(LinkedInspector[_Result]):
         elif not self.at_rest(self._retrace):
             self.annotate()
 
-    def _paint(self, result: _Result) -> None:
+    def _paint(self, result: _Models) -> None:
         size, ratio, bounds = self.gallery.picture_size, self.devicePixelRatioF(), result.bounds
         if self.workspace.document.view.equal_axes:
             bounds = bounds.widened_to(size.width() / size.height())
@@ -148,7 +148,7 @@ class Binaries(LinkedInspector[_Result]):
 
         self._painting.request(paint, show, interrupt=False)
 
-    def _trace(self, result: _Result) -> None:
+    def _trace(self, result: _Models) -> None:
         fit, plane, chosen = result.fit, result.plane, self.gallery.chosen
         bounds = canvas_bounds(self.workspace)
         dashed = self.boundaries.isChecked() and self.boundaries.isEnabled()
@@ -171,19 +171,20 @@ class Binaries(LinkedInspector[_Result]):
 
     def charts(self) -> Sequence[Chart]:
         """All the listed models or, of very many, those from the first in sight on."""
-        assert self.result is not None
-        fit, plane, bounds, _ = self.result
-        listed, equal = self.gallery.binaries, self.workspace.document.view.equal_axes
+        listed = self.gallery.binaries
         first = listed.index(self.gallery.in_sight()[0]) if len(listed) > _MOST_PANELS else 0
-        shown = listed[first : first + _MOST_PANELS]
-        return [binary_chart(fit, plane, binary, bounds, equal) for binary in shown]
+        return list(map(self._chart, listed[first : first + _MOST_PANELS]))
 
     def chart_at(self, at: QPoint) -> Chart | None:
         card = self.gallery.indexAt(self.gallery.viewport().mapFromGlobal(at))
         if self.result is None or not card.isValid():
             return None
-        (fit, plane, bounds, _), equal = self.result, self.workspace.document.view.equal_axes
-        return binary_chart(fit, plane, self.gallery.binaries[card.row()], bounds, equal)
+        return self._chart(self.gallery.binaries[card.row()])
+
+    def _chart(self, binary: Binary) -> Chart:
+        assert self.result is not None
+        fit, plane, bounds, _ = self.result
+        return binary_chart(fit, plane, binary, bounds, self.workspace.document.view.equal_axes)
 
     def configure(self, **options: object) -> None:
         super().configure(**options)

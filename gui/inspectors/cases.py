@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from engine.data.blanks import FILL
@@ -15,7 +15,7 @@ from gui.files.cases import CaseFiles
 from gui.files.drops import FileDrops
 from gui.state.cases import CaseSource
 from gui.state.workspace import Workspace
-from gui.widgets.controls import DELETE_KEYS, column, holder, push_button
+from gui.widgets.controls import DELETE_KEYS, KeysKept, column, holder, push_button
 from gui.widgets.grid import LEFT, RIGHT, CellModel, GridView, Index, cell_line, mistake_look
 from gui.widgets.layouts import flow
 from gui.widgets.text import label, tip
@@ -121,6 +121,8 @@ class CasesPage(QWidget):
         self._document, self._cases = workspace.document, workspace.cases
         self.files = files = CaseFiles(self, workspace)
         FileDrops(self, self._document, files.open)
+        # Here, Delete and Select All must not act on the training points.
+        KeysKept(self, lambda event: event.key() in DELETE_KEYS or event.matches(_Key.SelectAll))
         self.model = CasesModel(self)
         self.view = GridView(self.model, "New cases")
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -145,18 +147,6 @@ class CasesPage(QWidget):
         )
         self.view.selectionModel().selectionChanged.connect(self._pass_selection_on)
         self._cases.changed.connect(self._show)
-
-    def event(self, event: QEvent) -> bool:
-        """Here, Select All and Delete must not act on the training points."""
-        is_asked, everything = event.type() == QEvent.Type.ShortcutOverride, _Key.SelectAll
-        if (
-            is_asked
-            and isinstance(event, QKeyEvent)
-            and (event.key() in DELETE_KEYS or event.matches(everything))
-        ):
-            event.accept()
-            return True
-        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()

@@ -14,7 +14,7 @@ from gui.widgets.table import TextTable
 from gui.widgets.text import label
 
 
-class _Exporter(FileExporter):
+class _CoefficientExporter(FileExporter):
     def export(self, table: CoefficientTable) -> None:
         title = "Export Coefficients"
         if path := path_to_write(self._window, title, "coefficients", CSV):
@@ -34,7 +34,7 @@ class CoefficientPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self.table = workspace.document, CoefficientTable((), ())
-        exporter = _Exporter(workspace.document, workspace.worker, self)
+        exporter = _CoefficientExporter(workspace.document, workspace.worker, self)
         self.equations = Choice("Equation", "Whose coefficients are listed.", 24)
         self.equations.activated.connect(self._show_equation)
         self.summary, self.view = label(wrap=True), TextTable("Coefficients")
@@ -76,4 +76,4 @@ class CoefficientPage(QWidget):
 
     def _apply_remedy(self) -> None:
         if remedy := self.table.notices[0].remedy:
-            self._document.change_settings(remedy.settings)
+            self._document.apply_remedy(remedy)

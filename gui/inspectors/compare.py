@@ -30,7 +30,7 @@ from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from engine.settings.settings import Settings
 from gui.core import theme
-from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
+from gui.inspectors.linked import LinkedInspector, canvas_bounds
 from gui.inspectors.model_grid import Legend, ModelGrid
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
@@ -47,7 +47,7 @@ _LARGE = (
 _Folds = dict[Fit, CrossValidation | str]
 
 
-class _Result(NamedTuple):
+class _Comparison(NamedTuple):
     current: Outcome
     bounds: Bounds
     outcomes: list[Outcome]
@@ -61,7 +61,7 @@ class _Overlay(NamedTuple):
     on_panels: tuple[Layer, ...] = ()
 
 
-class Compare(LinkedInspector[_Result]):
+class CompareInspector(LinkedInspector[_Comparison]):
     """The current model is shown after the pinned ones, while there is room.
 
     As large plots, they take the room of the canvas too. docs/lesson-reference.md lists the
@@ -87,7 +87,7 @@ class Compare(LinkedInspector[_Result]):
         self.panels = self.grid.panels
         self.switches = {"large": self.large, "disagreement": self.differences, "bayes": self.bayes}
         controls = flow(self.pin, *self.switches.values(), (self.summary, 1), self.refit)
-        lay_out(self.body, column(controls, self.legend, (self.grid, 1), self.caption))
+        self.lay_out(column(controls, self.legend, (self.grid, 1), self.caption))
         self._bounds: Bounds | None = None
         self._folds: _Folds = {}
         # A panel keeps its picture for as long as it is given the very same scene.
@@ -105,19 +105,19 @@ class Compare(LinkedInspector[_Result]):
     def pins(self) -> tuple[Settings, ...]:
         return self.workspace.document.pins
 
-    def work(self, outcome: Outcome) -> Callable[[], _Result]:
+    def work(self, outcome: Outcome) -> Callable[[], _Comparison]:
         models = distinct([*self.pins, outcome.settings])
         previous = self.result.outcomes if self.result else []
         recipe = self.workspace.document.source.recipe
 
-        def compare() -> _Result:
+        def compare() -> _Comparison:
             outcomes = outcomes_for(outcome, models, previous)
             scores, bayes = list(map(accuracies, outcomes)), bayes_for(recipe, outcome.data)
-            return _Result(outcome, outcome.bounds, outcomes, scores, bayes)
+            return _Comparison(outcome, outcome.bounds, outcomes, scores, bayes)
 
         return compare
 
-    def present(self, result: _Result) -> None:
+    def present(self, result: _Comparison) -> None:
         models = [outcome.settings for outcome in result.outcomes]
         current, pinned = effective(result.current.settings), list(map(effective, self.pins))
         named = titles([outcome.settings_in_use for outcome in result.outcomes])
@@ -165,7 +165,7 @@ class Compare(LinkedInspector[_Result]):
         is_close = view and result and view.width < result.bounds.width
         self._look_at(view if is_close else None)
 
-    def _chart(self, result: _Result, outcome: Outcome) -> Chart:
+    def _chart(self, result: _Comparison, outcome: Outcome) -> Chart:
         view = self.workspace.document.view
         # Rings would bury the points of a small picture.
         display = replace(view.display, rings=view.display.rings and self.large.isChecked())
@@ -209,7 +209,7 @@ class Compare(LinkedInspector[_Result]):
             self.workspace.overlays.canvas_wanted.emit(True)
         super()._refuse(error)
 
-    def _trace(self, result: _Result) -> None:
+    def _trace(self, result: _Comparison) -> None:
         is_large, panels = self.large.isChecked(), self.panels[0].view.mapping.bounds
         seen = panels if is_large else canvas_bounds(self.workspace)
         models = [outcome.model for outcome in result.outcomes if outcome.model is not None]
@@ -243,7 +243,7 @@ class Compare(LinkedInspector[_Result]):
         if self._tracing.job:
             self._show_overlay(_Overlay())
 
-    def _score(self, result: _Result) -> None:
+    def _score(self, result: _Comparison) -> None:
         known, fits = self._folds, [outcome.fit for outcome in result.outcomes if outcome.fit]
 
         def score() -> _Folds:
@@ -251,7 +251,7 @@ class Compare(LinkedInspector[_Result]):
 
         self.ask(self._scoring, score, self._show_scores)
 
-    def _scores(self, result: _Result, index: int) -> dict[str, float]:
+    def _scores(self, result: _Comparison, index: int) -> dict[str, float]:
         fit = result.outcomes[index].fit
         folds = self._folds.get(fit) if fit else None
         return result.accuracies[index] | (

@@ -18,7 +18,7 @@ from engine.insight.solvers.race import Race
 from engine.model.model import Model
 from engine.pipeline.outcome import Outcome
 from gui.inspectors.coefficients import CoefficientPage
-from gui.inspectors.replay import Replay
+from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
@@ -106,7 +106,7 @@ def _scrolled(*widgets: QWidget) -> QScrollArea:
     return area
 
 
-class EquationInspector(Replay[_Result]):
+class EquationInspector(ReplayInspector[_Result]):
     """Until a page is chosen, it shows the equation, or with over two features the table."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -256,7 +256,7 @@ class EquationInspector(Replay[_Result]):
 
     def configure(self, **options: object) -> None:
         """`show`: "equation", "derivatives" or "coefficients". `of_class`: among three or more
-        classes, the one whose sigmoid is drawn, counted from 0. And `Replay`'s.
+        classes, the one whose sigmoid is drawn, counted from 0. And the replay's.
         """
         if options.get("show") in _PAGES:
             self._chosen_page = str(options["show"])
@@ -272,7 +272,7 @@ class EquationInspector(Replay[_Result]):
 
     def readings(self) -> dict[str, float]:
         """`derivatives` and `coefficients` (that page is on show), `of_class`, the Hessian's first
-        entry as `first_curvature`, and `Replay`'s.
+        entry as `first_curvature`, and the replay's.
         """
         if self.result is None:
             return {}

@@ -46,7 +46,7 @@ class _Cards(CellModel):
 
 
 @dataclass(frozen=True)
-class _Parts:
+class _CardParts:
     title: QRect
     picture: QRect
     bar: QRect
@@ -76,7 +76,7 @@ def _draw_title(painter: QPainter, binary: Binary, box: QRect, widest: int) -> N
         left += side + measure(text)
 
 
-class _Painter(QStyledItemDelegate):
+class _CardDelegate(QStyledItemDelegate):
     def __init__(self, gallery: "Gallery") -> None:
         super().__init__(gallery)
         self._gallery = gallery
@@ -137,7 +137,7 @@ class Gallery(QListView):
         self.widest_title = 0
         self._cards = _Cards(self)
         self.setModel(self._cards)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CardDelegate(self))
         self.setAccessibleName("Binary models")
         self.setFlow(QListView.Flow.TopToBottom)
         self.setWrapping(True)
@@ -179,11 +179,11 @@ class Gallery(QListView):
         start, stop = first // card.width(), (first + self.viewport().width()) // card.width() + 1
         return list(self.binaries[start * rows : stop * rows])
 
-    def parts(self, card: QRect) -> _Parts:
+    def parts(self, card: QRect) -> _CardParts:
         inner, line = card.adjusted(_MARGIN, 4, -_MARGIN, -3), self.fontMetrics().height()
         left, width, numbers = inner.left(), inner.width(), inner.bottom() - line + 2
         top, bar = inner.top() + line + 1, numbers - _BAR - 1
-        return _Parts(
+        return _CardParts(
             QRect(left, inner.top(), width, line),
             QRect(left, top, width, max(8, bar - 2 - top)),
             QRect(left, bar, width, _BAR),

@@ -25,7 +25,7 @@ from engine.insight.subproblem import subproblem_of
 from engine.pipeline.outcome import Outcome
 from gui.core.theme import magnification
 from gui.inspectors.linked import canvas_bounds
-from gui.inspectors.replay import Replay
+from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
@@ -58,7 +58,7 @@ def _clear_of(handles: Sequence[Handle], view: LineInView, layer: Layer) -> Laye
     return replace(layer, anchor=(1 - x if across > 0 else x, 1 - y if up > 0 else y))
 
 
-class HandInspector(Replay[HandFit]):
+class HandInspector(ReplayInspector[HandFit]):
     """While it `carries_on`, the canvas shows the solver's step or the best model."""
 
     # These come with the first result, and outlast it. `_own` is the tally of the user's `line`.
@@ -177,13 +177,13 @@ class HandInspector(Replay[HandFit]):
         if self.result is not None and self._bounds != canvas_bounds(self.workspace):
             self._draw()
 
-    def _show(self, race: Race) -> None:
+    def _show_step(self, race: Race) -> None:
         """A step's costs take a pass over the data, so the step is drawn once they are known."""
         if (fit := self.result) is not None and isinstance(fit.objective, SolverObjective):
             weights = fit.objective.weights_at(race.theta(self.transport.moment))
-            self.details.request(partial(fit.tally_of, weights), self._show_step, interrupt=False)
+            self.details.request(partial(fit.tally_of, weights), self._show_tally, interrupt=False)
 
-    def _show_step(self, tally: Tally) -> None:
+    def _show_tally(self, tally: Tally) -> None:
         self._step = tally
         self._draw()
 
@@ -286,7 +286,7 @@ class HandInspector(Replay[HandFit]):
 
     def configure(self, **options: object) -> None:
         """`through` (across, up), `angle` and `steepness`: each None for its first value.
-        `carry_on`: true or false. `moved`: whether this counts as a move. And `Replay`'s.
+        `carry_on`: true or false. `moved`: whether this counts as a move. And the replay's.
         """
         asked = {name: options[name] for name in _LINE_OPTIONS if name in options}
         self._asked |= asked
@@ -305,7 +305,7 @@ class HandInspector(Replay[HandFit]):
         return replayed | dict(zip(_LINE_OPTIONS, own, strict=True)) | switches
 
     def readings(self) -> dict[str, float]:
-        """Of the user's line and the best, and `Replay`'s while a solver carries on."""
+        """Of the user's line and the best, and the replay's while a solver carries on."""
         if self.result is None:
             return {}
         fit, line = self.fit, self.line

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
-
 from engine.features.plane import BLANK_BOUNDS, Bounds
 from gui.core.worker import Channel
 from gui.inspectors.base import Inspector, Result
@@ -88,8 +86,3 @@ def canvas_bounds(workspace: Workspace) -> Bounds:
     """All that the canvas shows, which with equal axes is more than the document's view."""
     picture = workspace.scheduler.frame.picture
     return picture.target.viewport.bounds if picture else BLANK_BOUNDS
-
-
-def lay_out(body: QWidget, layout: QBoxLayout) -> None:
-    layout.setContentsMargins(6, 5, 6, 4)
-    body.setLayout(layout)

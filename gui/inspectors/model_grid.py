@@ -33,11 +33,13 @@ class PinButton(IconButton):
     def __init__(self, toggle: Callable[[], object], pinned_icon: str) -> None:
         super().__init__(autoRaise=True)
         self._pinned_icon = pinned_icon
+        self._shows_pinned: bool | None = None
         self.clicked.connect(lambda: toggle())
 
     def show_pinned(self, is_pinned: bool) -> None:
         self.setChecked(is_pinned)
-        if (action := "Unpin" if is_pinned else "Pin") != self.accessibleName():
+        if is_pinned != self._shows_pinned:
+            self._shows_pinned, action = is_pinned, "Unpin" if is_pinned else "Pin"
             self.setIcon(theme.icon(self._pinned_icon if is_pinned else "pin-outline"))
             described(self, action, f"{action} this model.")
 

@@ -22,11 +22,11 @@ from engine.insight.panel import (
 )
 from engine.pipeline.outcome import Outcome
 from engine.settings.tab import Tab
-from gui.inspectors.linked import LinkedInspector, canvas_bounds, lay_out
+from gui.inspectors.linked import LinkedInspector, canvas_bounds
 from gui.inspectors.panel_parts import VIEWS, PartView
 from gui.state.overlays import Annotation, Handle
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column, holder, tab_after
+from gui.widgets.controls import column, discard, holder, tab_after
 from gui.widgets.layouts import flow, tiles
 
 _REST_MS = 120
@@ -44,7 +44,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         self._undo_step: object = None
         self._sheet = QWidget()
         self._frame = column(self._sheet)
-        lay_out(self.body, self._frame)
+        self.lay_out(self._frame)
         overlays = workspace.overlays
         if tab.follows != "nothing":
             moved = overlays.probe_changed if tab.follows == "probe" else overlays.hover_changed
@@ -110,8 +110,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
         controls = flow(*((next(views).widget, _stretch(control)) for control in panel.controls))
         old, self._sheet = self._sheet, holder(column(controls, (tiled(panel.parts), 1)))
         self._frame.replaceWidget(old, self._sheet)
-        old.hide()
-        old.deleteLater()
+        discard(old)
         tab_after(self.need, self._sheet)
 
     def _view_for(self, item: Any) -> PartView:

@@ -3,12 +3,20 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QSizePolicy
 
 from engine.core.arrays import Floats
 from engine.data.encoding import Encoding, Variable
-from gui.widgets.controls import Choice, WheelPassedOn, described, holder, is_typing, tab_after
+from gui.widgets.controls import (
+    Choice,
+    KeysKept,
+    WheelPassedOn,
+    described,
+    holder,
+    is_typing,
+    tab_after,
+)
 from gui.widgets.text import ElidedLabel, tip
 
 # In lines of text.
@@ -27,6 +35,7 @@ class ProbeForm(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAccessibleName("The probe's values")
+        KeysKept(self, is_typing)
         self.fields: list[QLineEdit | QComboBox] = []
         self._encoding = Encoding(())
 
@@ -46,19 +55,16 @@ class ProbeForm(QScrollArea):
                 if field.hasFocus():
                     field.selectAll()
 
-    def content_width(self) -> int:
+    def _name_width(self, name: str) -> int:
         metrics = self.fontMetrics()
-        widest = max(map(metrics.horizontalAdvance, self._encoding.names), default=0)
-        return min(widest, _LONGEST_NAME * metrics.height()) + _FIELD_WIDTH * metrics.height()
+        return min(metrics.horizontalAdvance(name), _LONGEST_NAME * metrics.height())
+
+    def content_width(self) -> int:
+        widest = max(map(self._name_width, self._encoding.names), default=0)
+        return widest + _FIELD_WIDTH * self.fontMetrics().height()
 
     def content_height(self, width: int) -> int:
         return sheet.sizeHint().height() if (sheet := self.widget()) else 0
-
-    def event(self, event: QEvent) -> bool:
-        if is_typing(event):
-            event.accept()
-            return True
-        return super().event(event)
 
     def _build(self, encoding: Encoding) -> None:
         self._encoding, grid = encoding, QGridLayout()
@@ -70,12 +76,7 @@ class ProbeForm(QScrollArea):
             # Many columns' names differ only at the end.
             title.elision = Qt.TextElideMode.ElideMiddle
             title.setText(name)
-            title.set_width(
-                min(
-                    self.fontMetrics().horizontalAdvance(name) + 4,
-                    _LONGEST_NAME * self.fontMetrics().height(),
-                )
-            )
+            title.set_width(self._name_width(name) + 4)
             title.setToolTip(tip(name))
             field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(title, place, 0)

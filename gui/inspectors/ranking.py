@@ -23,7 +23,6 @@ from engine.settings.code import revision
 from engine.settings.registry import FAMILIES
 from gui.core import theme
 from gui.inspectors.base import Inspector
-from gui.inspectors.linked import lay_out
 from gui.inspectors.model_grid import PinButton
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, column, described, holder, row, tab_after
@@ -64,12 +63,13 @@ class RankingRow(QAbstractButton):
     def show_row(self, entry: Row, is_current: bool) -> None:
         self._share, self._is_current = entry.score.accuracy if entry.score else 0.0, is_current
         self.words.setText(f"<b>{html.escape(entry.title)}</b> &nbsp;{html.escape(entry.note)}")
-        for number, text in zip((self.rank, self.accuracy, self.time), entry[-3:], strict=True):
+        texts = entry.rank, entry.accuracy, entry.time
+        for number, text in zip((self.rank, self.accuracy, self.time), texts, strict=True):
             number.setText(text)
         for number in (self.accuracy, self.time):
             number.setHidden(not entry.accuracy)
         described(self, f"Use {entry.title}", f"Click to use this model: {entry.help}.")
-        self.setAccessibleDescription(" ".join((*entry[-3:], entry.note)))
+        self.setAccessibleDescription(" ".join((*texts, entry.note)))
         self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -92,7 +92,7 @@ class RankingRow(QAbstractButton):
                 painter.drawRect(box.adjusted(1, 1, -1, -1))
 
 
-class _List(QScrollArea):
+class _RowGrid(QScrollArea):
     """The rows run down one column or, where there is more width than height, down several."""
 
     def __init__(self) -> None:
@@ -130,11 +130,11 @@ class _List(QScrollArea):
         return super().eventFilter(watched, event)
 
 
-class RankingTab(Inspector[Ranking]):
+class RankingInspector(Inspector[Ranking]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.options = RankingOptions()
-        self.summary, self.list = label(wrap=True), _List()
+        self.summary, self.list = label(wrap=True), _RowGrid()
         self.summary.setToolTip(tip(_METHOD))
         self.order = Choice("Order", "Which algorithms come first in the list.")
         self.order.activated.connect(lambda: self.configure(order=self.order.currentData()))
@@ -142,7 +142,7 @@ class RankingTab(Inspector[Ranking]):
             name: RankingRow(partial(self._use, name), partial(self._toggle_pin, name))
             for name in FAMILIES
         }
-        lay_out(self.body, column(row((self.summary, 1), self.order), (self.list, 1)))
+        self.lay_out(column(row((self.summary, 1), self.order), (self.list, 1)))
         # It outlasts the result, so that a look at another tab costs no new ranking.
         self._last: Ranking | None = None
         workspace.document.pins_changed.connect(self._show_pins)

@@ -15,12 +15,12 @@ _WIDGETS = {
     "surface": "gui.inspectors.surface:SurfaceInspector",
     "hand": "gui.inspectors.hand:HandInspector",
     "equation": "gui.inspectors.equation:EquationInspector",
-    "binaries": "gui.inspectors.binaries:Binaries",
-    "strategies": "gui.inspectors.strategies:Strategies",
-    "why": "gui.inspectors.why:Why",
+    "binaries": "gui.inspectors.binaries:BinariesInspector",
+    "strategies": "gui.inspectors.strategies:StrategiesInspector",
+    "why": "gui.inspectors.why:WhyInspector",
     "scores": "gui.inspectors.scores:ScoresInspector",
-    "compare": "gui.inspectors.compare:Compare",
-    "ranking": "gui.inspectors.ranking:RankingTab",
+    "compare": "gui.inspectors.compare:CompareInspector",
+    "ranking": "gui.inspectors.ranking:RankingInspector",
     "points": "gui.inspectors.points:PointsTab",
 }
 

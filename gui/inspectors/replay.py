@@ -6,20 +6,30 @@ from collections.abc import Sequence
 from PySide6.QtGui import QHideEvent
 
 from engine.insight.solvers.race import Race
-from gui.inspectors.base import Result
-from gui.inspectors.linear import LinearInspector
+from engine.insight.subproblem import Subproblem, part_names
+from gui.core.worker import Channel
+from gui.inspectors.base import Inspector, Result
+from gui.inspectors.playhead import Playhead
 from gui.inspectors.transport import Transport
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
-from gui.widgets.controls import text_button
+from gui.widgets.controls import Choice, text_button
 
 
-class Replay(LinearInspector[Result]):
-    """A subclass calls `show_race` with each result, and writes `show_moment`."""
+class ReplayInspector(Inspector[Result]):
+    """A subclass calls `show_race` with each result, and writes `show_moment`.
+
+    Under a strategy it looks into one binary model, which the list `parts` chooses. `details` is
+    for quick work that follows a control, where the result stays as it is.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.playhead, self.details = Playhead.of(workspace), Channel(workspace.worker, self)
         self.race: Race | None = None
+        help = "Which of the strategy's binary models to look into."
+        self.parts = Choice("Binary model", help, 24)
+        self.parts.activated.connect(lambda part: self.configure(part=part))
         self.transport = Transport()
         self.transport.moved.connect(self._moved)
         self.usual_start = text_button(
@@ -38,13 +48,16 @@ class Replay(LinearInspector[Result]):
     def is_settled(self) -> bool:
         return super().is_settled and self.details.job is None
 
+    def show_parts(self, subproblem: Subproblem) -> None:
+        self.parts.offer(dict(enumerate(part_names(subproblem.model))), subproblem.part)
+
     def show_race(self, race: Race) -> None:
         self.race = race
         self.show_parts(race.descent.subproblem)
         self.usual_start.setHidden(race.has_usual_start or self.usual_start.parent() is None)
         self.transport.set_run(race.last, race.moment_of(self.playhead.iteration))
         is_settled = self.is_settled and not race.is_unfinished
-        self._show(race)
+        self._show_step(race)
         if self._plays_when_ready and is_settled:
             self._plays_when_ready = False
             self.transport.set_playing(True)
@@ -62,9 +75,9 @@ class Replay(LinearInspector[Result]):
         if (race := self.race) is not None:
             moment = self.transport.moment
             self.playhead.iteration = math.inf if moment == race.last else race.iteration(moment)
-            self._show(race)
+            self._show_step(race)
 
-    def _show(self, race: Race) -> None:
+    def _show_step(self, race: Race) -> None:
         moment, data = self.transport.moment, race.descent.subproblem.outcome.data
         # While points are dragged, the end of a failed run would flicker with the fitted model.
         is_dragged = self.workspace.document.in_gesture and moment == race.last
@@ -75,8 +88,10 @@ class Replay(LinearInspector[Result]):
 
     def configure(self, **options: object) -> None:
         """`step`: an iteration of the chosen solver, or "end". `play`: true or false.
-        `start`: every entry of θ, or None for the usual start. `part`: as for any linear model.
+        `start`: every entry of θ, or None for the usual start. `part`: a binary model, from 0.
         """
+        if isinstance(part := options.get("part"), int):
+            self.playhead.part = max(part, 0)
         if "start" in options:
             start = options["start"]
             self.playhead.start = tuple(map(float, start)) if isinstance(start, Sequence) else None
@@ -130,4 +145,5 @@ class Replay(LinearInspector[Result]):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.race, self._plays_when_ready = None, False
+        self.details.cancel()
         super().hideEvent(event)

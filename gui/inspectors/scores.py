@@ -25,7 +25,6 @@ from engine.insight.sheet import figure
 from engine.pipeline.outcome import Outcome
 from engine.pipeline.training import Fit
 from gui.inspectors.base import Inspector
-from gui.inspectors.linked import lay_out
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation
 from gui.state.threshold import ThresholdDrag
@@ -44,7 +43,7 @@ _LOG_LOSS = (
 )
 
 
-class _Result(NamedTuple):
+class _Scored(NamedTuple):
     """`excuse` says why the card is not on the basis that was asked for."""
 
     fit: Fit
@@ -53,21 +52,21 @@ class _Result(NamedTuple):
     is_whole: bool = True
 
 
-def _scored(fit: Fit, basis: str) -> _Result:
+def _scored(fit: Fit, basis: str) -> _Scored:
     try:
-        return _Result(fit, scorecard(fit, basis))
+        return _Scored(fit, scorecard(fit, basis))
     except InputError as error:
         # Refusing would hide the very control that chooses another basis.
-        return _Result(fit, scorecard(fit, "training"), str(error))
+        return _Scored(fit, scorecard(fit, "training"), str(error))
 
 
-def _first_look(fit: Fit, basis: str) -> _Result:
+def _first_look(fit: Fit, basis: str) -> _Scored:
     shown = "test" if basis == "test" and fit.is_test.any() else "training"
     excuse = "Cross-validation is under way." * (basis == "cv")
-    return _Result(fit, scorecard(fit, shown, _FIRST_ROWS), excuse, is_whole=False)
+    return _Scored(fit, scorecard(fit, shown, _FIRST_ROWS), excuse, is_whole=False)
 
 
-class ScoresInspector(Inspector[_Result]):
+class ScoresInspector(Inspector[_Scored]):
     """Options: `basis` ("training", "test" or "cv"), and `cell` as (true, predicted) or None.
 
     Readings: `basis` (0, 1 or 2, in that order), `points`, `accuracy`, `log_loss`, `highlighted`
@@ -94,12 +93,12 @@ class ScoresInspector(Inspector[_Result]):
         ):
             view.held.connect(self._drag.hold)
             view.picked.connect(partial(self._pick, nearest))
-        lay_out(self.body, column(flow(self.basis, (self.summary, 1), self.clear), (parts, 1)))
+        self.lay_out(column(flow(self.basis, (self.summary, 1), self.clear), (parts, 1)))
         self.basis.currentIndexChanged.connect(self.recompute)
         self.confusion.cell_chosen.connect(self._toggle)
         self.table.selectionModel().selectionChanged.connect(self._draw_choices)
 
-    def work(self, outcome: Outcome) -> Callable[[], _Result]:
+    def work(self, outcome: Outcome) -> Callable[[], _Scored]:
         fit, basis, known = outcome.fit, self.basis.currentData(), self.result
         assert fit is not None
         # Scores that only a threshold has changed are there at once.
@@ -108,10 +107,10 @@ class ScoresInspector(Inspector[_Result]):
         is_slow = fit.data.points.size > _MANY_CELLS and not is_kept
         return partial(_first_look if is_slow else _scored, fit, basis)
 
-    def is_unfinished(self, result: _Result) -> bool:
+    def is_unfinished(self, result: _Scored) -> bool:
         return not result.is_whole
 
-    def more_work(self, outcome: Outcome, result: _Result) -> Callable[[], _Result]:
+    def more_work(self, outcome: Outcome, result: _Scored) -> Callable[[], _Scored]:
         assert outcome.fit is not None
         return partial(_scored, outcome.fit, self.basis.currentData())
 
@@ -128,7 +127,7 @@ class ScoresInspector(Inspector[_Result]):
         assert self.result is not None
         return self.result.card.previewed(self.workspace.document.settings.threshold)
 
-    def present(self, result: _Result) -> None:
+    def present(self, result: _Scored) -> None:
         card, is_pair = self._card, len(result.card.classes) == 2
         text = (
             f"{counted(len(card.rows), 'point')} · accuracy {percent(card.accuracy)} (always "

@@ -20,7 +20,7 @@ from engine.insight.multiclass.strategy_costs import (
 from engine.insight.sheet import chance
 from engine.pipeline.outcome import Outcome
 from engine.regions.compute import compute_regions
-from gui.inspectors.linked import LinkedInspector, lay_out
+from gui.inspectors.linked import LinkedInspector
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column
@@ -29,7 +29,7 @@ from gui.widgets.table import TextTable
 from gui.widgets.text import label
 
 
-class _Result(NamedTuple):
+class _Costs(NamedTuple):
     outcome: Outcome
     costs: dict[str, Cost]
 
@@ -38,7 +38,7 @@ class _Result(NamedTuple):
         return variant_of(self.outcome.settings)
 
 
-class Strategies(LinkedInspector[_Result]):
+class StrategiesInspector(LinkedInspector[_Costs]):
     """The shares are counted on the canvas's own pixels. There are no options.
 
     Readings, for the strategy in use: `models`, `rows`, `stored`, `fit_seconds`,
@@ -51,27 +51,27 @@ class Strategies(LinkedInspector[_Result]):
         self.shares: dict[str, Shares] = {}
         self.table, self.text = TextTable("The strategies side by side"), label(wrap=True)
         self.plot = ChartView(workspace.worker, "Share of the view")
-        lay_out(self.body, column((tiles((self.table, 3), (self.plot, 1)), 1), self.text))
+        self.lay_out(column((tiles((self.table, 3), (self.plot, 1)), 1), self.text))
         self._counting, self._recount = self.side_channel(), self.paced(self._count, 200)
         self.table.row_chosen.connect(self._use)
         workspace.scheduler.frame_changed.connect(self._frame_changed)
 
-    def work(self, outcome: Outcome) -> Callable[[], _Result]:
+    def work(self, outcome: Outcome) -> Callable[[], _Costs]:
         fit = outcome.fit
         assert fit is not None
         # In a drag, no result lasts long enough to be added to.
         gradually = not self.workspace.document.in_gesture
-        return lambda: _Result(outcome, costs(fit, gradually))
+        return lambda: _Costs(outcome, costs(fit, gradually))
 
-    def is_unfinished(self, result: _Result) -> bool:
+    def is_unfinished(self, result: _Costs) -> bool:
         return not all(cost.model for cost in result.costs.values())
 
-    def more_work(self, outcome: Outcome, result: _Result) -> Callable[[], _Result]:
+    def more_work(self, outcome: Outcome, result: _Costs) -> Callable[[], _Costs]:
         fit = outcome.fit
         assert fit is not None
-        return lambda: _Result(outcome, measure_next(fit, result.costs))
+        return lambda: _Costs(outcome, measure_next(fit, result.costs))
 
-    def present(self, result: _Result) -> None:
+    def present(self, result: _Costs) -> None:
         if not self.workspace.document.in_gesture:
             self._counting.cancel()
             self.shares = {}
@@ -82,7 +82,7 @@ class Strategies(LinkedInspector[_Result]):
         if self.result is not None:
             self._recount.ask()
 
-    def _count(self, result: _Result) -> None:
+    def _count(self, result: _Costs) -> None:
         frame = self.workspace.scheduler.frame
         if not frame.final or (drawn := frame.regions) is None or self.is_unfinished(result):
             return

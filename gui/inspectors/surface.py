@@ -24,7 +24,7 @@ from engine.insight.solvers.loss_surface import (
 from engine.insight.solvers.race import Race
 from engine.insight.solvers.race_results import verdict
 from engine.pipeline.outcome import Outcome
-from gui.inspectors.replay import Replay
+from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, check_box, column, described, icon_button
@@ -48,7 +48,7 @@ def _pair_in(descent: Descent, wanted: tuple[int, int] | None) -> tuple[int, int
     return wanted if wanted and fits else descent.first_weights
 
 
-class SurfaceInspector(Replay[Paths]):
+class SurfaceInspector(ReplayInspector[Paths]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._pair: tuple[int, int] | None = None
@@ -169,7 +169,7 @@ class SurfaceInspector(Replay[Paths]):
     def configure(self, **options: object) -> None:
         """`start`: a spot (across, up) of the surface, or None for the usual start. `pair`: the
         two entries of θ on the axes, counted from 0. `zoom`: from 0.25 to 8. `bowl`: true or false.
-        And `Replay`'s.
+        And the replay's.
         """
         if isinstance(pair := options.get("pair"), Sequence):
             self._pair = int(pair[0]), int(pair[1])
@@ -191,7 +191,7 @@ class SurfaceInspector(Replay[Paths]):
 
     def readings(self) -> dict[str, float]:
         """`start_x`, `start_y`, `optimum_x`, `optimum_y`, `lowest_loss`, the lowest point of
-        Newton's bowl as `bowl_x` and `bowl_y`, and `Replay`'s.
+        Newton's bowl as `bowl_x` and `bowl_y`, and the replay's.
         """
         if self.result is None:
             return {}

@@ -11,7 +11,7 @@ from engine.insight.solvers.descent import MEASURES, Portion
 from engine.insight.solvers.race import Race
 from engine.insight.solvers.race_results import results_sheet, verdict
 from engine.pipeline.outcome import Outcome
-from gui.inspectors.replay import Replay
+from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
 from gui.widgets.controls import Choice, check_box, column, described, text_button
@@ -22,7 +22,7 @@ from gui.widgets.text import button_text, label
 _AGAINST = {measure: f"by {measure}" for measure in MEASURES}
 
 
-class TrainingInspector(Replay[Race]):
+class TrainingInspector(ReplayInspector[Race]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.racing = check_box("Race", self.recompute, "Run all four solvers from one start.")
@@ -89,7 +89,7 @@ class TrainingInspector(Replay[Race]):
         return [*race.charts(moment), *[race.weight_chart(moment)] * (len(race.runs) == 1)]
 
     def configure(self, **options: object) -> None:
-        """`race`: true or false. `against`: "iterations", "passes" or "time". And `Replay`'s."""
+        """`race`: true or false. `against`: "iterations", "passes" or "time". And the replay's."""
         if options.get("against") in _AGAINST:
             self.against.offer(_AGAINST, options["against"])
         super().configure(**options)
@@ -98,7 +98,7 @@ class TrainingInspector(Replay[Race]):
         return super().chosen_options() | {"against": self.against.currentData()}
 
     def readings(self) -> dict[str, float]:
-        """`race` (a flag), `against` (0 iterations, 1 passes, 2 time), and `Replay`'s."""
+        """`race` (a flag), `against` (0 iterations, 1 passes, 2 time), and the replay's."""
         if (race := self.result) is None:
             return {}
         against = list(MEASURES).index(race.measure)

@@ -20,7 +20,6 @@ from engine.insight.bars import sheet_chart, with_room_for
 from engine.pipeline.outcome import Outcome
 from gui.core import theme
 from gui.inspectors.base import Inspector
-from gui.inspectors.linked import lay_out
 from gui.inspectors.probe_form import ProbeForm
 from gui.plot.chart_view import ChartView
 from gui.state.overlays import Annotation, Handle
@@ -39,7 +38,7 @@ class _Coordinate(QLineEdit):
         return self.sizeHint()
 
 
-class Why(Inspector[Explanation]):
+class WhyInspector(Inspector[Explanation]):
     """Until a probe is pinned, the middle of the view stands in for it.
 
     Options: `probe`, a position (u, v). Readings: `pinned` (1 or 0), `x`, `y`, `class` (the index
@@ -62,7 +61,7 @@ class Why(Inspector[Explanation]):
         place = holder(row(label("at", faint=True), *((f, 1) for f in self.fields), self.unpin))
         top = flow((row(self.marker, (self.verdict, 1)), 5), (place, 4))
         parts = tiles((self.form, 4), (self.table, 7), (self.plot, 4))
-        lay_out(self.body, column(top, self.text, (parts, 1)))
+        self.lay_out(column(top, self.text, (parts, 1)))
         overlays = workspace.overlays
         overlays.probe_changed.connect(self._moved)
         self.unpin.clicked.connect(lambda: overlays.set_probe(None))

@@ -15,7 +15,7 @@ from gui.canvas.canvas import Canvas
 from gui.canvas.tools import TOOLS
 from gui.inspectors.area import InspectorArea
 from gui.inspectors.base import Inspector
-from gui.inspectors.linear import LinearInspector, Playhead
+from gui.inspectors.playhead import Playhead
 from gui.state.work import Provenance
 from gui.state.workspace import Workspace
 
@@ -106,8 +106,7 @@ class Arranger(QObject):
         is_current = self._workspace.scheduler.is_current and not self._document.in_gesture
         is_current &= not self._workspace.scheduler.outcome.awaits_classes
         tab = self._tab
-        has_details_due = isinstance(tab, LinearInspector) and tab.details.job is not None
-        return is_current and not has_details_due and (tab is None or tab.is_settled)
+        return is_current and (tab is None or tab.is_settled)
 
     def state(self) -> StepState:
         """A tab that has been closed keeps the options that this last saw."""

@@ -25,7 +25,7 @@ def _mistake(text: str) -> Card:
     return card
 
 
-class Page(QWidget):
+class StepPage(QWidget):
     """`spoken` is for screen readers."""
 
     def __init__(self, workspace: Workspace, player: Player, homework: Homework) -> None:

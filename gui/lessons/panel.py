@@ -12,7 +12,7 @@ from engine.core.keys import PAGE_DOWN, PAGE_UP
 from engine.lessons.lesson import CLASS_LIST
 from engine.lessons.questions import PlaceQuestion
 from gui.lessons.menu import LessonsMenu
-from gui.lessons.page import Page
+from gui.lessons.page import StepPage
 from gui.lessons.player import Player
 from gui.panels.classes import ClassPanel
 from gui.state.workspace import Workspace
@@ -71,9 +71,9 @@ class LessonPanel(QWidget):
         workspace.document.glimpsed.connect(self.setHidden)
 
     @property
-    def page(self) -> Page:
+    def page(self) -> StepPage:
         page = self.reader.widget()
-        assert isinstance(page, Page)
+        assert isinstance(page, StepPage)
         return page
 
     def sizeHint(self) -> QSize:
@@ -94,7 +94,7 @@ class LessonPanel(QWidget):
         where = f" · {player.page + 1}\xa0of\xa0{len(player.lesson.steps)}"
         self.title.setText(player.lesson.title + where * (not player.is_at_recap))
         self._news = []
-        self.reader.setWidget(Page(self._workspace, player, self._menu.homework))
+        self.reader.setWidget(StepPage(self._workspace, player, self._menu.homework))
         self.reader.setAccessibleDescription(self.page.spoken)
         self.back.setEnabled(player.page > 0)
         is_last = player.page == player.pages - 1

@@ -2,50 +2,38 @@
 
 import base64
 import html
-import math
 import re
 from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import QBuffer, QEvent, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QShowEvent
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtCore import QBuffer, QEvent, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from engine.core.jobs import checkpoint
 from engine.lessons.text import Passage, Span, Text
 from gui.core import theme
 from gui.core.worker import Channel, Worker
-from gui.widgets.controls import column, holder, row
-from gui.widgets.formula import Formula, latex_to_svg
+from gui.widgets.controls import column, discard, holder, row
+from gui.widgets.formula import Formula, latex_to_image
 from gui.widgets.text import label
 
 _INLINE_ENLARGEMENT = 1.12
 _PUNCTUATION = re.compile(r"[.,:;?!]+(?=\s|$)")
 
 
-def _image_tag(latex: str, size: float, colour: str, ratio: float, middle: float) -> str:
-    """Qt can only centre an image, `middle` above the baseline, so it is padded around there."""
-    checkpoint()
-    renderer = QSvgRenderer(latex_to_svg(rf"\textstyle {latex}", size, colour).encode())
-    box = renderer.viewBoxF()
-    width, half = math.ceil(box.width()), math.ceil(max(-box.top() - middle, box.bottom() + middle))
-    image = QImage(
-        math.ceil(width * ratio), math.ceil(2 * half * ratio), QImage.Format.Format_ARGB32
-    )
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.scale(ratio, ratio)
-        renderer.render(painter, QRectF(0, half + middle + box.top(), box.width(), box.height()))
-    image.save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
-    source = f"data:image/png;base64,{base64.b64encode(buffer.data().data()).decode()}"
-    return f'<img src="{source}" width="{width}" height="{2 * half}" style="vertical-align:middle">'
-
-
-def _image_tags(formulas: tuple[str, ...], *style: object) -> dict[str, str]:
-    return {latex: _image_tag(latex, *style) for latex in formulas}  # type: ignore[arg-type]
+def _image_tags(
+    formulas: tuple[str, ...], size: float, colour: str, ratio: float, middle: float
+) -> dict[str, str]:
+    """Qt can only centre an image, `middle` above the baseline."""
+    tags = {}
+    for latex in formulas:
+        image = latex_to_image(rf"\textstyle {latex}", size, colour, ratio, middle)
+        image.save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
+        source = f"data:image/png;base64,{base64.b64encode(buffer.data().data()).decode()}"
+        box = f'width="{image.width() / ratio:.0f}" height="{image.height() / ratio:.0f}"'
+        tags[latex] = f'<img src="{source}" {box} style="vertical-align:middle">'
+    return tags
 
 
 def _punctuated(passage: Passage) -> Passage:
@@ -85,9 +73,7 @@ class Prose(QWidget):
             self.setVisible(bool(text))
         if text == self.text:
             return
-        for part in self._parts:
-            part.hide()
-            part.deleteLater()
+        discard(*self._parts)
         self.text, self._marked, self._asked = text, [], None
         self._parts = list(map(self._part, text.passages))
         for part in self._parts:

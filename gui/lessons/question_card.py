@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
@@ -17,13 +17,19 @@ from gui.lessons.prose import Prose
 from gui.lessons.task_card import reset_button
 from gui.state.workspace import Workspace
 from gui.widgets.card import AMBER, BLUE, GREEN, Card
-from gui.widgets.controls import DELETE_KEYS, column, described, push_button, row
+from gui.widgets.controls import (
+    DELETE_KEYS,
+    ENTER_KEYS,
+    KeysKept,
+    column,
+    described,
+    push_button,
+    row,
+)
 from gui.widgets.text import announce, heading, label
 
-_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
-
-class _Field(QWidget):
+class _AnswerField(QWidget):
     """Where one kind of answer is given. Enter commits to it."""
 
     def __init__(self, commit: Callable[[], object]) -> None:
@@ -37,7 +43,7 @@ class _Field(QWidget):
         """Called at first, and after each try."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER:
+        if event.key() in ENTER_KEYS:
             self._commit()
         else:
             super().keyPressEvent(event)
@@ -52,9 +58,8 @@ class _Option(QWidget):
         self.button, self.mark = with_growing_marks(QRadioButton(" ")), label()
         self.button.setAccessibleName(str(text))
         words = Prose(workspace.worker, text, is_selectable=False)
-        self.setLayout(
-            layout := row(self.button, (words, 1), self.mark, margins=(0, 2, 0, 2), spacing=0)
-        )
+        layout = row(self.button, (words, 1), self.mark, margins=(0, 2, 0, 2), spacing=0)
+        self.setLayout(layout)
         for part in (self.button, self.mark):
             layout.setAlignment(part, Qt.AlignmentFlag.AlignTop)
 
@@ -63,7 +68,7 @@ class _Option(QWidget):
         self.button.click()
 
 
-class _Choices(_Field):
+class _ChoiceAnswer(_AnswerField):
     def __init__(
         self, commit: Callable[[], object], workspace: Workspace, question: ChoiceQuestion
     ) -> None:
@@ -89,7 +94,7 @@ class _Choices(_Field):
                 option.setVisible(index in marks)
 
 
-class _Number(_Field):
+class _NumberAnswer(_AnswerField):
     def __init__(self, commit: Callable[[], object], question: NumberQuestion) -> None:
         super().__init__(commit)
         self.line = described(QLineEdit(maxLength=40), "Your answer", "Type a number.")
@@ -108,7 +113,7 @@ class _Number(_Field):
                 self.line.selectAll()
 
 
-class _Place(_Field):
+class _PlaceAnswer(_AnswerField):
     def __init__(self, commit: Callable[[], object], workspace: Workspace) -> None:
         super().__init__(commit)
         self._overlays = workspace.overlays
@@ -130,22 +135,16 @@ class _Editor(QPlainTextEdit):
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
-    def event(self, event: QEvent) -> bool:
-        # Ctrl+Backspace deletes a word here, and not all the points.
-        is_asked = event.type() == QEvent.Type.ShortcutOverride
-        if is_asked and isinstance(event, QKeyEvent) and event.key() in DELETE_KEYS:
-            event.accept()
-            return True
-        return super().event(event)
 
-
-class _Written(_Field):
+class _WrittenAnswer(_AnswerField):
     """It is kept as it is typed, and can be changed at any time."""
 
     def __init__(self, commit: Callable[[], object], player: Player) -> None:
         super().__init__(commit)
         self.editor = described(_Editor(), "Your answer", "It is kept, and not marked.")
         self.editor.setPlainText(player.result.written)
+        # Ctrl+Backspace deletes a word here, and not all the points.
+        KeysKept(self.editor, lambda event: event.key() in DELETE_KEYS)
         self.editor.setTabChangesFocus(True)
         self.editor.setPlaceholderText("Write in your own words.")
         self.editor.textChanged.connect(lambda: player.write(self.editor.toPlainText()))
@@ -158,14 +157,14 @@ class _Written(_Field):
 
 def _field_for(
     question: Question, workspace: Workspace, player: Player, commit: Callable[[], object]
-) -> _Field:
+) -> _AnswerField:
     if isinstance(question, ChoiceQuestion):
-        return _Choices(commit, workspace, question)
+        return _ChoiceAnswer(commit, workspace, question)
     if isinstance(question, NumberQuestion):
-        return _Number(commit, question)
+        return _NumberAnswer(commit, question)
     if isinstance(question, PlaceQuestion):
-        return _Place(commit, workspace)
-    return _Written(commit, player)
+        return _PlaceAnswer(commit, workspace)
+    return _WrittenAnswer(commit, player)
 
 
 class QuestionCard(Card):

@@ -29,12 +29,7 @@ def check_formula(latex: str) -> None:
         raise InputError(f"{name} is not LaTeX that can be typeset.") from None
     if not can_typeset(latex):
         raise InputError(f"{name} has letters that the mathematical font lacks.")
-    if (
-        not 0
-        < min(size.width(), size.height())
-        <= max(size.width(), size.height())
-        < _LARGEST_PIXELS
-    ):
+    if not all(0 < side < _LARGEST_PIXELS for side in (size.width(), size.height())):
         raise InputError(f"{name} is empty, or too large to show.")
 
 
@@ -43,4 +38,4 @@ VENUE = Venue(TOOLS, check_formula)
 
 def read_lesson(path: Path, trust_formulas: bool = False) -> Lesson:
     """Trying every formula takes most of the time."""
-    return load_lesson(path, Venue(TOOLS, len) if trust_formulas else VENUE)
+    return load_lesson(path, Venue(TOOLS, lambda _: None) if trust_formulas else VENUE)

@@ -20,7 +20,7 @@ from engine.lessons.work import StepResult, StepState
 from engine.lessons.work_file import LessonWork
 from gui.core.worker import Failed, Worker
 from gui.inspectors.chart_menu import finished_charts
-from gui.lessons.rehearsal import HiddenWindow
+from gui.lessons.hidden_window import HiddenWindow
 from gui.widgets.formula import latex_to_svg
 
 _LOOK_EVERY_MS = 20

@@ -24,6 +24,7 @@ from gui.files.recent import remember
 from gui.inspectors.area import InspectorArea
 from gui.lessons.arranger import shown_state
 from gui.lessons.reading import VENUE
+from gui.state.work import Origin
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, described, dialog_buttons, push_button
 from gui.widgets.text import button_text, label
@@ -40,7 +41,7 @@ def offer_step(workspace: Workspace, canvas: Canvas, area: InspectorArea) -> Non
         refusal = InputError("A step trains on points, and an opened model has none.")
         warn(canvas.window(), _TITLE, refusal)
         return
-    name = "" if origin.name == type(origin).name else Path(origin.name).stem
+    name = "" if origin.name == Origin().name else Path(origin.name).stem
     state = shown_state(workspace, canvas, area)
     state = replace(state, data_name=source.recipe.name if source.recipe else name)
     step = NewStep("", "", state, source.recipe, source.credit)

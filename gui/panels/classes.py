@@ -27,7 +27,7 @@ ROWS_SHOWN = 7
 _Flag = Qt.ItemFlag
 
 
-class _List(QTreeWidget):
+class _ClassList(QTreeWidget):
     def __init__(self, move_to: Callable[[int], None]) -> None:
         super().__init__(columnCount=2)
         self.setRootIsDecorated(False)
@@ -65,17 +65,17 @@ class ClassPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._classes = document, document.data.classes
-        self.list, bar = _List(self._move_to), QToolBar()
+        self.list, bar = _ClassList(self._move_to), QToolBar()
         self.commands: dict[str, QAction] = {}
-        for text, icon, run in (
-            ("Add Class", "plus", lambda: document.choose_class(len(document.data.classes))),
-            ("Rename Class", "pencil-outline", self._start_renaming),
-            ("Class Colour…", "palette-outline", self._pick_colour),
-            ("Move Class Up", "arrow-up", lambda: self._move_to(document.active_class - 1)),
-            ("Move Class Down", "arrow-down", lambda: self._move_to(document.active_class + 1)),
-            ("Delete Class", "delete-outline", self._delete),
+        for name, text, icon, run in (
+            ("add", "Add Class", "plus", lambda: document.choose_class(len(document.data.classes))),
+            ("rename", "Rename Class", "pencil-outline", self._start_renaming),
+            ("colour", "Class Colour…", "palette-outline", self._pick_colour),
+            ("up", "Move Class Up", "arrow-up", lambda: self._move_by(-1)),
+            ("down", "Move Class Down", "arrow-down", lambda: self._move_by(1)),
+            ("delete", "Delete Class", "delete-outline", self._delete),
         ):
-            action = self.commands[text] = QAction(theme.icon(icon), text, self)
+            action = self.commands[name] = QAction(theme.icon(icon), text, self)
             action.triggered.connect(run)
             bar.addAction(action)
             bar.widgetForAction(action).setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -113,14 +113,14 @@ class ClassPanel(QWidget):
                 self.list.setCurrentIndex(self.list.model().index(active, 0))
         is_free = self._document.source.model is None
         self.list.setDragEnabled(is_free)
-        for text, is_possible in (
-            ("Add Class", True),
-            ("Move Class Up", active > 0),
-            ("Move Class Down", active < count - 1),
-            ("Delete Class", count > 1),
+        for name, is_possible in (
+            ("add", True),
+            ("up", active > 0),
+            ("down", active < count - 1),
+            ("delete", count > 1),
         ):
-            self.commands[text].setEnabled(is_free and is_possible)
-            self.commands[text].setToolTip(text if is_free else tip(FIXED_CLASSES))
+            self.commands[name].setEnabled(is_free and is_possible)
+            self.commands[name].setToolTip("" if is_free else tip(FIXED_CLASSES))
 
     def _new_item(self) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.list)
@@ -158,6 +158,9 @@ class ClassPanel(QWidget):
         classes = tuple(replace(c, **changes) if i == index else c for i, c in enumerate(before))
         if classes != before:
             self._document.edit(SetClasses(classes), text)
+
+    def _move_by(self, places: int) -> None:
+        self._move_to(self._document.active_class + places)
 
     def _move_to(self, target: int) -> None:
         document = self._document

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from engine.settings.code import Reference, revision
 from gui.panels.notices import notice_card
 from gui.state.workspace import Workspace
-from gui.widgets.controls import column
+from gui.widgets.controls import column, discard
 
 
 class CodeOffers(QWidget):
@@ -24,9 +24,7 @@ class CodeOffers(QWidget):
         offers = [(code, revision(code) < 0) for code in self._own_code.waiting]
         if offers == list(self._cards):
             return
-        for card in self._cards.values():
-            card.hide()
-            card.deleteLater()
+        discard(*self._cards.values())
         self._cards = {offer: self._card(*offer) for offer in offers}
         self.setVisible(bool(offers))
 

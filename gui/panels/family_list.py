@@ -18,7 +18,7 @@ _Role = Qt.ItemDataRole
 _MARGIN = 8
 
 
-class _Entry(QStyledItemDelegate):
+class _FamilyDelegate(QStyledItemDelegate):
     """A heading, or a title with its summary beside it."""
 
     def _title_width(self, option: QStyleOptionViewItem) -> int:
@@ -54,7 +54,7 @@ class FamilyList(QComboBox):
     def __init__(self) -> None:
         super().__init__()
         self.setView(QListView())
-        self.setItemDelegate(_Entry(self))
+        self.setItemDelegate(_FamilyDelegate(self))
         group = None
         for name, family in FAMILIES.items():
             if family.group != group:

@@ -16,6 +16,7 @@ from gui.widgets.controls import (
     WheelPassedOn,
     column,
     described,
+    discard,
     row,
     text_button,
 )
@@ -27,7 +28,7 @@ from gui.widgets.text import ElidedLabel, label, tip
 _FEW, _MANY = 3, 30
 
 
-class _Row(QWidget):
+class _HeldRow(QWidget):
     def __init__(self, document: Document, held: Held) -> None:
         super().__init__()
         self._document, self._variable = document, held.variable
@@ -82,7 +83,7 @@ class HeldPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._scheduler = workspace.document, workspace.scheduler
-        self.rows: dict[str, _Row] = {}
+        self.rows: dict[str, _HeldRow] = {}
         self._variables: object = None
         help = "Hold each number at its mean, and each category at its commonest value."
         reset = partial(self._document.change_settings, {"hold": ""})
@@ -107,9 +108,7 @@ class HeldPanel(QWidget):
         columns = held_at(self._scheduler.outcome.plane.held, self._document.settings.hold)
         if (variables := [each.variable for each in columns]) != self._variables:
             self._variables = variables
-            for old in self.rows.values():
-                old.hide()
-                old.deleteLater()
+            discard(*self.rows.values())
             self.rows = {}
             with QSignalBlocker(self.search):
                 self.search.clear()
@@ -133,7 +132,7 @@ class HeldPanel(QWidget):
         by_name, count = {each.variable.name: each for each in shown}, len(self.rows)
         for place, name in enumerate(n for n in order if n in by_name or n in self.rows):
             if name not in self.rows:
-                self.rows[name] = _Row(self._document, by_name[name])
+                self.rows[name] = _HeldRow(self._document, by_name[name])
                 self._list.insertWidget(place, self.rows[name])
             if name in by_name:
                 self.rows[name].show_held(by_name[name])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from engine.core.wording import without_flags
 from engine.data.blanks import blank_notices
@@ -13,7 +13,7 @@ from engine.data.spellings import spelling_notices
 from gui.dialogs.class_order import OrderQuestion
 from gui.state.workspace import Workspace
 from gui.widgets.card import AMBER, Card
-from gui.widgets.controls import column, row
+from gui.widgets.controls import column, discard, row
 from gui.widgets.pace import Paced
 from gui.widgets.text import button_text, label
 
@@ -49,8 +49,8 @@ class NoticePanel(QWidget):
         self._slow_edits = workspace.slow_edits
         self.notices: tuple[Notice, ...] = ()
         self._cards: list[QFrame] = []
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column = column(spacing=6)
+        self.setLayout(self._column)
         showing = Paced(self, self._show, 150)
         self._scheduler.outcome_changed.connect(showing.ask)
         self._document.changed.connect(showing.ask)
@@ -69,9 +69,7 @@ class NoticePanel(QWidget):
         if notices == self.notices:
             return
         self.notices = notices
-        for card in self._cards:
-            card.hide()
-            card.deleteLater()
+        discard(*self._cards)
         self._cards = [self._card(notice) for notice in notices]
         self.setVisible(bool(notices))
         self.changed.emit()

@@ -1,6 +1,5 @@
 """The points as rows: the class, the columns and the prediction. The last row is a draft."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -98,13 +97,8 @@ class PointsModel(CellModel):
             return self._alignment(section) if across else RIGHT
         if across and section >= self.prediction_column:
             help = tip("The model's class for each point. Mistakes are shaded.")
-            return (
-                PREDICTED
-                if role == _Role.DisplayRole
-                else help
-                if role == _Role.ToolTipRole
-                else None
-            )
+            texts: dict[int, str] = {_Role.DisplayRole: PREDICTED, _Role.ToolTipRole: help}
+            return texts.get(role)
         if role == _Role.DisplayRole and across:
             return cell_line(self.names[section])
         if role == _Role.DisplayRole:
@@ -133,10 +127,8 @@ class PointsModel(CellModel):
     def _prediction(self, row: int, role: int) -> Any:
         if row == self.draft_row or (predicted := self.predicted) is None:
             return None
-        style, is_wrong = (
-            self.shown.classes[predicted[row]],
-            predicted[row] != self.shown.labels[row],
-        )
+        style = self.shown.classes[predicted[row]]
+        is_wrong = predicted[row] != self.shown.labels[row]
         if role == _Role.DisplayRole:
             return cell_line(style.name)
         if role in (_Role.ToolTipRole, _Role.AccessibleDescriptionRole):
@@ -177,7 +169,6 @@ class PointsModel(CellModel):
             return False
         if text == self._text(row, column, exact=True):
             return True
-        setter: Callable[[int, int, str], bool]
         setter = self._set_draft if row == self.draft_row else self._set_point
         try:
             return setter(row, column, text)

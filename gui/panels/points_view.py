@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import (
     QAbstractItemModel,
-    QEvent,
     QItemSelection,
     QItemSelectionModel,
     Qt,
@@ -25,7 +24,7 @@ from engine.data.edits import Remove
 from gui.core.theme import class_icon
 from gui.panels.points_model import CLASS_COLUMN, PointsModel
 from gui.state.document import Document
-from gui.widgets.controls import DELETE_KEYS, is_typing
+from gui.widgets.controls import DELETE_KEYS, ENTER_KEYS, KeysKept, is_typing
 from gui.widgets.grid import GridView, Index, cell_line
 
 # Qt is slow with a selection of many separate runs, as a lasso makes. Such a one is only painted.
@@ -33,7 +32,7 @@ _MOST_RUNS = 100
 _Hint = QAbstractItemDelegate.EndEditHint
 
 
-class _Categories(QComboBox):
+class _CategoryEditor(QComboBox):
     """A choice from the open list is final. Keys that step through the closed one are not."""
 
     picked = Signal()
@@ -51,7 +50,7 @@ class _Categories(QComboBox):
         super().showPopup()
 
 
-class _Cells(QStyledItemDelegate):
+class _PointDelegate(QStyledItemDelegate):
     def __init__(self, document: Document, model: PointsModel, parent: QWidget) -> None:
         super().__init__(parent)
         self._document, self._model = document, model
@@ -66,7 +65,7 @@ class _Cells(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if index.column() != CLASS_COLUMN:
             if names := self._model.variable(index.column()).categories:
-                choice = _Categories((*names, *[""] * self._model.shown.fills), parent)
+                choice = _CategoryEditor((*names, *[""] * self._model.shown.fills), parent)
                 choice.picked.connect(lambda: self._finish(choice))
                 return choice
             line = QLineEdit(parent, frame=False)
@@ -93,7 +92,7 @@ class _Cells(QStyledItemDelegate):
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         text = index.data(Qt.ItemDataRole.EditRole)
-        if isinstance(editor, _Categories):
+        if isinstance(editor, _CategoryEditor):
             editor.setCurrentIndex(editor.findData(text))
         elif isinstance(editor, QComboBox):
             editor.setCurrentIndex(editor.findText(text))
@@ -104,7 +103,7 @@ class _Cells(QStyledItemDelegate):
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         if line := _line_of(editor):
             model.setData(index, line.text())
-        elif isinstance(editor, _Categories):
+        elif isinstance(editor, _CategoryEditor):
             model.setData(index, editor.currentData() or "")
 
 
@@ -117,7 +116,8 @@ class PointsView(GridView):
         super().__init__(model, "Points")
         self._document, self._model = document, model
         self._syncing = self._committing = self._added = False
-        self.setItemDelegate(_Cells(document, model, self))
+        KeysKept(self, is_typing)
+        self.setItemDelegate(_PointDelegate(document, model, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.selectionModel().selectionChanged.connect(self._pass_selection_on)
@@ -206,17 +206,11 @@ class PointsView(GridView):
         else:
             super().closeEditor(editor, hint)
 
-    def event(self, event: QEvent) -> bool:
-        if is_typing(event):
-            event.accept()
-            return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState
         if event.key() in DELETE_KEYS and not editing:
             self.delete_rows()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not editing:
+        elif event.key() in ENTER_KEYS and not editing:
             self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)

@@ -21,12 +21,12 @@ from gui.widgets.pace import Paced
 from gui.widgets.text import ElidedLabel
 
 if TYPE_CHECKING:
-    from gui.panels.brief import NoticeStrip, ScoreStrip
+    from gui.panels.strips import NoticeStrip, ScoreStrip
 
 _LIKELIEST_SHOWN = 4
 
 
-def _reading(scene: Scene, at: Position, resolution: tuple[float, float]) -> str:
+def _answer_at(scene: Scene, at: Position, resolution: tuple[float, float]) -> str:
     plane, model = scene.plane, scene.model
     axes = zip((plane.x_label, plane.y_label), plane.bands, at, resolution, strict=True)
     place = [
@@ -78,7 +78,7 @@ class StatusBar(QStatusBar):
         workspace.worker.job_started.connect(self._summing.ask)
         self._code_to_stop = ""
         self._job_seen: object = None
-        self._briefs: tuple[NoticeStrip, ScoreStrip] | None = None
+        self._strips: tuple[NoticeStrip, ScoreStrip] | None = None
         self._stands_in = False
         self._sum_up()
 
@@ -91,7 +91,7 @@ class StatusBar(QStatusBar):
             return
         viewport = frame.picture.target.viewport
         pixel = viewport.bounds.width / viewport.width, viewport.bounds.height / viewport.height
-        work = partial(_reading, frame.scene, at, (pixel[0] * 3, pixel[1] * 3))
+        work = partial(_answer_at, frame.scene, at, (pixel[0] * 3, pixel[1] * 3))
         self._channel.request(work, self.reading.setText, interrupt=False)
 
     def stand_in_for(self, side: ModelSide, on: bool) -> None:
@@ -100,15 +100,15 @@ class StatusBar(QStatusBar):
         if on == self._stands_in:
             return
         self._stands_in = on
-        if self._briefs is None:
-            from gui.panels.brief import NoticeStrip, ScoreStrip
+        if self._strips is None:
+            from gui.panels.strips import NoticeStrip, ScoreStrip
 
-            self._briefs = NoticeStrip(side.notices, self.reading), ScoreStrip(side.score)
-            self._left.addWidget(self._briefs[0], 1)
+            self._strips = NoticeStrip(side.notices, self.reading), ScoreStrip(side.score)
+            self._left.addWidget(self._strips[0], 1)
             # The bar keeps room for its own children even while they are hidden.
-            self.addPermanentWidget(holder(row(self._briefs[1])))
-        self._briefs[0].set_wanted(on)
-        self._briefs[1].setVisible(on)
+            self.addPermanentWidget(holder(row(self._strips[1])))
+        self._strips[0].set_wanted(on)
+        self._strips[1].setVisible(on)
         self._sum_up()
 
     def _cancel(self) -> None:

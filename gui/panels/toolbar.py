@@ -28,7 +28,7 @@ class ToolBar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._add(actions["data_side"])
         self._first = self.addSeparator()
-        self._tools = {TOOLS[name].title: self._add(actions[f"tool_{name}"]) for name in TOOLS}
+        self._tools = {name: self._add(actions[f"tool_{name}"]) for name in TOOLS}
         self.addSeparator()
         self._options = {name: self._add_widget(self._slider(name)) for name in _BRUSH}
         self._for_selection = [self._add_button(actions[name]) for name in ("relabel", "delete")]
@@ -91,9 +91,9 @@ class ToolBar(QToolBar):
         """All the tools are named if there is room, or else the one in use, or else none."""
         style, layout = Qt.ToolButtonStyle, self.layout()
         assert layout is not None
-        for named in (self._tools, [self._canvas.tool.title], []):
-            for title, button in self._tools.items():
-                is_named = title in named
+        for named in (TOOLS.values(), [self._canvas.tool], []):
+            for name, button in self._tools.items():
+                is_named = TOOLS[name] in named
                 button.setToolButtonStyle(
                     style.ToolButtonTextBesideIcon if is_named else style.ToolButtonIconOnly
                 )

@@ -19,8 +19,8 @@ def run_check(path: Path, out: TextIO) -> int:
     from PySide6.QtWidgets import QApplication
 
     from engine.lessons.checking import lesson_faults
+    from gui.lessons.hidden_window import HiddenWindow, window_readings
     from gui.lessons.reading import read_lesson
-    from gui.lessons.rehearsal import HiddenWindow, window_readings
     from gui.shell.application import configure
 
     if QApplication.instance() is None:

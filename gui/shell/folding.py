@@ -12,7 +12,7 @@ from gui.panels.toolbar import ToolBar
 from gui.state.document import Document
 
 if TYPE_CHECKING:
-    from gui.panels.brief import ModelStrip
+    from gui.panels.strips import ModelStrip
 
 _KEYS = {"data": "window/fold_data", "model": "window/fold_model"}
 
@@ -62,7 +62,7 @@ class SideFolding(QObject):
         # Or each part that is shown would lay the canvas and the inspector out again.
         self._rows.setEnabled(False)
         if self.model_strip is None and self._folded:
-            from gui.panels.brief import DataStrip, ModelStrip
+            from gui.panels.strips import DataStrip, ModelStrip
 
             self.model_strip, data = ModelStrip(self._document), self._data_side.data
             self._rows.insertWidget(0, self.model_strip)

@@ -27,7 +27,7 @@ _WORTH_A_MOVE = 1.08
 _EDGE = 0.04
 
 
-class _Handle(QWidget):
+class _Divider(QWidget):
     dragged = Signal(QPoint)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -59,7 +59,7 @@ class Placement(QWidget):
 
     def __init__(self, canvas: Canvas, inspectors: InspectorArea) -> None:
         super().__init__()
-        self._canvas, self._inspectors, self.handle = canvas, inspectors, _Handle()
+        self._canvas, self._inspectors, self.handle = canvas, inspectors, _Divider()
         self._document = canvas.workspace.document
         for part in (canvas, inspectors, self.handle):
             part.setParent(self)

@@ -30,6 +30,7 @@ from gui.core import theme
 from gui.core.style import Widget, with_growing_marks
 from gui.widgets.text import tip
 
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 # Where Qt's standard model keeps an item's flags.
 _FLAGS_ROLE = Qt.ItemDataRole.UserRole - 1
@@ -58,10 +59,15 @@ def tab_after(first: QWidget, part: QWidget) -> None:
         QWidget.setTabOrder(before, after)
 
 
-def is_typing(event: QEvent) -> bool:
-    """Whether Qt asks who gets a letter, a digit or Delete, which are also the window's keys."""
-    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
-        return False
+def discard(*widgets: QWidget) -> None:
+    """Not deleted at once, as a click on one of them may be what is being handled."""
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
+
+
+def is_typing(event: QKeyEvent) -> bool:
+    """A letter, a digit or Delete."""
     typing = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
     printable = event.text().isprintable() and bool(event.text().strip())
     return not event.modifiers() & ~typing and (printable or event.key() in DELETE_KEYS)
@@ -71,6 +77,20 @@ class _Filter(QObject):
     def __init__(self, watched: QWidget) -> None:
         super().__init__(watched)
         watched.installEventFilter(self)
+
+
+class KeysKept(_Filter):
+    """These keys are the widget's and its children's, though they are also the window's."""
+
+    def __init__(self, widget: QWidget, keeps: Callable[[QKeyEvent], bool]) -> None:
+        self._keeps = keeps
+        super().__init__(widget)
+
+    def eventFilter(self, widget: QObject, event: QEvent) -> bool:
+        is_asked = event.type() == QEvent.Type.ShortcutOverride
+        if is_kept := is_asked and isinstance(event, QKeyEvent) and self._keeps(event):
+            event.accept()
+        return is_kept
 
 
 class UndoPassedOn(_Filter):

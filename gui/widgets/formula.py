@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -65,18 +65,27 @@ def broken(latex: str, letters: int) -> list[str]:
     return lines
 
 
-def latex_to_image(latex: str, size: float, colour: str, ratio: float = 1.0) -> QImage:
-    """For a screen with this device pixel ratio. Safe on any thread."""
+def latex_to_image(
+    latex: str, size: float, colour: str, ratio: float, middle: float | None = None
+) -> QImage:
+    """For a screen with this device pixel ratio. Safe on any thread.
+
+    With a `middle`, the image is padded so that its centre is so far above the baseline.
+    """
     checkpoint()
     renderer = QSvgRenderer(latex_to_svg(latex, size, colour).encode())
-    box = renderer.viewBoxF().size() * ratio
-    pixels = QSize(math.ceil(box.width()), math.ceil(box.height()))
+    box = renderer.viewBoxF()
+    top, height = 0.0, box.height()
+    if middle is not None:
+        half = math.ceil(max(-box.top() - middle, box.bottom() + middle))
+        top, height = half + middle + box.top(), 2 * half
+    pixels = QSize(math.ceil(math.ceil(box.width()) * ratio), math.ceil(height * ratio))
     image = QImage(pixels, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        renderer.render(painter, QRectF(QPointF(), box))
-    image.setDevicePixelRatio(ratio)
+        renderer.render(painter, QRectF(0, top, box.width(), box.height()))
     return image
 
 

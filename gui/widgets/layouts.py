@@ -39,17 +39,17 @@ def _divided(room: int, shares: Sequence[float], least: Sequence[float]) -> list
     return [int(size * squeeze + 1e-6) for size in sizes]
 
 
-class _Entry(NamedTuple):
+class _Slot(NamedTuple):
     item: QLayoutItem
     share: int
     width: int
 
 
-def _is_text(entry: _Entry) -> bool:
+def _is_text(entry: _Slot) -> bool:
     return bool(entry.share) and isinstance(entry.item.widget(), QLabel)
 
 
-class _Rows(QBoxLayout):
+class _RowLayout(QBoxLayout):
     """Qt keeps the items and their shares, and a subclass places them."""
 
     def __init__(self) -> None:
@@ -64,11 +64,11 @@ class _Rows(QBoxLayout):
             if (item := self.itemAt(index)) and (item.spacerItem() or not item.isEmpty()):
                 yield item, 1 if item.spacerItem() else self.stretch(index)
 
-    def _widths(self, entries: Sequence[_Entry], width: int) -> list[int]:
+    def _widths(self, entries: Sequence[_Slot], width: int) -> list[int]:
         room = width - self.spacing() * (len(entries) - 1)
         return _divided(room, [e.share for e in entries], [e.width for e in entries])
 
-    def _place_row(self, entries: Sequence[_Entry], box: QRect) -> None:
+    def _place_row(self, entries: Sequence[_Slot], box: QRect) -> None:
         left = box.left()
         for entry, width in zip(entries, self._widths(entries, box.width()), strict=True):
             entry.item.setGeometry(QRect(left, box.top(), width, box.height()))
@@ -78,7 +78,7 @@ class _Rows(QBoxLayout):
         return QSize(_UNLIMITED, _UNLIMITED)
 
 
-class Flow(_Rows):
+class FlowLayout(_RowLayout):
     """A row that wraps. A text that would take more than two lines in it goes underneath."""
 
     def __init__(self) -> None:
@@ -99,13 +99,13 @@ class Flow(_Rows):
         widths = (lines * line for lines in _TEXT_WIDTHS)
         return next((w for w in widths if item.heightForWidth(w) <= _CONTROL_HEIGHT * line), width)
 
-    def _rows(self, width: int) -> Iterator[tuple[list[_Entry], int]]:
+    def _rows(self, width: int) -> Iterator[tuple[list[_Slot], int]]:
         """Each row with its height."""
         gap = self.spacing()
-        entries = [_Entry(i, s, min(self._wanted(i, s, width), width)) for i, s in self._shown()]
+        entries = [_Slot(i, s, min(self._wanted(i, s, width), width)) for i, s in self._shown()]
         if sum(entry.width + gap for entry in entries) - gap > width:
             entries[1:] = sorted(entries[1:], key=_is_text)
-        rows: list[list[_Entry]] = []
+        rows: list[list[_Slot]] = []
         for entry in entries:
             if not rows or sum(e.width + gap for e in rows[-1]) + entry.width > width:
                 rows.append([])
@@ -148,7 +148,7 @@ class Flow(_Rows):
         return Qt.Orientation.Horizontal
 
 
-class Tiles(_Rows):
+class TileLayout(_RowLayout):
     """Side by side in a flat room, stacked in a tall one, and in a grid if that shows them larger.
 
     A widget such as a table may have a `content_width`, which it gets if there is room, and a
@@ -157,16 +157,16 @@ class Tiles(_Rows):
 
     _breaks: tuple[int, ...] = ()
 
-    def _entries(self) -> list[_Entry]:
+    def _entries(self) -> list[_Slot]:
         entries, step = [], self._line
         for item, share in self._shown():
             width = getattr(item.widget(), "content_width", item.minimumSize().width)()
             # In steps, so that changing numbers seldom move anything.
-            entries.append(_Entry(item, share or 1, -(-width // step) * step))
+            entries.append(_Slot(item, share or 1, -(-width // step) * step))
         return entries
 
     def _merit(
-        self, entries: Sequence[_Entry], useful: Sequence[int], box: QRect, breaks: tuple[int, ...]
+        self, entries: Sequence[_Slot], useful: Sequence[int], box: QRect, breaks: tuple[int, ...]
     ) -> float:
         """About the height of the smallest picture, less for a row that is too narrow."""
         rows = [entries[start:stop] for start, stop in pairwise(breaks)]
@@ -181,7 +181,7 @@ class Tiles(_Rows):
         fit = min(1.0, box.width() / max(widest, 1))
         return min(sizes) * fit**2 * (_WORTH_A_CHANGE if breaks == self._breaks else 1)
 
-    def _height_range(self, row: Sequence[_Entry], width: int) -> tuple[int, int]:
+    def _height_range(self, row: Sequence[_Slot], width: int) -> tuple[int, int]:
         least, most = _LEAST_TILE * self._line, 0
         for (item, _, _), room in zip(row, self._widths(row, width), strict=True):
             most = max(most, _useful_height(item, room))
@@ -246,5 +246,5 @@ def _ways_to_break(count: int) -> list[tuple[int, ...]]:
     return [(0, *at, count) for n in range(count) for at in combinations(range(1, count), n)]
 
 
-flow = partial(line_up, Flow)
-tiles = partial(line_up, Tiles)
+flow = partial(line_up, FlowLayout)
+tiles = partial(line_up, TileLayout)

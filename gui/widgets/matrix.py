@@ -21,7 +21,7 @@ _TITLE_LETTERS = 14
 _COLUMNS_IN_VIEW = 4
 
 
-class _Numbers(CellModel):
+class _MatrixModel(CellModel):
     values: Floats = np.empty((0, 0))
     tints: Floats = values
     rows: Sequence[str] = ()
@@ -56,7 +56,7 @@ class Matrix(CellView):
     """It scrolls when large. The tooltip of a number gives more digits."""
 
     def __init__(self, name: str, help: str) -> None:
-        self._numbers = _Numbers()
+        self._numbers = _MatrixModel()
         super().__init__(self._numbers, name)
         self.setAccessibleDescription(help)
         self.setToolTip(tip(help))

@@ -18,9 +18,7 @@ from PySide6.QtWidgets import (
 from engine.core.errors import InputError
 from engine.core.typed_numbers import typed_number
 from gui.core.style import with_growing_marks
-from gui.widgets.controls import UndoPassedOn, WheelPassedOn
-
-_ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+from gui.widgets.controls import ENTER_KEYS, UndoPassedOn, WheelPassedOn
 
 
 class NumberBox(QDoubleSpinBox):
@@ -63,18 +61,18 @@ class NumberBox(QDoubleSpinBox):
         is_refused = not self.hasAcceptableInput()
         super().keyPressEvent(event)
         # Or a dialog would go ahead with the old number.
-        if is_refused and event.key() in _ENTER_KEYS:
+        if is_refused and event.key() in ENTER_KEYS:
             event.accept()
 
 
-class _Box(QAbstractSpinBox):
+class _SteppedBox(QAbstractSpinBox):
     stepped = Signal(int)
 
     def stepBy(self, steps: int) -> None:
         self.stepped.emit(steps)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER_KEYS:
+        if event.key() in ENTER_KEYS:
             self.editingFinished.emit()
             self.selectAll()
         else:
@@ -120,7 +118,10 @@ class NumberField(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, len(stops) - 1)
         self.slider.setPageStep(3)
-        self.box, self.automatic = _Box(), with_growing_marks(QCheckBox(word[1] if word else ""))
+        self.box, self.automatic = (
+            _SteppedBox(),
+            with_growing_marks(QCheckBox(word[1] if word else "")),
+        )
         UndoPassedOn(self.box)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)

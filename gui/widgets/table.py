@@ -51,7 +51,7 @@ def _turned(sheet: Sheet) -> Sheet:
     return Sheet(headers, rows)
 
 
-class _Cells(CellModel):
+class _SheetModel(CellModel):
     sheet = Sheet()
     strong_columns: tuple[int, ...] = ()
 
@@ -63,7 +63,7 @@ class _Cells(CellModel):
         if role == _Role.FontRole and (row in self.sheet.strong or column in self.strong_columns):
             return bold_font()
         cell = as_cell(self.sheet.rows[row][column])
-        return self._part(cell, column, role, _one_line(cell))
+        return self._part(cell, column, role, one_line(cell.text))
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = 0) -> object:
         if side == Qt.Orientation.Vertical or section >= len(self.sheet.headers):
@@ -84,10 +84,6 @@ class _Cells(CellModel):
         return None
 
 
-def _one_line(cell: Cell) -> str:
-    return one_line(cell.text)
-
-
 class TextTable(CellView):
     """Numbers keep their width, and words wrap to give way to them. Ctrl+C copies the current cell.
 
@@ -98,7 +94,7 @@ class TextTable(CellView):
     row_chosen = Signal(int)
 
     def __init__(self, name: str, may_turn: bool = True) -> None:
-        self._cells, self._may_turn, self.sheet = _Cells(), may_turn, Sheet()
+        self._cells, self._may_turn, self.sheet = _SheetModel(), may_turn, Sheet()
         self._upright = self._shown = _Measures(self.sheet, [], 0, [])
         super().__init__(self._cells, name)
         self.setWordWrap(True)
@@ -162,7 +158,8 @@ class TextTable(CellView):
         header_height, words = 0, []
         for row, entries in enumerate([sheet.headers, *sheet.rows[:_MEASURED_ROWS]], -1):
             for column, cell in enumerate(map(as_cell, entries)):
-                text, font = cell.text if row < 0 else _one_line(cell), metrics[row in sheet.strong]
+                text = cell.text if row < 0 else one_line(cell.text)
+                font = metrics[row in sheet.strong]
                 size, beside = font.size(0, text), _PADDING + (line + 4) * bool(cell.style)
                 widths[column] = max(widths[column], size.width() + beside)
                 if row < 0:

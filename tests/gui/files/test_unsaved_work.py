@@ -283,7 +283,7 @@ def test_no_shortcut_takes_an_editing_key_from_a_text_field(user, window, qtbot,
     if place == "setting":
         window.model_side.model.controls["l2"].setFocus()
     elif place == "class name":
-        window.data_side.classes.commands["Rename Class"].trigger()
+        window.data_side.classes.commands["rename"].trigger()
     elif place == "cell":
         window.inspectors.open_tab("points").points.view.add_row()
     else:

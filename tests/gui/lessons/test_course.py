@@ -7,8 +7,8 @@ import pytest
 from engine.lessons.catalogue import built_in_lessons
 from engine.lessons.checking import StepCheck
 from engine.lessons.questions import ChoiceQuestion
+from gui.lessons.hidden_window import window_readings
 from gui.lessons.reading import read_lesson
-from gui.lessons.rehearsal import window_readings
 
 # A number of two digits or more, or with a fraction or a percent sign. Not `{test_0%}`.
 NUMBER = re.compile(r"(?<!_)(?:\d[\d,]*\.\d+%?|\d[\d,]*\d%?|\d%)")

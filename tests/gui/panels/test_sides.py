@@ -57,9 +57,9 @@ def test_an_opened_model_follows_its_class_list(window, qtbot, monkeypatch, tmp_
     user, panel = User(window, qtbot, monkeypatch), window.data_side.classes
     user.do("open", FIXTURES / "model-1-linear.json")
     document, data = user.document, user.document.data
-    qtbot.waitUntil(lambda: not panel.commands["Add Class"].isEnabled())
-    assert not panel.commands["Delete Class"].isEnabled()
-    assert not panel.commands["Move Class Down"].isEnabled()
+    qtbot.waitUntil(lambda: not panel.commands["add"].isEnabled())
+    assert not panel.commands["delete"].isEnabled()
+    assert not panel.commands["down"].isEnabled()
     user.do("class_4")
     for edit in (delete_class(data, 0), reorder_classes(data, [1, 0, 2])):
         assert not document.edit(edit, "Edit")

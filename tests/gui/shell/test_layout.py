@@ -16,7 +16,7 @@ from engine.insight import tab_choice
 from engine.settings.registry import FAMILIES
 from engine.settings.scope import Scope
 from engine.settings.settings import Settings
-from gui.panels.brief import DataStrip
+from gui.panels.strips import DataStrip
 from gui.plot.view import PlotView
 from gui.shell.window import MainWindow
 from gui.widgets.table import TextTable

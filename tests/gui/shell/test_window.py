@@ -112,14 +112,14 @@ def test_a_test_share_is_scored_apart(window, document, qtbot):
 def test_classes_keep_their_points_and_style_when_renamed_reordered_and_deleted(window, document):
     panel, before = window.data_side.classes, document.data
     panel.list.topLevelItem(0).setText(0, " x<y & z ")
-    panel.commands["Move Class Down"].trigger()
+    panel.commands["down"].trigger()
     assert document.data.class_names == ("B", "x<y & z", "C")
     assert document.data.classes[1].colour == before.classes[0].colour
     assert np.array_equal(document.data.labels == 1, before.labels == 0)
     panel.list.topLevelItem(0).setText(0, "C")
     assert "already" in window.toast.text()
     assert panel.list.topLevelItem(0).text(0) == "B"
-    panel.commands["Delete Class"].trigger()
+    panel.commands["delete"].trigger()
     assert (document.data.class_names, len(document.data)) == (("B", "C"), 40)
     for _ in range(3):
         document.history.undo()

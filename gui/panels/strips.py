@@ -15,7 +15,7 @@ from gui.panels.notices import NoticePanel, notice_card
 from gui.panels.score import ScorePanel
 from gui.panels.settings_form import SettingsForm
 from gui.state.document import Document
-from gui.widgets.controls import Choice, column, described, icon_button, row
+from gui.widgets.controls import Choice, column, described, discard, icon_button, row
 from gui.widgets.text import bold_font, label
 
 _SCORE_ROWS = 2
@@ -150,8 +150,7 @@ class NoticeStrip(QWidget):
             text, remedies = without_flags(notice.text), self._panel.remedies(notice)
             old, self._card = self._card, notice_card(text, *remedies, closer=close)
             self._column.replaceWidget(old, self._card)
-            old.hide()
-            old.deleteLater()
+            discard(old)
         self.notice = notice
         self.setVisible(notice is not None)
         self._otherwise.setVisible(notice is None)

@@ -1,21 +1,16 @@
-"""What the tabs that look into a solver share."""
+"""The place in a solver's run that its tabs share."""
 
 import math
 from collections.abc import Callable
 from functools import cache
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QLayout
 
 from engine.insight.solvers.descent import Descent, Start
-from engine.insight.subproblem import Subproblem, part_names, subproblem_of
+from engine.insight.subproblem import subproblem_of
 from engine.model.classifier import Classifier
 from engine.pipeline.outcome import Outcome
-from gui.core.worker import Channel
-from gui.inspectors.base import Inspector, Result
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice
 
 
 class Playhead(QObject):
@@ -56,37 +51,3 @@ class Playhead(QObject):
         """Whoever edits the points wants to see the fitted model follow."""
         if self._document.data is not self._data:
             self._data, self.iteration = self._document.data, math.inf
-
-
-class LinearInspector(Inspector[Result]):
-    """Under a strategy it looks into one binary model, which the list `parts` chooses.
-
-    `details` is for quick work that follows a control, where the result stays as it is.
-    """
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.playhead = Playhead.of(workspace)
-        self.details = Channel(workspace.worker, self)
-        self.parts = Choice(
-            "Binary model", "Which of the strategy's binary models to look into.", 24
-        )
-        self.parts.activated.connect(lambda part: self.configure(part=part))
-
-    def lay_out(self, layout: QLayout) -> None:
-        layout.setContentsMargins(4, 4, 4, 2)
-        self.body.setLayout(layout)
-
-    def show_parts(self, subproblem: Subproblem) -> None:
-        self.parts.offer(dict(enumerate(part_names(subproblem.model))), subproblem.part)
-
-    def configure(self, **options: object) -> None:
-        """`part`: the binary model under a strategy, counted from 0."""
-        super().configure(**options)
-        if isinstance(part := options.get("part"), int):
-            self.playhead.part = max(part, 0)
-            self.recompute()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.details.cancel()
-        super().hideEvent(event)
