@@ -25,7 +25,7 @@ _INVITATION = (
     "Open, drop or paste a table of rows to classify. Its columns are matched by name, and if it "
     "has labels it is scored. The rows never join the training points."
 )
-_MEASURED_ROWS = 20
+_MEASURED_ROWS, _MEASURED_CELLS = 20, 400
 _NOTE = "note"
 
 
@@ -172,7 +172,8 @@ class CasesPage(QWidget):
 
     def _fit_columns(self) -> None:
         model, answers = self.model, self.model.answers
-        rows = list(range(min(model.rowCount(), _MEASURED_ROWS)))
+        affordable = 1 + _MEASURED_CELLS // max(1, len(model.headings))
+        rows = list(range(min(model.rowCount(), _MEASURED_ROWS, affordable)))
         if answers is not None:
             rows += np.flatnonzero(answers.rows.has_blank | ~answers.rows.usable)[:3].tolist()
         for index, heading in enumerate(model.headings[:500]):

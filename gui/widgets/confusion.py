@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from engine.charts.confusion import COLOUR, opacity, row_shares
 from engine.core.arrays import Ints
-from engine.core.wording import percent
+from engine.core.wording import one_line, percent
 from engine.data.styles import ClassStyle
 from gui.core import theme
 from gui.core.theme import translucent
@@ -21,6 +21,10 @@ _STEPS = {
     Qt.Key.Key_Down.value: (1, 0),
 }
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def _cell(first: QRectF, row: int, column: int) -> QRectF:
+    return first.translated(column * first.width(), row * first.height())
 
 
 class ConfusionView(QWidget):
@@ -74,12 +78,12 @@ class ConfusionView(QWidget):
     def content_height(self, width: int) -> int:
         return round(self.fontMetrics().height() * (2.3 + 2.4 * len(self._shown)))
 
-    def _cell(self, row: float, column: float) -> QRectF:
+    def _first_cell(self) -> QRectF:
         line, count = self.fontMetrics().height(), max(1, len(self._shown))
         top, left = 2.1 * line, 2.1 * line + self._name_room
         width = min((self.width() - left - 1) / count, 5 * line)
         height = min((self.height() - top - 1) / count, 2.4 * line)
-        return QRectF(left + column * width, top + row * height, width, height)
+        return QRectF(left, top, width, height)
 
     @property
     def _name_room(self) -> float:
@@ -93,10 +97,10 @@ class ConfusionView(QWidget):
 
     @property
     def _names(self) -> list[str]:
-        return [" ".join(self.classes[index].name.split()) for index in self._shown]
+        return [one_line(self.classes[index].name) for index in self._shown]
 
     def _cell_at(self, at: QPointF) -> tuple[int, int] | None:
-        first = self._cell(0, 0)
+        first = self._first_cell()
         row, column = (at.y() - first.y()) // first.height(), (at.x() - first.x()) // first.width()
         if 0 <= row < len(self._shown) and 0 <= column < len(self._shown):
             return self._shown[int(row)], self._shown[int(column)]
@@ -106,12 +110,13 @@ class ConfusionView(QWidget):
         if not self._shown:
             return
         look, line, count = theme.look(), self.fontMetrics().height(), len(self._shown)
-        whole = self._cell(0, 0).united(self._cell(count - 1, count - 1))
+        first = self._first_cell()
+        whole = QRectF(first.topLeft(), first.size() * count)
         with QPainter(self) as painter:
             painter.fillRect(whole, QColor(look.background))
-            self._draw_cells(painter)
+            self._draw_cells(painter, first)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw_classes(painter)
+            self._draw_classes(painter, first)
             if self.hasFocus() and self.chosen is None:
                 painter.setPen(QPen(QColor(look.focus), 1.5))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -122,12 +127,12 @@ class ConfusionView(QWidget):
             painter.rotate(-90)
             painter.drawText(QRectF(-whole.bottom(), 0, whole.height(), line), _CENTRE, "true")
 
-    def _draw_classes(self, painter: QPainter) -> None:
+    def _draw_classes(self, painter: QPainter, first: QRectF) -> None:
         """Each row and column has its class's marker and, where there is room, its name."""
         look, metrics, beside = theme.look(), self.fontMetrics(), self._name_room
         line = metrics.height()
         for place, name in enumerate(self._names):
-            style, cell = self.classes[self._shown[place]], self._cell(place, place)
+            style, cell = self.classes[self._shown[place]], _cell(first, place, place)
             radius = min(0.27 * line, 0.36 * cell.height(), 0.36 * cell.width())
             above, before = (
                 metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room)).removeprefix("…")
@@ -143,11 +148,11 @@ class ConfusionView(QWidget):
                 box = QRectF(at.x() + 0.5 * line, at.y() - line / 2, self.width(), line)
                 painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
-    def _draw_cells(self, painter: QPainter) -> None:
+    def _draw_cells(self, painter: QPainter, first: QRectF) -> None:
         look, metrics, shares = theme.look(), self.fontMetrics(), row_shares(self.matrix)
         for row, true in enumerate(self._shown):
             for column, predicted in enumerate(self._shown):
-                cell, count = self._cell(row, column), int(self.matrix[true, predicted])
+                cell, count = _cell(first, row, column), int(self.matrix[true, predicted])
                 shade = translucent(COLOUR, opacity(shares[true, predicted]))
                 painter.fillRect(cell.adjusted(0.5, 0.5, -0.5, -0.5), shade)
                 # In a large matrix, the zeros would drown the counts.

@@ -57,6 +57,8 @@ class Matrix(CellView):
 
     def __init__(self, name: str, help: str) -> None:
         self._numbers = _MatrixModel()
+        # What the rows' names need, and what each column does.
+        self._widths = 0, 0
         super().__init__(self._numbers, name)
         self.setAccessibleDescription(help)
         self.setToolTip(tip(help))
@@ -88,20 +90,20 @@ class Matrix(CellView):
         self.fit_cells()
         self.viewport().update()
 
-    def _widths(self) -> tuple[int, int]:
-        """What the rows' names need, and what each column does."""
+    def fit_cells(self) -> None:
         width, numbers = self.fontMetrics().horizontalAdvance, self._numbers
         texts = [figure(value) for value in numbers.values[:8, :8].ravel().tolist()]
         texts += [name[:_TITLE_LETTERS] for name in numbers.columns]
         names = max((width(name[:30]) for name in numbers.rows), default=0)
-        return names + 14, max(map(width, texts), default=0) + 12
+        self._widths = names + 14, max(map(width, texts), default=0) + 12
+        self._share_room()
 
     def content_width(self) -> int:
-        names, needed = self._widths()
+        names, needed = self._widths
         return names + needed * min(len(self._numbers.columns), _COLUMNS_IN_VIEW)
 
-    def fit_cells(self) -> None:
-        numbers, (names, needed) = self._numbers, self._widths()
+    def _share_room(self) -> None:
+        numbers, (names, needed) = self._numbers, self._widths
         if not numbers.rows:
             return
         spare = self.contentsRect().width() - needed * len(numbers.columns)
@@ -123,4 +125,4 @@ class Matrix(CellView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.fit_cells()
+        self._share_room()

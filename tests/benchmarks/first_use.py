@@ -112,6 +112,7 @@ def _having(key):
     return next(each for each in workloads if key in {tab.key for tab in tabs_for(each.settings)})
 
 
+_COMMANDS = "copy_figure", "export_figure", "copy_latex", "manual", "glossary", "present"
 _BUILT_IN = {name: family for name, family in FAMILIES.items() if not family.code_setting()}
 CASES = [
     *together((_case(f"Choose {f.title}", _choose, n) for n, f in _BUILT_IN.items()), "families"),
@@ -124,8 +125,5 @@ CASES = [
         "files",
     ),
     *together((_case(f"Export {e}", _export, e) for e in (".json", ".py", ".onnx")), "exports"),
-    *together(
-        _case(f"Command {name}", _command, name)
-        for name in ("copy_figure", "export_figure", "copy_latex", "manual", "glossary")
-    ),
+    *together(_case(f"Command {name}", _command, name) for name in _COMMANDS),
 ]
