@@ -1,9 +1,9 @@
 """Cancelling and progress for long work, without passing a token through every call."""
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.core.errors import InputError
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 # Starts the program as a child of `engine.core.process`, which most runs never import.
 CHILD_OPTION = "--serve-parent"
@@ -124,3 +125,14 @@ def awaited(future: "Future[T]") -> T:
     while not wait([future], timeout=0.02).done:
         checkpoint()
     return future.result()
+
+
+def on_threads(work: Callable[[Item], T], items: Sequence[Item], threads: int) -> list[T]:
+    """For long numpy calls, which let go of Python's lock. Checkpoints speak to this same job."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    if threads == 1:
+        return [work(item) for item in items]
+    context = copy_context()
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda item: context.copy().run(work, item), items))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer
-from engine.core.arrays import Floats, Ints, blocks
+from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
 from engine.families.knn import METRIC
 from engine.families.knn.fit import Neighbours
-from engine.families.knn.search import norm
+from engine.families.knn.search import distances_from, norm
 from engine.families.knn.voting import TIE, Ballot
 from engine.features.plane import Plane, Position
 from engine.features.steps import Polynomial, transform
@@ -73,9 +73,7 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
     model, knn = fit.model, fit.model.classifier
     assert isinstance(knn, Neighbours)
     query = model.transform(plane.point_at(position))
-    distances = np.empty(len(knn.labels))
-    for part in blocks(len(distances), len(query)):
-        distances[part] = norm(knn.features[:, part] - query, knn.metric)
+    distances = distances_from(query, knn.features, knn.metric)
     radius = float(np.partition(distances, knn.k - 1)[knn.k - 1])
     rows = np.flatnonzero(distances <= radius * (1 + TIE))
     rows = rows[distances[rows].argsort(kind="stable")]

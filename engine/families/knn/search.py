@@ -1,8 +1,10 @@
 """Finding the training points near a query."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,9 +12,9 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.caching import cached_property
-from engine.core.jobs import awaited, started
+from engine.core.jobs import awaited, on_threads, started
 from engine.data.dataset import row_hashes
-from engine.families.knn.shortlist import Shortlister
+from engine.families.knn.shortlist import QUERIES_AT_ONCE, Shortlister
 from engine.families.knn.voting import TIE, kth_distances
 
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ if TYPE_CHECKING:
 ORDERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
 # With more features than this, a k-d tree visits nearly every point anyway.
 _WIDEST_TREE = 10
+# Fewer than this do not pay for another thread.
+_NUMBERS_PER_CORE = 50_000_000
+
+# A row for each query: the distances of its nearest points in order, and their rows.
+Nearest = tuple[Floats, Ints]
 
 
 def norm(offsets: Floats, metric: str) -> Floats:
@@ -31,6 +38,14 @@ def norm(offsets: Floats, metric: str) -> Floats:
     else:
         lengths = np.linalg.norm(offsets, ORDERS[metric], axis=0)
     return lengths
+
+
+def distances_from(query: Floats, features: Floats, metric: str) -> Floats:
+    """From one column to each of many, cancellably."""
+    distances = np.empty(features.shape[1])
+    for block in blocks(len(distances), len(query)):
+        distances[block] = norm(features[:, block] - query, metric)
+    return distances
 
 
 def look_up(table: NDArray[Any], rows: Ints) -> NDArray[Any]:
@@ -74,116 +89,127 @@ def thin_duplicates(features: Floats, labels: Ints, k: int) -> tuple[Ints, Float
 
 
 @dataclass(eq=False)
-class _Group:
-    """Some of the training points, searched together."""
+class _NarrowGroup:
+    """Some of the training points, with few enough features for a k-d tree."""
 
     rows: Ints
     features: Floats
     metric: str
     _measured: int = 0
-    _tree: "Future[cKDTree[None, None]] | None" = None
+    _building: "Future[cKDTree[None, None]] | None" = None
 
-    @cached_property
-    def _by_rows(self) -> Floats:
-        points = allocate(*self.features.T.shape)
-        for block in blocks(*points.shape):
-            points[block] = self.features[:, block].T
-        return points
-
-    @cached_property
-    def _shortlister(self) -> Shortlister:
-        return Shortlister(self.features)
-
-    def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        """The `count` nearest, in order; there must be that many."""
-        width, total = self.features.shape
-        planted = self._tree is not None
-        if width <= _WIDEST_TREE and not planted and queries.shape[1] < 1000 < total:
+    def nearest(self, queries: Floats, count: int) -> Nearest:
+        (width, total), asked = self.features.shape, queries.shape[1]
+        if self._building is None and asked < 1000 < total:
             nearby = self._around(queries, count)
             if len(nearby) < total // 4:
-                part = _Group(self.rows[nearby], self.features.take(nearby, 1), self.metric)
+                part = _NarrowGroup(self.rows[nearby], self.features.take(nearby, 1), self.metric)
                 return part.nearest(queries, count)
-        distances = np.empty((count, queries.shape[1]))
-        found = np.empty(distances.shape, np.intp)
-        # Until the queries add up, measuring every distance is quicker than planting the tree.
-        few = queries.shape[1] <= 12 or queries.shape[1] * total < 50_000
-        self._measured += queries.shape[1] * total
-        few &= self._measured < 1_000_000
-        use_tree = width <= _WIDEST_TREE and (planted or not few or total > 200_000)
-        search, cost = self._measure_all, self._cost
-        if use_tree:
+        # Until the queries add up, measuring every distance is quicker than building the tree.
+        self._measured += asked * total
+        are_few = (asked <= 12 or asked * total < 50_000) and self._measured < 1_000_000
+        if self._building is None and are_few and total <= 200_000:
+            search, cost = self._measure_all, total // 8
+        else:
             search, cost = self._ask_tree, count * width**2 // 2
-        elif width > _WIDEST_TREE and self.metric == "euclidean":
-            # A matrix product is quick only for many queries at once.
-            search, cost = self._measure_shortlists, max(count, total // 40)
-        for block in blocks(queries.shape[1], cost):
-            near, which = search(queries[:, block], count)
-            distances[:, block], found[:, block] = near.T, which.T
-        return distances, self.rows[found]
+        return _joined([search(queries[:, block], count) for block in blocks(asked, cost)])
 
     def _around(self, queries: Floats, count: int) -> Ints:
         """Points that include the `count` nearest to each query: few, if the queries huddle."""
         first = queries[:, :1]
-        distances = np.empty(len(self.rows))
-        for block in blocks(len(distances), len(first)):
-            distances[block] = norm(self.features[:, block] - first, self.metric)
+        distances = distances_from(first, self.features, self.metric)
         limit = np.partition(distances, count - 1)[count - 1]
         limit += 2 * norm(queries - first, self.metric).max()
         return np.flatnonzero(distances <= limit * (1 + TIE))
 
-    def _ask_tree(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
+    @cached_property
+    def _tree(self) -> "cKDTree[None, None]":
         from scipy.spatial import cKDTree
 
-        self._tree = self._tree or started(lambda: cKDTree(self.features.T, balanced_tree=False))
+        # A cancelled job leaves it building, for the next to use.
+        self._building = self._building or started(
+            lambda: cKDTree(self.features.T, balanced_tree=False)
+        )
+        return awaited(self._building)
+
+    def _ask_tree(self, queries: Floats, count: int) -> Nearest:
         workers = -1 if queries.size * count > 20_000 else 1
-        tree = awaited(self._tree)
-        near, which = tree.query(queries.T, count, p=ORDERS[self.metric], workers=workers)
-        return np.reshape(near, (-1, count)), np.reshape(which, (-1, count))
+        near, which = self._tree.query(queries.T, count, p=ORDERS[self.metric], workers=workers)
+        return np.reshape(near, (-1, count)), self.rows[np.reshape(which, (-1, count))]
 
-    @property
-    def _cost(self) -> int:
-        """Of measuring every distance from one query."""
-        return min(len(self.rows) * (1 + len(self.features) // 32) // 8, 4096)
+    def _measure_all(self, queries: Floats, count: int) -> Nearest:
+        distances = norm(self.features[:, None, :] - queries[:, :, None], self.metric)
+        near, which = _least(distances, count)
+        return near, self.rows[which]
 
-    def _measure_all(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        which = np.empty((queries.shape[1], count), np.intp)
-        for block in blocks(len(which), self._cost):
-            which[block] = np.argpartition(self._distances(queries[:, block]), count - 1)[:, :count]
-        return _first(self._measure(queries, which), which, count)
 
-    def _measure_shortlists(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        if (found := self._shortlister.shortlists(queries, count)) is None:
+class _WideGroup:
+    """Some of the training points, with so many features that each must be looked at."""
+
+    def __init__(self, rows: Ints, features: Floats, metric: str) -> None:
+        self.rows, self._features, self._metric = rows, features, metric
+
+    @cached_property
+    def _points(self) -> Floats:
+        points = allocate(*self._features.T.shape)
+        for block in blocks(*points.shape):
+            points[block] = self._features[:, block].T
+        return points
+
+    @cached_property
+    def _shortlister(self) -> Shortlister:
+        return Shortlister(self._points)
+
+    def nearest(self, queries: Floats, count: int) -> Nearest:
+        numbers = self._points.size * queries.shape[1]
+        search = partial(self._measure_all, count=count)
+        if self._metric == "euclidean":
+            search = partial(self._measure_shortlists, self._shortlister, count=count)
+        cores = min(os.cpu_count() or 1, 1 + numbers // _NUMBERS_PER_CORE)
+        # As many batches for each core, and all of one size.
+        rounds = -(-queries.shape[1] // (cores * QUERIES_AT_ONCE))
+        batches = np.array_split(queries, min(cores * rounds, queries.shape[1]), axis=1)
+        return _joined(on_threads(search, batches, cores))
+
+    def _measure_shortlists(self, shortlister: Shortlister, queries: Floats, count: int) -> Nearest:
+        if (found := shortlister.shortlists(queries, count)) is None:
             return self._measure_all(queries, count)
         which, lengths = found
-        near = self._measure(queries, which)
-        near[np.arange(which.shape[1]) >= lengths[:, None]] = np.inf
-        return _first(near, which, count)
-
-    def _measure(self, queries: Floats, which: Ints) -> Floats:
-        """From each query to its row of points."""
-        near = np.empty(which.shape)
+        distances = np.empty(which.shape)
         for block in blocks(len(which), which.shape[1] * len(queries)):
-            offsets = self.features.take(which[block], 1)
-            offsets -= queries[:, block, None]
-            near[block] = norm(offsets, self.metric)
-        return near
+            offsets = self._points.take(which[block], 0)
+            offsets -= np.ascontiguousarray(queries.T[block, None])
+            distances[block] = norm(offsets.T, self._metric).T
+        distances[np.arange(which.shape[1]) >= lengths[:, None]] = np.inf
+        near, places = _least(distances, count)
+        return near, self.rows[np.take_along_axis(which, places, 1)]
 
-    def _distances(self, queries: Floats) -> Floats:
-        """From each query to every point."""
-        if len(queries) <= _WIDEST_TREE:
-            return norm(self.features[:, None, :] - queries[:, :, None], self.metric)
+    def _measure_all(self, queries: Floats, count: int) -> Nearest:
         from scipy.spatial.distance import cdist
 
-        points = self._by_rows
-        if self.metric == "chebyshev":
-            return cdist(queries.T, points, "chebyshev")
-        return cdist(queries.T, points, "cityblock" if self.metric == "manhattan" else "euclidean")
+        metric: Any = "cityblock" if self._metric == "manhattan" else self._metric
+        found = []
+        for block in blocks(queries.shape[1], len(self.rows) // 8):
+            asked = np.ascontiguousarray(queries[:, block].T)
+            parts = blocks(len(self.rows), asked.size // 32)
+            found.append(
+                _least(np.hstack([cdist(asked, self._points[p], metric) for p in parts]), count)
+            )
+        near, which = _joined(found)
+        return near, self.rows[which]
 
 
-def _first(distances: Floats, which: Ints, count: int) -> tuple[Floats, Ints]:
-    """The `count` nearest of each row, in order."""
-    order = distances.argsort(1)[:, :count]
-    return np.take_along_axis(distances, order, 1), np.take_along_axis(which, order, 1)
+def _least(distances: Floats, count: int) -> Nearest:
+    """The `count` least of each row in order, and their columns."""
+    which = np.argpartition(distances, count - 1)[:, :count]
+    near = np.take_along_axis(distances, which, 1)
+    order = near.argsort(1)
+    return np.take_along_axis(near, order, 1), np.take_along_axis(which, order, 1)
+
+
+def _joined(parts: list[Nearest]) -> Nearest:
+    distances, rows = zip(*parts, strict=True)
+    return parts[0] if len(parts) == 1 else (np.vstack(distances), np.vstack(rows))
 
 
 class Index:
@@ -195,21 +221,28 @@ class Index:
         if copies is not None:
             features, labels = features.take(self.source_rows, 1), labels[self.source_rows]
         self.padding = len(labels)
-        self.features = allocate(len(features), self.padding + 1)
-        for block in blocks(self.padding, len(features)):
-            self.features[:, block] = features[:, block]
-        self.features[:, -1] = np.inf
+        self._features = features
         self.labels = np.append(labels, 0).astype(np.uint8)
         self.copies = None if copies is None else np.append(copies, 0)
+        group_of = _NarrowGroup if self.has_trees else _WideGroup
         if groups == 1:
-            self._groups = [_Group(np.arange(len(labels)), features, metric)]
+            self._groups = [group_of(np.arange(len(labels)), features, metric)]
         else:
             members = [np.flatnonzero(labels == group) for group in range(groups)]
-            self._groups = [_Group(rows, features.take(rows, 1), metric) for rows in members]
+            self._groups = [group_of(rows, features.take(rows, 1), metric) for rows in members]
+
+    @cached_property
+    def features(self) -> Floats:
+        """With a column for the padding."""
+        padded = allocate(len(self._features), self.padding + 1)
+        for block in blocks(self.padding, len(padded)):
+            padded[:, block] = self._features[:, block]
+        padded[:, -1] = np.inf
+        return padded
 
     @property
     def has_trees(self) -> bool:
-        return len(self.features) <= _WIDEST_TREE
+        return len(self._features) <= _WIDEST_TREE
 
     @property
     def members(self) -> list[Ints]:
@@ -242,5 +275,5 @@ class Index:
         found = Candidates(np.full(shape, np.inf), np.full(shape, self.padding))
         for group, distances, rows in zip(self._groups, *found, strict=True):
             have = min(count, len(group.rows))
-            distances[:have], rows[:have] = group.nearest(queries, have)
+            distances.T[:, :have], rows.T[:, :have] = group.nearest(queries, have)
         return found

@@ -1,10 +1,14 @@
 """The search among points with many features against measuring every distance."""
 
+import os
+import threading
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from engine.core.jobs import Cancelled, Job
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.shortlist import Shortlister
 
@@ -37,6 +41,31 @@ def test_wide_points_get_their_true_neighbours(shape, width):
 
 def test_shortlists_stay_short_far_from_zero():
     both = np.random.default_rng(0).normal(size=(200, 1020)) + 1e9
-    _, lengths = Shortlister(both[:, :1000]).shortlists(both[:, 1000:], 6)
+    _, lengths = Shortlister(both[:, :1000].T).shortlists(both[:, 1000:], 6)
     assert lengths.min() >= 6
     assert lengths.max() < 12
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
+@pytest.mark.parametrize("k", [1, 40])
+def test_many_points_in_order_of_class_are_searched_in_parts_on_several_cores(
+    metric, k, monkeypatch
+):
+    monkeypatch.setattr(os, "cpu_count", lambda: 3)
+    random, labels = np.random.default_rng(k), np.arange(9001) // 3001
+    points = random.normal(size=(30, 9001)) + 3 * labels
+    queries = random.normal(size=(30, 401)) + random.uniform(0, 6, 401)
+    distances = cdist(points.T, queries.T, metric.replace("manhattan", "cityblock"))
+    ((_, found),) = Neighbours(points, labels, 3, k, metric, False).index.search(queries)
+    assert_array_equal(found.rows[0], distances.argsort(0)[: k + 1])
+    assert_allclose(found.distances[0], np.sort(distances, 0)[: k + 1])
+
+
+def test_a_cancel_reaches_the_other_cores(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    points = np.random.default_rng(0).normal(size=(30, 5000))
+    knn = Neighbours(points, np.arange(5000) % 2, 2, 3, "euclidean", False)
+    caller = threading.current_thread()
+    job = Job(lambda: threading.current_thread() is caller or job.cancel())
+    with job.running(), pytest.raises(Cancelled):
+        knn.scores(points)
