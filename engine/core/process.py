@@ -74,6 +74,7 @@ class Children:
             child.kill()
 
     def _take(self) -> "_Child":
+        has_started_one = False
         while True:
             with self._lock:
                 # The last one used has the warmest caches.
@@ -88,7 +89,13 @@ class Children:
                         return child
                 pending = [child.last_reply for child in self._idle]
             if not pending:
-                return _Child(self._preload)
+                child = _Child(self._preload)
+                if has_started_one:
+                    return child
+                # It waits among the idle, since a busy one may come free before it is ready.
+                has_started_one, pending = True, [child.last_reply]
+                with self._lock:
+                    self._idle.append(child)
             # One that is starting or finishing will be free sooner than a new one.
             wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
             checkpoint()

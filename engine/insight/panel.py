@@ -24,7 +24,7 @@ from engine.settings.tab import Tab
 
 T = TypeVar("T")
 Item = TypeVar("Item")
-_INSTALMENT_SECONDS, _SLOW_FIT_SECONDS = 0.06, 2.0
+_INSTALMENT_SECONDS, _SLOW_FIT_SECONDS, _MANY_NUMBERS = 0.06, 2.0, 200_000
 
 
 class Reply(NamedTuple):
@@ -209,11 +209,13 @@ class Question:
     ) -> list[T]:
         """What is made so far of `items`. Each call adds a moment's worth, and at least one.
 
-        If the model is slow to fit, the first call adds none, so that the rest is shown at once.
+        If even one may be slow, the first call adds none, so that the rest is shown at once.
         """
         known = self.memory.get(name)
         made: list[T] = self.remembered(name, list, key)
-        if self.fit.seconds > _SLOW_FIT_SECONDS and self.memory[name] is not known:
+        is_large = self.fit.data.points.size > _MANY_NUMBERS and not self.outcome.awaits_classes
+        is_slow = is_large or self.fit.seconds > _SLOW_FIT_SECONDS
+        if is_slow and self.memory[name] is not known:
             return []
         deadline = time.perf_counter() + _INSTALMENT_SECONDS
         for item in items[len(made) :]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
@@ -52,6 +53,7 @@ class Worker(QObject):
         # Frames stay on one thread, whose memory is already warm.
         self._frame_thread = ThreadPoolExecutor(1, "worker-frames")
         self._is_frame_due, self._no_frame_due = False, threading.Event()
+        self._next_wait = 0.0
         self._no_frame_due.set()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
@@ -147,7 +149,9 @@ class Worker(QObject):
 
     def give_way(self) -> None:
         """Wait a moment while the canvas's next frame is made: all threads share one lock."""
-        self._no_frame_due.wait(0.05)
+        if perf_counter() >= self._next_wait and not self._no_frame_due.wait(0.05):
+            # Behind a slow frame, work gets a short turn, however many checkpoints fall in it.
+            self._next_wait = perf_counter() + 0.025
 
     def set_frame_due(self, due: bool) -> None:
         self._is_frame_due = due

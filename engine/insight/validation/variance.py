@@ -175,10 +175,11 @@ def _picture(outcome: Outcome, seen: Bounds) -> Chart:
     scene = outcome.scene(
         Display(regions=False, boundaries=False, hatching=False, rings=False, marks=False)
     )
-    around = outcome.bounds
+    view = view_around(scene, outcome.settings)
+    around = view.bounds or seen
     low, high = np.maximum(seen[::2], around[::2]), np.minimum(seen[1::2], around[1::2])
     bounds = Bounds(low[0], high[0], low[1], high[1]) if (low < high).all() else seen
-    chart = scene_chart(scene, bounds, view_around(scene, outcome.settings).equal_axes)
+    chart = scene_chart(scene, bounds, view.equal_axes)
     return replace(chart, title=outcome.settings_in_use.title)
 
 

@@ -5,12 +5,15 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
+from engine.core import process
 from engine.core.jobs import Cancelled, Job
 from engine.core.process import Children, Crashed
 
@@ -43,6 +46,20 @@ def test_a_crash_is_an_input_error_and_the_next_call_works(children):
         with pytest.raises(Crashed, match="SIGSEGV"):
             children.call(ctypes.string_at, 0)
     assert children.call(abs, -2) == 2
+
+
+def test_a_call_takes_a_child_that_comes_free_before_a_new_one_is_ready(children):
+    pid, busy = children.call(os.getpid), children._take()
+    # A new child now takes for ever to start, and the busy one comes back meanwhile.
+    start = process._Child.__init__
+
+    def start_slowly(child, preload):
+        start(child, preload)
+        child._ready = child.last_reply = Future()
+        children._idle.append(busy)
+
+    with mock.patch.object(process._Child, "__init__", start_slowly):
+        assert children.call(os.getpid) == pid
 
 
 def test_a_cancel_kills_a_busy_child(children):

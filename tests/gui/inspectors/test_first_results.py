@@ -78,7 +78,10 @@ def test_estimates_come_before_their_errors(shown):
     assert tab.coefficients.export.isEnabled()
 
 
-def test_variance_gives_the_training_error_before_any_refit(shown):
+@pytest.mark.parametrize(("seconds", "numbers"), [(0, 1e9), (1e9, 0)])
+def test_variance_gives_the_training_error_before_any_refit(shown, monkeypatch, seconds, numbers):
+    monkeypatch.setattr(panel, "_SLOW_FIT_SECONDS", seconds)
+    monkeypatch.setattr(panel, "_MANY_NUMBERS", numbers)
     _, ((question, first), *_, (_, last)) = shown("variance", data := cloud(120), algorithm="lda")
     error = (question.fit.model.predict(data.points).labels != data.labels).mean()
     chart = first.parts[0].chart
