@@ -32,6 +32,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def sample_in_words(used: int, total: int, noun: str = "point") -> str:
+    """“150 points”, or “a sample of 30 of the 150 points”."""
+    return f"a sample of {used:,} of the " * (used < total) + counted(total, noun)
+
+
+def sample_note(used: int, total: int) -> str:
+    """A sentence for results that come from only some of the points. Empty if from all."""
+    return f"From {sample_in_words(used, total)}." * (used < total)
+
+
 def rounded_percent(share: float, decimals: int) -> str:
     """A half goes to the even digit, whatever the last bit. So accuracy and error add up to 100."""
     return format(Decimal(f"{share:.12f}"), f".{decimals}%")

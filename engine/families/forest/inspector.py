@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.charts.chart import Chart, Display, Dots, Guide, Layer, Line, Scene
-from engine.core.wording import percent, rounded_percent
+from engine.core.wording import percent, rounded_percent, sample_note
 from engine.families.forest.bootstrap import draws, point_keys
 from engine.families.forest.measures import ErrorCurves, error_curves, importances
 from engine.families.tree import CRITERION
@@ -121,7 +121,7 @@ def _error_chart(curves: ErrorCurves, voting: int, points: int) -> Chart:
         x_label="trees",
         y_label="error, %",
         bounds=Bounds(0, 1.04 * len(trees) + 0.5, -0.04 * top, 1.1 * top),
-        caption=f"A sample of {curves.points:,} points." * (curves.points < points),
+        caption=sample_note(curves.points, points),
     )
 
 

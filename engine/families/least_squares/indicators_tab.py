@@ -8,7 +8,7 @@ from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line
 from engine.core.arrays import Floats, Ints, is_row, sample_rows
 from engine.core.errors import InputError
 from engine.core.polygons import box
-from engine.core.wording import percent
+from engine.core.wording import percent, sample_note
 from engine.data.styles import ClassStyle
 from engine.features.moments import moments
 from engine.features.plane import Bounds, Plane
@@ -51,8 +51,7 @@ def panel(question: Question) -> Panel:
     plot = Plot("Fitted indicators", _chart(styles, steps, curves, along, labels, name), 3)
 
     text = "Each class's points are fitted to 1, and the others to 0. The band shows the highest."
-    if len(rows) < sum(map(len, members)):
-        text = f"From {len(rows):,} of the points. {text}"
+    text = f"{sample_note(len(rows), sum(map(len, members)))} {text}".strip()
     fits = _fits(model, points)
     won = fits.argmax(0) == labels
     table: list[list[str | Cell]] = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer, Line, Text
 from engine.core.arrays import Floats, Ints, sample_rows
-from engine.core.wording import rounded_percent
+from engine.core.wording import rounded_percent, sample_in_words
 from engine.data.styles import ClassStyle
 from engine.families.gaussian.units import has_own_units, means_and_deviations, units
 from engine.families.naive_bayes.bell import curves, log_density, tallest
@@ -55,7 +55,7 @@ def panel(question: Question) -> Panel:
     text = "A class's score multiplies its prior by one height from each feature."
     text += " Bars are the categories' shares of each class." * bool(counted)
     if len(rows) < len(data) and len(styles) <= _MOST_HISTOGRAMS:
-        text += f" The histograms are of {len(rows):,} of the points."
+        text += f" The histograms are of {sample_in_words(len(rows), len(data))}."
     choice = Choice("page", "Features", "Which features' curves to show.", pages, page)
     return Panel([choice, Remark(text)], plots, figure=lambda: with_class_keys(plots, styles))
 

@@ -9,7 +9,7 @@ from engine.charts.chart import Area, Chart, Dots, Layer, Line
 from engine.core.arrays import Floats, Ints, gather, sample_rows
 from engine.core.polygons import box
 from engine.core.special import log_sigmoid
-from engine.core.wording import counted
+from engine.core.wording import counted, sample_note
 from engine.families.svm.contours import margin_lines
 from engine.families.svm.machine import Machine, hinge, machine_of
 from engine.families.svm.shares import Shares
@@ -135,9 +135,8 @@ def _loss_chart(found: _PointMargins) -> Chart:
         own = own[turn::_TURNS]
         layers.append(Dots(own, hinge(own), style.colour, style.marker, 3.6))
     name = "margin y·f(x)"
-    if len(margins) < len(found.own):
-        name += f", for {len(margins):,} of {len(found.own):,} points"
     if beyond := int((margins != found.margins).sum()):
         name += f"; {beyond:,} beyond ±{_WIDEST_AXIS:g} at the ends"
     bounds = Bounds(low, high, -0.08 * top, top)
-    return Chart(tuple(layers), x_label=name, y_label="loss", bounds=bounds)
+    caption = sample_note(len(margins), len(found.own))
+    return Chart(tuple(layers), x_label=name, y_label="loss", bounds=bounds, caption=caption)

@@ -10,7 +10,7 @@ from engine.charts.chart import Chart, Dots, Layer, Line
 from engine.core.arrays import Ints, blocks, sample_rows
 from engine.core.caching import cached_property
 from engine.core.jobs import checkpoint
-from engine.core.wording import counted
+from engine.core.wording import counted, sample_note
 from engine.families.tree import CRITERION, MIN_LEAF
 from engine.families.tree.diagram import Diagram, Picture
 from engine.families.tree.gains import GainCurve, gain, gain_curve, impurity
@@ -243,8 +243,7 @@ def _gains(view: _View) -> tuple[Choice, list[Plot]]:
     plots = []
     for name, feature in zip(("Gain", "Gain of another feature"), shown, strict=False):
         chart = _gain_chart(view, curves, feature)
-        if sampled < len(view.members):
-            chart = replace(chart, caption=f"A sample of {sampled:,}.")
+        chart = replace(chart, caption=sample_note(sampled, len(view.members)))
         plots.append(Plot(name, chart, 4 // len(shown), help=_GAIN))
     return Choice("feature", "Other feature", help, titles, shown[-1]), plots
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.charts.chart import Area, Chart, Layer, Line, Text
 from engine.core.polygons import box
-from engine.core.wording import percent
+from engine.core.wording import percent, sample_in_words
 from engine.features.plane import Bounds
 from engine.insight.bars import breadth, short
 from engine.insight.compare.comparison import effective
@@ -78,9 +78,8 @@ def _note(entry: Entry, ranking: Ranking) -> str:
 
 
 def summary(ranking: Ranking) -> str:
-    used, every = len(ranking.sample), ranking.training_rows
-    points = f"{every:,} {'training points' if ranking.outcome.is_test.any() else 'points'}"
-    points = points if used == every else f"a sample of {used:,} of the {points}"
+    noun = "training point" if ranking.outcome.is_test.any() else "point"
+    points = sample_in_words(len(ranking.sample), ranking.training_rows, noun)
     spread = "standard error" if ranking.has_small_folds else "spread"
     return f"Accuracy in {ranking.folds:,} folds of {points}, ± its {spread}, and the time taken."
 

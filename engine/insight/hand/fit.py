@@ -11,6 +11,7 @@ from engine.charts.chart import Chart, Dots, Layer, Line, Text
 from engine.core.arrays import Floats, blocks, sample_rows
 from engine.core.errors import InputError
 from engine.core.special import logit
+from engine.core.wording import sample_note
 from engine.features.plane import Bounds
 from engine.insight.hand.line import HandLine, LineInView
 from engine.insight.hand.objective import Objective, Weights
@@ -205,9 +206,7 @@ class HandFit:
             text = f"{better} is better. Your {compared} is {_amount(gap)} from the best."
         if len(self.subproblem.problem.features) > 2 - self.plane.is_line:
             text += " The best model also uses terms that a line on this canvas cannot."
-        if len(self._rows) < len(self.subproblem.rows):
-            text += f" The numbers are estimated from {len(self._rows):,} points."
-        return text
+        return f"{text} {sample_note(len(self._rows), len(self.subproblem.rows))}".strip()
 
     def cost_layers(self, tally: Tally) -> Iterator[Layer]:
         """A disc on each point, whose area is its cost. The largest costs are also written."""

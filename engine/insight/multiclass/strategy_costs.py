@@ -11,6 +11,7 @@ from engine.charts.chart import Chart
 from engine.core.errors import InputError
 from engine.core.keys import ENTER
 from engine.core.stopwatch import Stopwatch
+from engine.core.wording import sample_in_words
 from engine.data.splits import affordable_rows, sample_of
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.multiclass.binaries import NEEDS_THREE
@@ -63,7 +64,7 @@ def variant_of(settings: Settings) -> str:
 class Cost:
     """`rows` adds up the training rows of all the models. Until it is measured, it has no `model`.
 
-    `sampled` is the number of points that the model was trained on, or 0 if on all.
+    `sample` says in words which points it was measured on, unless that is all of them.
     """
 
     models: int
@@ -71,7 +72,7 @@ class Cost:
     model: Model | None = None
     fit_seconds: float = math.nan
     predict_seconds: float = math.nan
-    sampled: int = 0
+    sample: str = ""
 
     @property
     def stored(self) -> int:
@@ -116,7 +117,7 @@ def measure_next(fit: Fit, found: Mapping[str, Cost]) -> dict[str, Cost]:
     """The same costs, with one more of them measured."""
     name = next(name for name, cost in found.items() if cost.model is None)
     size = affordable_rows(fit.training, _MOST_ROWS, _MOST_CELLS)
-    data, is_sampled = sample_of(fit.training, size, fit.chosen.seed), size < len(fit.training)
+    data = sample_of(fit.training, size, fit.chosen.seed)
     # The search for a setting by cross-validation is no part of a strategy's cost.
     settings = fit.chosen.without_test_share().changed(VARIANTS[name].changes)
     model, fit_seconds = timed(lambda: train(data, settings).model)
@@ -124,14 +125,14 @@ def measure_next(fit: Fit, found: Mapping[str, Cost]) -> dict[str, Cost]:
     # The first call may build a search tree, which later ones reuse.
     model.predict(asked)
     seconds = fit_seconds, timed(lambda: model.predict(asked))[1]
-    cost = Cost(found[name].models, found[name].rows, model, *seconds, len(data) * is_sampled)
+    sample = sample_in_words(len(data), len(fit.training)) * (len(data) < len(fit.training))
+    cost = Cost(found[name].models, found[name].rows, model, *seconds, sample)
     return {**found, name: cost}
 
 
 def sample_remark(found: Mapping[str, Cost]) -> str:
-    sampled = max(cost.sampled for cost in found.values())
-    text = f"The measurements come from a sample of {sampled:,} points."
-    return text if sampled else ""
+    sample = next(iter(found.values())).sample
+    return sample and f"The measurements come from {sample}."
 
 
 def cost_sheet(found: Mapping[str, Cost], shares: Mapping[str, Shares], used: str) -> Sheet:

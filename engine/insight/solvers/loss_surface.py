@@ -13,6 +13,7 @@ import numpy as np
 from engine.charts.chart import Area, Chart, Dots, Key, Layer, Line
 from engine.core.arrays import Floats, sample_rows
 from engine.core.jobs import checkpoint
+from engine.core.wording import sample_in_words
 from engine.features.plane import Bounds
 from engine.insight.solvers.descent import Descent, Start
 from engine.insight.solvers.race import SOLVER_STYLES, Race, solver_key, trail
@@ -37,9 +38,8 @@ Height = Callable[[Floats], float]
 class LossSurface:
     """`rings[k]` is a row of x above a row of y, where the loss is `levels[k]`.
 
-    `sampled` is the number of points that they were estimated from, or 0 if from all. Unless it
-    `has_optimum`, `optimum` is only where Newton's method stopped. If it `is_rough`, it was
-    made from few rays.
+    They were estimated from `sampled` of the `points`. Unless it `has_optimum`, `optimum` is only
+    where Newton's method stopped. If it `is_rough`, it was made from few rays.
     """
 
     pair: tuple[int, int]
@@ -50,6 +50,7 @@ class LossSurface:
     rings: Floats
     reach: float
     sampled: int
+    points: int
     is_rough: bool
 
     @property
@@ -141,7 +142,7 @@ def _height(
         theta[chosen] += offset
         return sample.evaluate(theta).value - base.value + float(tilt @ offset)
 
-    return height, sample.count * (sample.count < loss.count)
+    return height, sample.count
 
 
 def _crossings(height: Height, angle: float, rises: Floats, first: float, far: float) -> Floats:
@@ -203,7 +204,7 @@ def loss_surface(descent: Descent, pair: tuple[int, int], is_rough: bool = False
     closed = np.hstack([offsets, offsets[:, :1]])
     rings = np.stack([closed.real, closed.imag], 1) + centre[:, None]
     return LossSurface(
-        pair, optimum, exists, lowest, lowest + rises, rings, reach, sampled, is_rough
+        pair, optimum, exists, lowest, lowest + rises, rings, reach, sampled, loss.count, is_rough
     )
 
 
@@ -255,6 +256,6 @@ def describe(surface: LossSurface) -> str:
         text += f" {held} held as at the cross."
     if surface.is_rough:
         text += " Smoother contours are on their way."
-    if surface.sampled:
-        text += f" Contours are estimated from {surface.sampled:,} points."
+    if surface.sampled < surface.points:
+        text += f" The contours are of {sample_in_words(surface.sampled, surface.points)}."
     return text

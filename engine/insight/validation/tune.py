@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.errors import InputError
-from engine.core.wording import counted, percent
+from engine.core.wording import counted, percent, sample_note
 from engine.insight.panel import (
     Button,
     Choice,
@@ -163,8 +163,8 @@ def _caption(
         said += ["Each fold makes its own choice."] * (fit.chosen[axis.setting] != current)
     elif (accuracy := question.outcome.accuracy()) is not None:
         said.append(f"The model in use gets {percent(1 - accuracy)} of its training points wrong.")
-    if len(sweep.data) < len(fit.training):
-        said.append(f"From a sample of {len(sweep.data):,} points.")
+    if note := sample_note(len(sweep.data), len(fit.training)):
+        said.append(note)
     if done < 1:
         said.append(f"Working: {int(100 * done)}%.")
     elif len(found) > 1 and len(set(found.values())) == 1:

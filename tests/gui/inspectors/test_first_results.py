@@ -100,7 +100,7 @@ def test_strategies_are_counted_at_once_and_timed_on_a_stated_sample(shown):
     tab, results = shown("strategies", cloud(120), algorithm="lda")
     assert [sum(bool(c.model) for c in r.costs.values()) for r in results] == [0, 1, 2, 3, 4]
     assert [cost.rows for cost in results[0].costs.values()] == [120, 360, 240, 240]
-    assert f"a sample of {results[-1].costs['ovo'].sampled} points" in tab.text.text()
+    assert "a sample of 60 of the 120 points" in tab.text.text()
     assert tab.readings()["stored_ovo"] > 0
 
 

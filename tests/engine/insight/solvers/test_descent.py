@@ -166,7 +166,7 @@ def test_a_racers_line_is_where_its_model_is_undecided(algorithm):
 def test_contours_lie_where_the_loss_has_their_level(size, error):
     descent = descent_of(size=size)
     surface = loss_surface(descent, (1, 2))
-    assert bool(surface.sampled) == (size > 80)
+    assert (surface.sampled < size) == (size > 80)
     assert textbook(descent, surface.optimum)[1] == pytest.approx(np.zeros(3), abs=1e-7)
     for level, ring in zip(surface.levels, surface.rings, strict=True):
         for x, y in ring.T[::18]:

@@ -148,7 +148,7 @@ def test_a_fold_is_shown_with_the_model_that_never_saw_it():
 
 def test_a_sample_is_stated_and_can_be_switched_off(monkeypatch):
     monkeypatch.setattr(sweep, "_SAMPLE_ROWS", 40)
-    assert "sample of 40 points" in finished(ask(algorithm="knn")).parts[0].chart.caption
+    assert "sample of 40 of the" in finished(ask(algorithm="knn")).parts[0].chart.caption
     question = ask(options={"all_points": True}, algorithm="knn")
     error = finished(question).readings["cv_error"]
     assert 1 - error == pytest.approx(cross_validate(question.fit).accuracy)
