@@ -23,7 +23,8 @@ def _run(workload, seed):
         refit=False,
     )
     peer, _ = timed(lambda: search.fit(data.points, data.labels), warm=True)
-    gaps = np.abs(1 - search.cv_results_["mean_test_score"] - curve.fold_errors.mean(0))
+    # The folds are equally large, so their mean is the pooled error.
+    gaps = np.abs(1 - search.cv_results_["mean_test_score"] - curve)
     # The two break tied votes differently, so compare where there can be none.
     untied = (
         gaps if settings.value("weighted") else gaps[::2] if len(data.classes) == 2 else gaps[:1]

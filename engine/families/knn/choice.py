@@ -1,7 +1,5 @@
 """The k-NN error for every k at once, from one neighbour search per fold."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
@@ -18,39 +16,26 @@ from engine.model.rules import Cutoff, Highest, first_true
 from engine.settings.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class KCurve:
-    """`fold_errors` has a row per fold and a column per k, from 1 up; `errors` pools the folds."""
-
-    fold_errors: Floats
-    errors: Floats
-
-    @property
-    def best(self) -> int:
-        """The smallest k with the lowest error."""
-        return int(self.errors.argmin()) + 1
-
-
-def k_curve(data: Dataset, settings: Settings) -> KCurve | None:
-    """Cross-validate the native vote, or return None if no point can be left out."""
+def k_curve(data: Dataset, settings: Settings) -> Floats | None:
+    """The native vote's cross-validated error from k = 1 up. None if no point can be left out."""
     dealt = folds(data, settings.seed, settings.folds)
     sizes = fold_sizes(dealt)
     if len(sizes) == 0:
         return None
     largest = min(LARGEST_K, len(data) - int(sizes.max()))
-    mistakes = np.empty((len(sizes), largest))
+    mistakes = np.zeros(largest)
     for fold in range(len(sizes)):
         with one_round("Choosing k", fold, len(sizes)):
             known, unseen = data.subset(dealt != fold), data.subset(dealt == fold)
-            mistakes[fold] = mistakes_by_k(known, unseen, settings, largest)
-    return KCurve(mistakes / sizes[:, None], mistakes.sum(0) / sizes.sum())
+            mistakes += mistakes_by_k(known, unseen, settings, largest)
+    return mistakes / int(sizes.sum())
 
 
 def choose_settings(data: Dataset, settings: Settings) -> tuple[Settings, list[Notice]]:
     if settings[K] != "cv":
         return settings, []
-    if curve := k_curve(data, settings):
-        return settings.changed({"k": curve.best}), []
+    if (errors := k_curve(data, settings)) is not None:
+        return settings.changed({"k": int(errors.argmin()) + 1}), []
     text = "No class has two points, so k cannot be cross-validated: k = 1 is used."
     return settings.changed({"k": 1}), [Notice("no-folds", text)]
 

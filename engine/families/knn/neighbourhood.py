@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.charts.chart import Area, Chart, Dots, Guide, Layer
+from engine.charts.look import RING_RADIUS
 from engine.core.arrays import Floats, Ints
 from engine.data.styles import ClassStyle
 from engine.families.knn import METRIC
 from engine.families.knn.fit import Neighbours
 from engine.families.knn.search import distances_from, norm
-from engine.families.knn.voting import TIE, Ballot
+from engine.families.knn.voting import TIE, Ballot, leaders
 from engine.features.plane import Plane, Position
 from engine.features.steps import Polynomial, transform
 from engine.insight.bars import as_one_line, share_chart, short
@@ -31,7 +32,6 @@ class Neighbourhood:
     data's own units, unless the model scales each feature, projects them or multiplies them.
     """
 
-    position: Position
     classes: tuple[ClassStyle, ...]
     rows: Ints
     labels: Ints
@@ -45,17 +45,12 @@ class Neighbourhood:
     layers: tuple[Layer, ...]
 
     @property
-    def shares(self) -> Floats:
-        shares: Floats = self.votes / self.votes.sum()
-        return shares
-
-    @property
     def remarks(self) -> list[str]:
         """What the picture alone would leave puzzling."""
         remarks = []
         if len(self.rows) > self.k:
             remarks.append(f"{len(self.rows):,} points vote, as some tie for place {self.k:,}.")
-        is_tied = np.count_nonzero(self.votes >= self.votes.max() * (1 - TIE)) > 1
+        is_tied = np.count_nonzero(leaders(self.votes)) > 1
         if is_tied and self.most_votes_win:
             remarks.append("The vote is tied, so the nearest voter decides.")
         if self.is_slice:
@@ -66,7 +61,8 @@ class Neighbourhood:
     def chart(self) -> Chart:
         own, total = figure(self.votes[self.winner]), figure(self.votes.sum())
         title = f"{short(self.classes[self.winner].name)} wins, {own} of {total}"
-        return share_chart(title, self.classes, self.shares, [figure(v) for v in self.votes])
+        shares = self.votes / self.votes.sum()
+        return share_chart(title, self.classes, shares, [figure(v) for v in self.votes])
 
 
 def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
@@ -82,16 +78,14 @@ def neighbourhood(fit: Fit, plane: Plane, position: Position) -> Neighbourhood:
     classes = model.trained_classes
     is_plain = model.threshold is None
     winner = int((ballot.winner if is_plain else model.classify(query)[0].labels)[0])
-    ringed = rows[-_MOST_RINGS:]
-    places = plane.positions_of(fit.training.subset(ringed))
     layers = _ball_layers(ball(fit, plane, position, radius), plane, classes[winner].colour)
-    if len(rows) <= _MOST_SPOKES:
-        spokes = [np.array([position, place]) for place in places.T]
-        layers.append(as_one_line(spokes, "accent", 1.2))
     if len(rows) <= _MOST_RINGS:
-        layers.append(Dots(places[0], places[1], "accent", "ring", 8.5))
+        places = plane.positions_of(fit.training.subset(rows))
+        if len(rows) <= _MOST_SPOKES:
+            spokes = [np.array([position, place]) for place in places.T]
+            layers.append(as_one_line(spokes, "accent", 1.2))
+        layers.append(Dots(places[0], places[1], "accent", "ring", RING_RADIUS))
     return Neighbourhood(
-        position,
         classes,
         rows,
         labels,
@@ -110,7 +104,7 @@ def _unit(fit: Fit) -> float:
     """What one unit of the model's distances is in the data's, if the two are alike."""
     model = fit.model
     is_plain = len(model.steps) == 1 and model.settings.keeps_angles
-    return float(model.summary.exact_scale().spread[0]) if is_plain else 1.0
+    return float(model.scale.spread[0]) if is_plain else 1.0
 
 
 def ball(fit: Fit, plane: Plane, position: Position, radius: float) -> Floats:

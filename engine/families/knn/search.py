@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 ORDERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
 # With more features than this, a k-d tree visits nearly every point anyway.
 _WIDEST_TREE = 10
+# Past this many times the k-th distance, no rounding can make a point tie with it.
+_BEYOND_TIES = 1 + 4 * TIE
 # Fewer than this do not pay for another thread.
 _NUMBERS_PER_CORE = 50_000_000
 
@@ -250,7 +252,7 @@ class Index:
 
     def horizon(self, distances: Floats) -> Floats:
         """Beyond this distance nobody votes, group by group."""
-        return kth_distances(distances, self.k)[0] * (1 + 4 * TIE)
+        return kth_distances(distances, self.k)[0] * _BEYOND_TIES
 
     def search(self, queries: Floats) -> Iterator[tuple[Ints, Candidates]]:
         """Yield batches of queries with everyone who votes. Lists grow until they are complete."""
@@ -261,7 +263,7 @@ class Index:
             for block in blocks(len(pending), count * len(sizes) // 2):
                 batch = pending[block]
                 found = self._nearest(queries.take(batch, 1), count)
-                limit = found.distances[:, min(self.k, count) - 1] * (1 + 4 * TIE)
+                limit = found.distances[:, min(self.k, count) - 1] * _BEYOND_TIES
                 done = ((found.distances[:, -1] > limit) | (sizes <= count)).all(0)
                 unfinished.append(batch[~done])
                 if done.all():

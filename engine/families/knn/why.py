@@ -11,7 +11,7 @@ from engine.families.knn.neighbourhood import neighbourhood
 from engine.insight.answers.probe import Probe, Working
 from engine.insight.sheet import Cell, Sheet, class_cell, figure
 
-MOST_LISTED = 200
+_MOST_LISTED = 200
 
 
 def working(probe: Probe) -> Working:
@@ -31,15 +31,15 @@ def working(probe: Probe) -> Working:
             figure(weight),
         ]
         for rank, label, distance, weight in zip(
-            range(1, MOST_LISTED + 1), near.labels, near.distances, near.weights, strict=False
+            range(1, _MOST_LISTED + 1), near.labels, near.distances, near.weights, strict=False
         )
     ]
     won, total = figure(near.votes[near.winner]), figure(near.votes.sum())
     share = share_of(won, total, "weighted vote" if settings[WEIGHTED] else "vote")
     sentences = [f"“{near.classes[near.winner].name}” has {share}.", *near.remarks]
-    if len(near.rows) > MOST_LISTED:
-        sentences.append(f"The nearest {MOST_LISTED} are listed.")
-    strong = tuple(np.flatnonzero(near.labels[:MOST_LISTED] == near.winner).tolist())
+    if len(near.rows) > _MOST_LISTED:
+        sentences.append(f"The nearest {_MOST_LISTED} are listed.")
+    strong = tuple(np.flatnonzero(near.labels[:_MOST_LISTED] == near.winner).tolist())
     sheet = Sheet(headers, rows, strong=strong)
     return Working(" ".join(sentences), sheet, near.chart, near.layers)
 

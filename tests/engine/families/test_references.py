@@ -157,5 +157,5 @@ def test_the_k_curve(classes, weights):
     search = GridSearchCV(peer, grid, cv=PredefinedSplit(folds(data, 0)))
     curve = k_curve(data, settings)
     want = search.fit(data.points, data.labels).cv_results_["mean_test_score"]
-    assert_allclose(1 - curve.errors[ks - 1], want)
-    assert curve.errors[train(data, settings).facts["k"] - 1] == curve.errors.min()
+    assert_allclose(1 - curve[ks - 1], want)
+    assert curve[train(data, settings).facts["k"] - 1] == curve.min()

@@ -42,8 +42,8 @@ def test_k_is_chosen_by_leaving_one_out():
     curve = k_curve(data, fit.model.settings)
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(3))
     wrong = cross_val_predict(model, data.points, data.labels, cv=LeaveOneOut()) != data.labels
-    assert curve.errors[2] == pytest.approx(wrong.mean())
-    assert fit.facts["k"] == curve.best
+    assert curve[2] == pytest.approx(wrong.mean())
+    assert fit.facts["k"] == curve.argmin() + 1
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
@@ -56,11 +56,11 @@ def test_k_is_chosen_at_the_threshold_and_anew_when_that_moves(weights):
         shares = cross_val_predict(knn, data.points, data.labels, cv=split, method="predict_proba")
         errors.append(np.mean((shares[:, 1].round(12) > 0.2) != data.labels))
     curve = k_curve(data, settings)
-    assert curve.errors[[0, 1, 4, 9, 24]] == pytest.approx(errors)
+    assert curve[[0, 1, 4, 9, 24]] == pytest.approx(errors)
     plain = compute_outcome(data, settings.at_threshold(None))
     cross_validate(plain.fit)
     moved = compute_outcome(data, settings, previous=plain).fit
-    assert moved.facts["k"] == curve.best != plain.fit.facts["k"]
+    assert moved.facts["k"] == curve.argmin() + 1 != plain.fit.facts["k"]
     left_out = folds(data, 0) == 0
     want = train(data.subset(~left_out), settings).model.predict(data.points[left_out]).labels
     assert cross_validate(moved).predicted[left_out].tolist() == want.tolist()
