@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints, blocks
-from engine.core.jobs import checkpoint
 from engine.features.plane import Bounds
 from engine.pipeline.outcome import Outcome
+from engine.regions.points import predict_points
 
 _LINES = 100
 _MOST_POINTS_WITH_LINES = 100
@@ -27,8 +27,7 @@ def _classes_on(outcome: Outcome, across: Floats, up: Floats) -> Ints:
     u, v = (each.ravel() for each in np.meshgrid(across, up))
     labels = np.empty(len(u), np.intp)
     for part in blocks(len(u), len(outcome.data.features)):
-        checkpoint()
-        labels[part] = outcome.model.predict(outcome.plane.points(u[part], v[part])).labels
+        labels[part] = predict_points(outcome.model, outcome.plane.points(u[part], v[part])).labels
     return labels.reshape(len(up), len(across))
 
 

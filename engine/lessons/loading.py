@@ -20,7 +20,13 @@ from engine.lessons.lesson import CLASS_LIST, Lesson, LessonStep, Task, WrongAct
 from engine.lessons.material import Material, make_material
 from engine.lessons.measures import ANSWER, READING, Baseline, check_measure, known
 from engine.lessons.progress import digest, outline
-from engine.lessons.questions import Choice, ChoiceQuestion, NumberQuestion, PlaceQuestion, Question
+from engine.lessons.questions import (
+    AnswerChoice,
+    ChoiceQuestion,
+    NumberQuestion,
+    PlaceQuestion,
+    Question,
+)
 from engine.lessons.states import (
     LAYERS,
     SCORE,
@@ -285,14 +291,14 @@ class _StepReader:
             **own,
         )
 
-    def _choices(self, choices: tuple[schema.ChoiceFields, ...]) -> tuple[Choice, ...]:
+    def _choices(self, choices: tuple[schema.ChoiceFields, ...]) -> tuple[AnswerChoice, ...]:
         marked, computed = sum(c.right for c in choices), any(c.when for c in choices)
         require(marked + computed == 1, "Give choices a `when`, or else one of them `right = true`")
         for number, choice in enumerate(choices, 1):
             require(choice.text.strip(), f"Choice {number} has no `text`")
             require(choice.why or choice.when or choice.right, f"Choice {number} needs a `why`")
         return tuple(
-            Choice(
+            AnswerChoice(
                 self._prose.read(choice.text),
                 self._sentences(choice.why),
                 self._conditions(choice.when) if choice.when or choice.right else None,

@@ -224,7 +224,6 @@ _OF_A_CLASS: dict[str, Callable[[Situation, int], Value]] = {
     "votes": _votes,
 }
 _ERRORS = {"training_error": "accuracy", "test_error": "test_accuracy", "cv_error": "cv_accuracy"}
-CLASS_MEASURES = tuple(_OF_A_CLASS)
 MEASURES = (*_OF_THE_WINDOW, *_OF_THE_FIT, *_OF_THE_PROBE, *_ERRORS)
 
 

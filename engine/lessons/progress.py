@@ -12,8 +12,8 @@ import msgspec
 from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.files.kinds import opened
-from engine.files.stored import Record, plain_number
-from engine.lessons.schema import read_table
+from engine.files.stored import Record, Stamp, plain_number
+from engine.lessons.schema import read_toml
 from engine.lessons.work import StepResult
 
 VERSION = 1
@@ -53,7 +53,7 @@ def outline(table: Mapping[str, Any]) -> list[StepOutline]:
 
 @cache
 def _built_in_outline(lesson: Path) -> list[StepOutline]:
-    return outline(read_table(lesson))
+    return outline(read_toml(lesson))
 
 
 class LessonProgress(Record, frozen=True):
@@ -67,10 +67,6 @@ class LessonProgress(Record, frozen=True):
         steps = _built_in_outline(lesson)
         done = (self.steps.get(key, StepResult()).is_complete(*has) for key, *has in steps)
         return sum(done), len(steps)
-
-
-class _Stamp(msgspec.Struct):
-    version: int
 
 
 class _ProgressFile(Record, frozen=True):
@@ -90,7 +86,7 @@ def read_progress(path: Path) -> dict[str, LessonProgress]:
     with opened(path) as file:
         content = file.read()
     try:
-        if msgspec.json.decode(content, type=_Stamp).version > VERSION:
+        if msgspec.json.decode(content, type=Stamp).version > VERSION:
             raise InputError(f"{path.name} was saved by a newer Separatrix, and is left as it is.")
         return msgspec.json.decode(content, type=_ProgressFile).lessons
     except (msgspec.DecodeError, UnicodeError, RecursionError):

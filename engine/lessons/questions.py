@@ -73,7 +73,7 @@ class Question:
         return as_typed(str(answer))
 
 
-class Choice(NamedTuple):
+class AnswerChoice(NamedTuple):
     """It is right if `when` all hold. With None, it never is."""
 
     text: Text
@@ -86,7 +86,7 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ChoiceQuestion(Question):
-    choices: tuple[Choice, ...]
+    choices: tuple[AnswerChoice, ...]
 
     def check(self, answer: Answer) -> None:
         if answer not in range(len(self.choices)):

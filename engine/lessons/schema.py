@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES, MAX_FEATURES
 from engine.files.kinds import opened
-from engine.files.stored import Record, upgraded
+from engine.files.stored import Record, Stamp, upgraded
 from engine.lessons.renamed import rename_inspectors
 
 VERSION = 2
@@ -185,10 +185,6 @@ class LessonFields(Record, frozen=True):
     recap: RecapFields | None = None
 
 
-class _Stamp(Struct):
-    version: Annotated[int, Meta(ge=1)]
-
-
 def _check_size(size: int) -> None:
     if size > MAX_LESSON_BYTES:
         raise InputError(f"It is past the limit of {MAX_LESSON_BYTES >> 20} MiB for a lesson.")
@@ -204,7 +200,7 @@ def read_source(path: Path) -> str:
         raise InputError("It is not UTF-8 text.") from None
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     return parsed(read_source(path))
 
 
@@ -223,7 +219,7 @@ def parsed(source: str) -> dict[str, Any]:
 
 
 def lesson_fields(table: dict[str, Any]) -> LessonFields:
-    if (version := msgspec.convert(table, _Stamp).version) > VERSION:
+    if (version := msgspec.convert(table, Stamp).version) > VERSION:
         raise InputError(
             f"It was written for a newer Separatrix (format {version}; this one reads up to "
             f"{VERSION}). Update Separatrix to open it."

@@ -12,8 +12,6 @@ from engine.families.svm.machine import Machine, machine_of
 from engine.features.plane import Bounds, Plane
 from engine.model.model import Model
 
-ON, INSIDE = "on the margin", "inside it"
-
 
 def layers(scene: Scene, bounds: Bounds) -> Iterator[Layer]:
     model = scene.model
@@ -38,7 +36,7 @@ def keys(scene: Scene) -> list[Key]:
     margin = [Key("margin", "faint", "dashed")]
     if len(scene.data) > MOST_MARKERS:
         return margin
-    return [*margin, Key(ON, "accent", "ring"), Key(INSIDE, "ink", "speck")]
+    return [*margin, Key("on the margin", "accent", "ring"), Key("inside it", "ink", "speck")]
 
 
 def vector_positions(model: Model, machine: Machine, plane: Plane) -> Floats:

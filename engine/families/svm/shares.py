@@ -16,7 +16,7 @@ from engine.insight.bars import Bar, bar_chart
 from engine.insight.sheet import Cell, Sheet, class_cell, figure, unitless
 from engine.model.model import Model
 
-MOST_LISTED = 100
+_MOST_LISTED = 100
 _MOST_LINKED = 12
 _HEADERS = (
     "Vector",
@@ -54,7 +54,7 @@ class Shares:
 
     @cached_property
     def largest(self) -> Ints:
-        return np.argsort(-np.abs(self.shares), kind="stable")[:MOST_LISTED]
+        return np.argsort(-np.abs(self.shares), kind="stable")[:_MOST_LISTED]
 
     @property
     def sheet(self) -> Sheet:

@@ -17,7 +17,7 @@ from engine.insight.bars import as_one_line
 from engine.regions.outlines import label_borders
 
 # Gives the class at each position, which is a column.
-Rule = Callable[[Floats], Ints]
+_ClassAt = Callable[[Floats], Ints]
 _MOST_SCORED = 50_000
 
 
@@ -25,7 +25,7 @@ _MOST_SCORED = 50_000
 class Bayes:
     """`accuracy` is the rule's own on the drawn points, which a lucky model can beat."""
 
-    rule: Rule
+    rule: _ClassAt
     accuracy: float
 
     def boundary(self, bounds: Bounds, width: float) -> Line:
@@ -44,7 +44,7 @@ def bayes_labels(truth: Mixture, positions: Floats) -> Ints:
     return labels
 
 
-def bayes_rule(recipe: Recipe) -> Rule | None:
+def bayes_rule(recipe: Recipe) -> _ClassAt | None:
     """None without noise, where many boundaries may be as good as each other."""
     if (truth := gaussians(recipe)) is not None:
         return partial(bayes_labels, truth)

@@ -15,6 +15,7 @@ from engine.features.plane import Bounds, Plane
 from engine.model.model import Model
 from engine.pipeline.evaluation import FEW_FOLDS, CrossValidation
 from engine.pipeline.outcome import Outcome, compute_outcome
+from engine.regions.points import predict_points
 from engine.regions.tracing import Grid, trace
 from engine.settings.settings import SETTINGS, Settings
 
@@ -113,7 +114,7 @@ class Disagreement:
 def disagreement(models: Sequence[Model], plane: Plane, bounds: Bounds) -> Disagreement:
     def differ(u: Floats, v: Floats) -> Bools:
         points = plane.points(u, v)
-        labels = np.array([model.predict(points).labels for model in models])
+        labels = np.array([predict_points(model, points).labels for model in models])
         differs: Bools = (labels != labels[0]).any(0)
         return differs
 

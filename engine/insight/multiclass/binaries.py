@@ -128,6 +128,5 @@ def boundary(fit: Fit, plane: Plane, binary: Binary, bounds: Bounds, lifted: boo
     lines = boundary_lines(fit.model.binary(binary.index), plane, bounds)
     if lifted:
         return as_one_line(lines, "accent", 3.2)
-    return as_one_line(
-        lines, "ink" if binary.classes[1] != REST else binary.classes[0].colour, 1.5, True
-    )
+    colour = binary.classes[0].colour if binary.duel.negative is None else "ink"
+    return as_one_line(lines, colour, 1.5, dashed=True)

@@ -92,9 +92,8 @@ class SettingAxis:
             every = math.ceil(len(powers) / 4)
             ticks = [(float(p), number(10.0**p, 10.0**p)) for p in powers if p % every == 0]
         else:
-            step = round_numbers(max((high - low) / 5, self.setting.kind is int, 1e-30), math.inf)[
-                0
-            ]
+            least = max((high - low) / 5, self.setting.kind is int, 1e-30)
+            step = round_numbers(least, math.inf)[0]
             multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
             ticks = [(each * step, number(each * step, step)) for each in multiples]
         apart: list[Value] = [v for v in self.places if v == 0 and self.is_log]

@@ -12,7 +12,7 @@ from engine.insight.tab_choice import all_tabs
 from engine.lessons.checking import lesson_faults
 from engine.lessons.expressions import filled, parse_condition
 from engine.lessons.loading import Venue, load_lesson
-from engine.lessons.measures import CLASS_MEASURES, MEASURES, measure
+from engine.lessons.measures import _OF_A_CLASS, MEASURES, measure
 from engine.settings.settings import Settings
 
 MANUAL = "".join(
@@ -72,7 +72,7 @@ def test_the_check_names_each_kind_of_fault(load, old, new, fault):
 
 def test_the_manual_names_every_measure_setting_and_option():
     names = [name.removeprefix("settings.") for name in MEASURES]
-    names += [f"{name}.CLASS" for name in CLASS_MEASURES]
+    names += [f"{name}.CLASS" for name in _OF_A_CLASS]
     names += [name for tab in all_tabs().values() for name in tab.options.__struct_fields__]
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
@@ -183,7 +183,7 @@ def test_every_measure_can_be_shown_in_any_state(load, algorithm, rows):
     now = baseline.situation(
         replace(baseline.setup, data=data, settings=settings, probe=(0.0, 0.0))
     )
-    names = [*MEASURES, *(f"{name}.B" for name in CLASS_MEASURES), "change.accuracy", "change.data"]
+    names = [*MEASURES, *(f"{name}.B" for name in _OF_A_CLASS), "change.accuracy", "change.data"]
     values = {name: measure(name, now) for name in names}
     assert (values["probe.class"] is None) == (rows < 2)
     assert "nan" not in filled(" ".join(f"{{{name}}} {{{name}%}}" for name in names), values)

@@ -14,7 +14,7 @@ from engine.data.edits import Append
 from engine.files.project import load_project
 from engine.lessons.catalogue import built_in_lessons
 from engine.lessons.progress import LessonProgress, outline, record_progress
-from engine.lessons.schema import read_table
+from engine.lessons.schema import read_toml
 from engine.lessons.work import StepResult
 from gui.core.storage import progress_file
 from gui.files import recovery
@@ -76,7 +76,7 @@ def test_the_empty_canvas_offers_to_go_on(student, window, qtbot, finished, left
     course, done = list(built_in_lessons()), StepResult(True, written="So.", was_done=True)
     progress_file().parent.mkdir(parents=True, exist_ok=True)
     for path in (course[number - 1] for number in finished):
-        steps = {step.key: done for step in outline(read_table(path))}
+        steps = {step.key: done for step in outline(read_toml(path))}
         record_progress(progress_file(), path.stem, LessonProgress("", steps))
     for name in (course[left - 1].stem, "a lecturer's own"):
         record_progress(progress_file(), name, LessonProgress())

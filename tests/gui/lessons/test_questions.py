@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 from engine.data.edits import Append
 from engine.lessons.catalogue import built_in_lessons
 from engine.lessons.progress import outline, read_progress
-from engine.lessons.schema import read_table
+from engine.lessons.schema import read_toml
 from engine.lessons.work import StepResult, Try, work_from_json, work_to_json
 from engine.settings.scope import Scope
 from gui.core.storage import progress_file
@@ -193,7 +193,7 @@ def test_the_menu_ticks_what_any_window_has_done(window, qtbot):
     done = StepResult(True, (Try("1", {}, True),), was_done=True)
     other = SavedProgress(window, pytest.fail)
     for progress, path, count in ((other, paths[0], 99), (menu.progress, paths[1], 2)):
-        for step in outline(read_table(path))[:count]:
+        for step in outline(read_toml(path))[:count]:
             progress.note(path, step.key, done)
     progress_file().parent.mkdir(parents=True, exist_ok=True)
     lock = QLockFile(f"{progress_file()}.lock")
