@@ -1,5 +1,6 @@
 """Cancelling and progress for long work, without passing a token through every call."""
 
+import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -125,6 +126,11 @@ def awaited(future: "Future[T]") -> T:
     while not wait([future], timeout=0.02).done:
         checkpoint()
     return future.result()
+
+
+def usable_cores() -> int:
+    """A job leaves one free, for the window and for other jobs."""
+    return max(1, (os.cpu_count() or 1) - (_current.get() is not None))
 
 
 def on_threads(work: Callable[[Item], T], items: Sequence[Item], threads: int) -> list[T]:

@@ -1,6 +1,5 @@
 """Finding the training points near a query."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.caching import cached_property
-from engine.core.jobs import awaited, on_threads, started
+from engine.core.jobs import awaited, on_threads, started, usable_cores
 from engine.data.dataset import row_hashes
 from engine.families.knn.shortlist import QUERIES_AT_ONCE, Shortlister
 from engine.families.knn.voting import TIE, kth_distances
@@ -167,7 +166,7 @@ class _WideGroup:
         search = partial(self._measure_all, count=count)
         if self._metric == "euclidean":
             search = partial(self._measure_shortlists, self._shortlister, count=count)
-        cores = min(os.cpu_count() or 1, 1 + numbers // _NUMBERS_PER_CORE)
+        cores = min(usable_cores(), 1 + numbers // _NUMBERS_PER_CORE)
         # As many batches for each core, and all of one size.
         rounds = -(-queries.shape[1] // (cores * QUERIES_AT_ONCE))
         batches = np.array_split(queries, min(cores * rounds, queries.shape[1]), axis=1)

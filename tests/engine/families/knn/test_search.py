@@ -62,7 +62,7 @@ def test_many_points_in_order_of_class_are_searched_in_parts_on_several_cores(
 
 
 def test_a_cancel_reaches_the_other_cores(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(os, "cpu_count", lambda: 3)
     points = np.random.default_rng(0).normal(size=(30, 5000))
     knn = Neighbours(points, np.arange(5000) % 2, 2, 3, "euclidean", False)
     caller = threading.current_thread()
