@@ -19,6 +19,7 @@ from engine.data.encoding import filled
 
 # Scaled values are capped here, so that the square of a sixth power is still finite.
 FARTHEST = 1e24
+_FEW_POINTS = 256
 _SMALLEST_UNIT = 1e-300
 # Past this, a polynomial's terms are huge numbers that all but cancel.
 _MOST_DIGITS_LOST = 4
@@ -41,7 +42,7 @@ class Scale:
             scaled = np.array(filled(features.T, self.fill).T, float, order="C")
             scaled -= self.centre[:, None]
             scaled /= self.spread[:, None]
-        return np.clip(scaled, -FARTHEST, FARTHEST, out=scaled)
+        return np.minimum(np.maximum(scaled, -FARTHEST, out=scaled), FARTHEST, out=scaled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +102,8 @@ def transform(steps: Sequence[Transform], points: Floats) -> Floats:
             features = step(features)
         return features
 
+    if len(points) <= _FEW_POINTS:
+        return np.ascontiguousarray(run(points.T), float)
     width = len(run(points[:0].T))
     result = allocate(width, len(points))
     for rows in blocks(len(points), max(width, points.shape[1])):

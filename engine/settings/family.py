@@ -74,8 +74,7 @@ class Family:
 
     def module(self, name: str) -> Any:
         """That file of the first of its folders to have one, or else None."""
-        paths = filter(_exists, (f"{folder}.{name}" for folder in self.folders))
-        return next(map(importlib.import_module, paths), None)
+        return _module(self.folders, name)
 
     def require(self, capability: str, purpose: str) -> Any:
         """`purpose` completes the refusal: "be exported as ONNX"."""
@@ -91,6 +90,12 @@ class Family:
 @cache
 def _exists(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
+
+
+@cache
+def _module(folders: tuple[str, ...], name: str) -> Any:
+    paths = filter(_exists, (f"{folder}.{name}" for folder in folders))
+    return next(map(importlib.import_module, paths), None)
 
 
 @cache

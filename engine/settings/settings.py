@@ -182,7 +182,8 @@ class Settings:
 
     def at_threshold(self, threshold: float | None) -> "Settings":
         """None stands for the default, at which the likelier class wins."""
-        return self.changed({"threshold": threshold or Settings.threshold.default})
+        wanted = threshold or Settings.threshold.default
+        return self if wanted == self.threshold else self.changed({"threshold": wanted})
 
     @property
     def family(self) -> Family:

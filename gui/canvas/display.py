@@ -227,10 +227,13 @@ class CanvasDisplay(PlotView):
         return QPointF(self.mapping.area.right() - 24, self.mapping.pixel(0, height).y())
 
     def _draw_pins(self, painter: QPainter) -> None:
-        overlays, look, size = self.workspace.overlays, theme.look(), 7 * theme.magnification()
+        overlays, grip = self.workspace.overlays, self.threshold_handle
+        if grip is None and overlays.probe is None and not overlays.annotation.handles:
+            return
+        look, size = theme.look(), 7 * theme.magnification()
         painter.setPen(pen("accent", 2.2, False, look))
         painter.setBrush(QColor(look.background))
-        if (grip := self.threshold_handle) is not None:
+        if grip is not None:
             painter.drawEllipse(grip, size, size)
         for handle in overlays.annotation.handles:
             at, radius = self.mapping.pixel(*handle.position), size * (1.5 if handle.icon else 1)

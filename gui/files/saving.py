@@ -169,7 +169,7 @@ class Saver(FileSaver):
     def is_modified(self) -> bool:
         """Settings count only in a project: a table or a sample has no place for them."""
         saved = self.origin.saved
-        return self.has_unsaved_points or saved not in (None, self._document.work.fingerprint)
+        return self.has_unsaved_points or bool(saved and saved != self._document.work.fingerprint)
 
     def belong_to(self, path: Path) -> None:
         """Say that the work is what this project file holds."""

@@ -57,8 +57,10 @@ def _sub_pixel_places(flat: Ints, edges: Ints, along: Ints, across: Ints) -> tup
 
     A lone edge is put out of reach: it is a riser, or belongs to a single pixel on an exact tie.
     """
-    starts = np.flatnonzero(np.diff(edges, prepend=-2 * len(flat)) != along)
-    lengths = np.diff(starts, append=len(edges))
+    is_break = np.ones(len(edges) + 1, bool)
+    is_break[1:-1] = edges[1:] - edges[:-1] != along[1:]
+    breaks = is_break.nonzero()[0]
+    starts, lengths = breaks[:-1], breaks[1:] - breaks[:-1]
     forward, sideways = along.take(starts), across.take(starts)
     beyond = edges.take(starts) + np.stack([-forward, lengths * forward])
     # A tread's end lies half a pixel towards the next tread. At a true corner there is none.

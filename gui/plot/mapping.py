@@ -44,6 +44,8 @@ class Mapping:
         return QPointF(float(self.x(x)), float(self.y(y)))
 
     def rect(self, bounds: Bounds) -> QRectF:
+        if bounds == self.bounds and not self.log_y:
+            return self.area
         return QRectF(self.pixel(bounds.left, bounds.top), self.pixel(bounds.right, bounds.bottom))
 
     def position(self, pixel: QPointF) -> tuple[float, float]:

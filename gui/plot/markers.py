@@ -25,6 +25,8 @@ from gui.core.theme import magnification, marker_polygon, translucent
 from gui.plot.bulk import as_c_array
 from gui.plot.mapping import Mapping
 
+_OUT_OF_SIGHT = -1e4
+
 
 @dataclass(frozen=True, eq=False)
 class Marks:
@@ -103,18 +105,26 @@ def stamp(
     painter: QPainter, x: Floats, y: Floats, marker: Marker, radius: float, look: Look
 ) -> None:
     """Stamp one marker at these screen positions."""
-    # Qt crashes on a position that is not a number.
-    is_placed = ~np.isnan(x + y)
-    x, y = x[is_placed], y[is_placed]
-    if len(x) == 0:
-        return
-    ratio = painter.device().devicePixelRatio()
-    sprite = _sprite(marker, radius * ratio * magnification(), look)
-    # Centre, source rectangle, scale, rotation and opacity.
-    fields = np.empty((len(x), 10))
-    fields[:] = (0, 0, 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1)
+    _stamp(painter, _fragments(painter, x, y), marker, radius, look)
+
+
+def _fragments(painter: QPainter, x: Floats, y: Floats) -> Floats:
+    """A row for each position: centre, source rectangle, scale, rotation and opacity."""
+    ratio, fields = painter.device().devicePixelRatio(), np.empty((len(x), 10))
+    fields[:] = (0, 0, 0, 0, 0, 0, 1 / ratio, 1 / ratio, 0, 1)
     fields[:, 0], fields[:, 1] = np.rint(x * ratio) / ratio, np.rint(y * ratio) / ratio
-    painter.drawPixmapFragments(*as_c_array(fields, QPainter.PixmapFragment), sprite)
+    # Qt crashes on a position that is not a number.
+    fields[np.isnan(x + y), :2] = _OUT_OF_SIGHT
+    return fields
+
+
+def _stamp(painter: QPainter, fields: Floats, marker: Marker, radius: float, look: Look) -> None:
+    if len(fields):
+        sprite = _sprite(
+            marker, radius * painter.device().devicePixelRatio() * magnification(), look
+        )
+        fields[:, 4:6] = sprite.width()
+        painter.drawPixmapFragments(*as_c_array(fields, QPainter.PixmapFragment), sprite)
 
 
 def radius_in(mapping: Mapping, points: int) -> float:
@@ -126,17 +136,12 @@ def radius_in(mapping: Mapping, points: int) -> float:
 def draw_marks(
     painter: QPainter, mapping: Mapping, marks: Marks, radius: float, look: Look
 ) -> None:
-    x, y = mapping.x(marks.positions[0]), mapping.y(marks.positions[1])
+    fields = _fragments(painter, mapping.x(marks.positions[0]), mapping.y(marks.positions[1]))
     kinds = marks.labels * 2 + (0 if marks.hollow is None else marks.hollow)
-    for kind in np.flatnonzero(np.bincount(kinds)).tolist():
-        style, rows = marks.classes[kind // 2], kinds == kind
-        stamp(
-            painter,
-            x[rows],
-            y[rows],
-            Marker(style.marker, style.colour, kind % 2 == 1),
-            radius,
-            look,
-        )
-    if (rows := marks.ringed) is not None:
-        stamp(painter, x[rows], y[rows], Marker("ring", "ink"), ring_radius(radius), look)
+    for kind in np.bincount(kinds).nonzero()[0].tolist():
+        style = marks.classes[kind // 2]
+        marker = Marker(style.marker, style.colour, kind % 2 == 1)
+        _stamp(painter, fields.compress(kinds == kind, 0), marker, radius, look)
+    if marks.ringed is not None:
+        ringed = fields.compress(marks.ringed, 0)
+        _stamp(painter, ringed, Marker("ring", "ink"), ring_radius(radius), look)
