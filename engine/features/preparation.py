@@ -15,7 +15,7 @@ from engine.features.problem import Indicators, Problem
 from engine.features.projection import column_directions, plane_directions
 from engine.features.steps import (
     FARTHEST,
-    Project,
+    Projector,
     Scale,
     Summary,
     Transform,
@@ -69,9 +69,9 @@ def _scale(data: Dataset, summary: Summary, settings: Settings) -> Scale:
     return Scale(origin, np.ones_like(origin))
 
 
-def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Project:
+def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Projector:
     """Collinear points spread along the second direction only by rounding: leave that out."""
-    positions = transform([Project(directions)], scaled.T)
+    positions = transform([Projector(directions)], scaled.T)
     flat = summarise(positions.T)
     rounding = 1e-13 * np.abs(directions) @ summarise(scaled.T).deviation
     # Thresholds can then be read off the axes of the canvas.
@@ -82,7 +82,7 @@ def _projection(directions: Floats, scaled: Floats, settings: Settings) -> Proje
         # Or it merely repeats the first, which would then count twice.
         across, up = flat.scale(each=True)(positions)
         kept[1] &= abs(across @ up) < (1 - 1e-12) * np.sqrt((across @ across) * (up @ up))
-    return Project(directions * kept[:, None] / spread)
+    return Projector(directions * kept[:, None] / spread)
 
 
 def _categories(encoding: Encoding, steps: Sequence[Transform]) -> tuple[Indicators, ...]:

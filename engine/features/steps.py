@@ -42,11 +42,12 @@ class Scale:
             scaled = np.array(filled(features.T, self.fill).T, float, order="C")
             scaled -= self.centre[:, None]
             scaled /= self.spread[:, None]
-        return np.minimum(np.maximum(scaled, -FARTHEST, out=scaled), FARTHEST, out=scaled)
+        np.minimum(np.maximum(scaled, -FARTHEST, out=scaled), FARTHEST, out=scaled)
+        return scaled
 
 
 @dataclass(frozen=True, eq=False)
-class Project:
+class Projector:
     """z = matrix · x."""
 
     matrix: Floats

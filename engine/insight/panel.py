@@ -77,7 +77,7 @@ class Button(NamedTuple):
     style: ClassStyle | None = None
 
 
-class Player(NamedTuple):
+class Playback(NamedTuple):
     """Plays an option from 0 to `last`. At the end the option is "end", and stays so in an edit."""
 
     option: str
@@ -130,7 +130,7 @@ class Numbers(NamedTuple):
     share: int = 1
 
 
-class Passage(NamedTuple):
+class CodeText(NamedTuple):
     """Text in a fixed-width font, which can be scrolled and copied."""
 
     name: str
@@ -145,8 +145,8 @@ class Stack(NamedTuple):
     share: int = 1
 
 
-Control = Choice | Switch | Number | Button | Player | Remark
-Part = Plot | Listing | Numbers | Passage | Stack
+Control = Choice | Switch | Number | Button | Playback | Remark
+Part = Plot | Listing | Numbers | CodeText | Stack
 
 
 @dataclass(frozen=True, eq=False)

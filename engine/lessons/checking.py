@@ -11,8 +11,8 @@ from engine.insight.tab_choice import all_tabs
 from engine.lessons.expressions import unmet
 from engine.lessons.lesson import Lesson, LessonStep, Task
 from engine.lessons.measures import READING, Situation, measured
-from engine.lessons.questions import ChoiceQuestion, NumberQuestion, PlaceQuestion, Question
-from engine.lessons.text import Text
+from engine.lessons.questions import ChoiceQuestion, NumberQuestion, PlaceQuestion, StepQuestion
+from engine.lessons.text import RichText
 from engine.lessons.work import StepState, Values
 
 # For the tabs that only a window can fill: their readings, once it shows this state.
@@ -76,7 +76,7 @@ class StepCheck:
         if step.task is not None:
             yield from self._task_faults(step.task)
 
-    def _question_faults(self, question: Question) -> Iterator[str]:
+    def _question_faults(self, question: StepQuestion) -> Iterator[str]:
         step = self._step
         right_place = question.example if isinstance(question, PlaceQuestion) else ""
         values = self._values(step.state_after(right_place), question.measures)
@@ -102,7 +102,7 @@ class StepCheck:
                     yield f"the wrong place {list(place)} {fault}"
 
     def _task_faults(self, task: Task) -> Iterator[str]:
-        def play(state: StepState) -> tuple[bool, Text]:
+        def play(state: StepState) -> tuple[bool, RichText]:
             return task.status(self._situation(state), self._values(state, task.measures))
 
         if play(self._step.baseline.experiment)[0]:

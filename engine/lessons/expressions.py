@@ -14,7 +14,7 @@ from typing import Any
 from engine.core.errors import InputError
 from engine.core.wording import percent
 from engine.insight.sheet import NOTHING, figure
-from engine.lessons.text import Text
+from engine.lessons.text import RichText
 from engine.lessons.work import Value, Values
 
 _SIGNS: dict[str, Callable[[Any, Any], bool]] = {
@@ -87,11 +87,13 @@ def unmet(conditions: Iterable[Condition], values: Values) -> str:
 @dataclass(frozen=True)
 class Hint:
     when: tuple[Condition, ...]
-    text: Text
+    text: RichText
 
 
-def first_hint(hints: Iterable[Hint], values: Values) -> Text:
-    return next((filled_text(h.text, values) for h in hints if not unmet(h.when, values)), Text())
+def first_hint(hints: Iterable[Hint], values: Values) -> RichText:
+    return next(
+        (filled_text(h.text, values) for h in hints if not unmet(h.when, values)), RichText()
+    )
 
 
 def parse_condition(text: str) -> Condition:
@@ -126,7 +128,7 @@ def filled(sentence: str, values: Values) -> str:
     return _BLANK.sub(lambda blank: shown(values.get(blank[1]), bool(blank[2])), sentence)
 
 
-def filled_text(text: Text, values: Values) -> Text:
+def filled_text(text: RichText, values: Values) -> RichText:
     return text.reworded(lambda words: filled(words, values))
 
 

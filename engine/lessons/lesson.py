@@ -12,8 +12,8 @@ from engine.insight.tab_choice import all_tabs
 from engine.lessons.expressions import Condition, Hint, filled_text, first_hint, unmet
 from engine.lessons.material import Material
 from engine.lessons.measures import READING, Baseline, Situation
-from engine.lessons.questions import Question
-from engine.lessons.text import Text, as_typed
+from engine.lessons.questions import StepQuestion
+from engine.lessons.text import RichText, as_typed
 from engine.lessons.work import Answer, StepResult, StepState, Values
 from engine.settings.scope import Scope
 
@@ -31,20 +31,20 @@ class TaskStatus(NamedTuple):
     """Whether a task's conditions hold just now. `text` is what came of it, or else a hint."""
 
     holds: bool = False
-    text: Text = Text()
+    text: RichText = RichText()
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     """It is done when all of `until` hold. `measures` are all that it refers to."""
 
-    text: Text
+    text: RichText
     controls: tuple[str, ...]
     choices: tuple[str, ...]
     watch: str
     until: tuple[Condition, ...]
     hints: tuple[Hint, ...]
-    done: Text
+    done: RichText
     measures: frozenset[str]
     solution: StepState | None
     wrong: tuple[WrongAction, ...]
@@ -81,11 +81,11 @@ class LessonStep:
 
     key: str
     title: str
-    text: Text
+    text: RichText
     baseline: Baseline
     views: Mapping[str, View]
     scope: Scope
-    question: Question | None
+    question: StepQuestion | None
     task: Task | None
     claims: Mapping[str, tuple[Condition, ...]]
     mistakes: tuple[str, ...]
@@ -157,7 +157,7 @@ class Lesson:
     title: str
     materials: Mapping[str, Material]
     steps: tuple[LessonStep, ...]
-    recap: Text
+    recap: RichText
     is_copy: bool = False
 
     @property

@@ -25,7 +25,7 @@ from engine.lessons.questions import (
     ChoiceQuestion,
     NumberQuestion,
     PlaceQuestion,
-    Question,
+    StepQuestion,
 )
 from engine.lessons.states import (
     LAYERS,
@@ -37,7 +37,7 @@ from engine.lessons.states import (
     with_options,
     without_layers,
 )
-from engine.lessons.text import Text, as_typed, parse_text
+from engine.lessons.text import RichText, as_typed, parse_text
 from engine.lessons.work import StepState
 from engine.settings.scope import Scope
 from engine.settings.settings import SETTINGS
@@ -119,7 +119,7 @@ class _Prose:
     def __init__(self, version: int, venue: Venue) -> None:
         self.version, self._venue, self._formulas = version, venue, 0
 
-    def read(self, source: str, is_body: bool = False) -> Text:
+    def read(self, source: str, is_body: bool = False) -> RichText:
         has_marks = self.version > 1
         text = parse_text(source, has_marks) if has_marks or is_body else as_typed(source)
         for latex in text.pieces(formulas=True):
@@ -202,7 +202,7 @@ class _StepReader:
         self._names.update(*(each.names for each in conditions))
         return conditions
 
-    def _sentences(self, source: str) -> Text:
+    def _sentences(self, source: str) -> RichText:
         text = self._prose.read(source)
         self._names.update(*map(names_in, text.pieces(formulas=False)))
         return text
@@ -252,8 +252,8 @@ class _StepReader:
             wrong,
         )
 
-    def _question(self, fields: schema.QuestionFields) -> Question:
-        kind: type[Question] = Question
+    def _question(self, fields: schema.QuestionFields) -> StepQuestion:
+        kind: type[StepQuestion] = StepQuestion
         own: dict[str, Any] = {}
         hidden = {
             known(name, [*LAYERS, SCORE, "inspector"], "thing to hide") for name in fields.hide
@@ -287,7 +287,7 @@ class _StepReader:
             asking=replace(asking, inspector="") if "inspector" in hidden else asking,
             withheld=frozenset(hidden).union(experiment.settings) - {"algorithm"},
             measures=measures,
-            comes_first=bool(kind is not Question or hidden or fields.experiment),
+            comes_first=bool(kind is not StepQuestion or hidden or fields.experiment),
             **own,
         )
 

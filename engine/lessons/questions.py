@@ -19,7 +19,7 @@ from engine.lessons.expressions import (
     unmet,
 )
 from engine.lessons.measures import ANSWER
-from engine.lessons.text import Text, as_typed
+from engine.lessons.text import RichText, as_typed
 from engine.lessons.work import Answer, StepState, Try, Values
 
 
@@ -27,19 +27,19 @@ class Verdict(NamedTuple):
     """A written answer is neither right nor wrong."""
 
     is_right: bool | None
-    feedback: Text
+    feedback: RichText
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Question:
+class StepQuestion:
     """By itself, one that takes a written answer. The other kinds derive from it.
 
     `asking` is the window until the first answer, with `withheld` out of sight. `measures` are all
     that the question refers to. Unless it `comes_first`, the step's task does not wait for it.
     """
 
-    text: Text
-    explanation: Text
+    text: RichText
+    explanation: RichText
     asking: StepState
     withheld: frozenset[str]
     measures: frozenset[str]
@@ -47,7 +47,7 @@ class Question:
 
     @property
     def is_marked(self) -> bool:
-        return type(self) is not Question
+        return type(self) is not StepQuestion
 
     def fits(self, attempt: Try) -> bool:
         """Whether a stored try can be one at this question."""
@@ -68,7 +68,7 @@ class Question:
     def right_answer(self, values: Values) -> Answer | None:
         return None
 
-    def worded(self, answer: Answer) -> Text:
+    def worded(self, answer: Answer) -> RichText:
         """The answer as the recap or a report shows it."""
         return as_typed(str(answer))
 
@@ -76,8 +76,8 @@ class Question:
 class AnswerChoice(NamedTuple):
     """It is right if `when` all hold. With None, it never is."""
 
-    text: Text
-    why: Text
+    text: RichText
+    why: RichText
     when: tuple[Condition, ...] | None
 
     def is_right(self, values: Values) -> bool:
@@ -85,7 +85,7 @@ class AnswerChoice(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ChoiceQuestion(Question):
+class ChoiceQuestion(StepQuestion):
     choices: tuple[AnswerChoice, ...]
 
     def check(self, answer: Answer) -> None:
@@ -102,13 +102,13 @@ class ChoiceQuestion(Question):
     def right_answer(self, values: Values) -> Answer | None:
         return next((n for n, choice in enumerate(self.choices) if choice.is_right(values)), None)
 
-    def worded(self, answer: Answer) -> Text:
+    def worded(self, answer: Answer) -> RichText:
         assert isinstance(answer, int)
         return self.choices[answer].text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class NumberQuestion(Question):
+class NumberQuestion(StepQuestion):
     """`goal` is a number or a measure. If it `is_share`, it is asked for as a percentage."""
 
     goal: float | str
@@ -161,7 +161,7 @@ class NumberQuestion(Question):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PlaceQuestion(Question):
+class PlaceQuestion(StepQuestion):
     """A place is right if `when` all hold with the probe there, as at `example`."""
 
     when: tuple[Condition, ...]
@@ -181,6 +181,6 @@ class PlaceQuestion(Question):
     def right_answer(self, values: Values) -> Answer | None:
         return self.example
 
-    def worded(self, answer: Answer) -> Text:
+    def worded(self, answer: Answer) -> RichText:
         assert isinstance(answer, tuple)
         return as_typed(f"({figure(answer[0])}, {figure(answer[1])})")

@@ -14,8 +14,8 @@ from engine.charts.export import FigureOptions, render_png
 from engine.core.atomic import atomic_write
 from engine.core.jobs import checkpoint, one_round
 from engine.lessons.lesson import LessonStep, Task
-from engine.lessons.questions import ChoiceQuestion, Question
-from engine.lessons.text import Passage, Span, Text
+from engine.lessons.questions import ChoiceQuestion, StepQuestion
+from engine.lessons.text import Passage, RichText, Span
 from engine.lessons.work import StepResult, StepState, Try
 from engine.lessons.work_file import LessonWork
 
@@ -142,7 +142,7 @@ class _Report:
         elif charts:
             yield _figure([[c] for c in charts], _CHART if charts[1:] else _LONE_CHART, caption)
 
-    def _question(self, question: Question, result: StepResult) -> Iterator[str]:
+    def _question(self, question: StepQuestion, result: StepResult) -> Iterator[str]:
         yield _tag("h3", "Question") + self._text(question.text)
         if not question.is_marked:
             given = [str(each.answer) for each in result.tries]
@@ -160,7 +160,7 @@ class _Report:
         if not result.tries:
             yield "<p>Not answered.</p>"
 
-    def _try(self, question: Question, number: int, attempt: Try) -> str:
+    def _try(self, question: StepQuestion, number: int, attempt: Try) -> str:
         answer = self._line(question.worded(attempt.answer))
         if attempt.was_shown:
             return _tag("p", f"<b>Shown by Show Answer:</b> {answer}")
@@ -185,10 +185,10 @@ class _Report:
         if not result.holds:
             yield _tag("p", "The canvas was changed afterwards.", "faint")
 
-    def _text(self, text: Text) -> str:
+    def _text(self, text: RichText) -> str:
         return "\n".join(map(self._passage, text.passages))
 
-    def _line(self, text: Text) -> str:
+    def _line(self, text: RichText) -> str:
         return " ".join("".join(map(self._span, each.spans)) for each in text.passages)
 
     def _passage(self, passage: Passage) -> str:

@@ -35,14 +35,14 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Text:
+class RichText:
     passages: tuple[Passage, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.passages)
 
-    def __add__(self, other: "Text") -> "Text":
-        return Text(self.passages + other.passages)
+    def __add__(self, other: "RichText") -> "RichText":
+        return RichText(self.passages + other.passages)
 
     def __str__(self) -> str:
         return "\n".join(f"{each.marker} {each.text}".strip() for each in self.passages)
@@ -52,7 +52,7 @@ class Text:
         spans = (span for passage in self.passages for span in passage.spans)
         return [span.text for span in spans if span.is_formula == formulas]
 
-    def reworded(self, change: Callable[[str], str]) -> "Text":
+    def reworded(self, change: Callable[[str], str]) -> "RichText":
         """What `change` puts in is never read as marks."""
 
         def spans(passage: Passage) -> tuple[Span, ...]:
@@ -60,16 +60,16 @@ class Text:
                 s if s.is_formula else s._replace(text=change(s.text)) for s in passage.spans
             )
 
-        return Text(tuple(each._replace(spans=spans(each)) for each in self.passages))
+        return RichText(tuple(each._replace(spans=spans(each)) for each in self.passages))
 
 
-def as_typed(words: str) -> Text:
+def as_typed(words: str) -> RichText:
     """One paragraph."""
     words = one_line(words)
-    return Text((Passage((Span(words),)),) if words else ())
+    return RichText((Passage((Span(words),)),) if words else ())
 
 
-def parse_text(source: str, has_marks: bool = True) -> Text:
+def parse_text(source: str, has_marks: bool = True) -> RichText:
     """Without `has_marks`, as in version 1, there are only paragraphs and $$ formulas $$."""
     passages: list[Passage] = []
     for index, part in enumerate(_DISPLAYED.split(source)):
@@ -80,7 +80,7 @@ def parse_text(source: str, has_marks: bool = True) -> Text:
                 passages.append(Passage((latex,), is_displayed=True))
             else:
                 passages += _paragraphs(block) if has_marks else as_typed(block).passages
-    return Text(tuple(passages))
+    return RichText(tuple(passages))
 
 
 def _paragraphs(block: str) -> Iterator[Passage]:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, blocks
 from engine.data.encoding import Encoding
 from engine.data.styles import ClassStyle
-from engine.features.steps import Project, Scale, Summary, Transform, transform
+from engine.features.steps import Projector, Scale, Summary, Transform, transform
 from engine.model.classifier import Classifier
 from engine.model.rules import Cutoff, Decision, Rule, Scores, Unit
 from engine.model.standard_errors import StandardErrors
@@ -122,8 +122,8 @@ class Model:
         return first
 
     @property
-    def projection(self) -> Project | None:
-        return next((step for step in self.steps if isinstance(step, Project)), None)
+    def projection(self) -> Projector | None:
+        return next((step for step in self.steps if isinstance(step, Projector)), None)
 
     def transform(self, points: Floats) -> Floats:
         return transform(self.steps, points)

@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints, blocks
 from engine.core.caching import cached_property
 from engine.features.plane import Plane
-from engine.features.steps import FARTHEST, Polynomial, Project
+from engine.features.steps import FARTHEST, Polynomial, Projector
 from engine.model.model import Model
 from engine.regions.tiles import Tiles
 from engine.regions.viewport import Viewport
@@ -219,5 +219,5 @@ def _feature_limits(model: Model, plane: Plane, viewport: Viewport) -> tuple[Flo
     # Products and sums of magnitudes only grow, so the gap between these two bounds the noise.
     limits = np.stack([size, size + noise], 1)
     for step in later:
-        limits = np.abs(step.matrix) @ limits if isinstance(step, Project) else step(limits)
+        limits = np.abs(step.matrix) @ limits if isinstance(step, Projector) else step(limits)
     return limits[:, 1], limits[:, 1] - limits[:, 0]

@@ -20,7 +20,7 @@ _COSTLY_WIDTH = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class ConfidenceBand:
     """Where a class is at least so likely. The rings may reach beyond the class's own region.
 
     `probability` is typical of the part that no higher band covers. The lowest band of a class
@@ -50,7 +50,7 @@ class Outliner:
             trace(grid, found.ambiguity, lambda u, v: self._predict(u, v).ambiguity, lowest=1),
         )
 
-    def bands(self, grid: Grid) -> dict[int, list[Band]]:
+    def bands(self, grid: Grid) -> dict[int, list[ConfidenceBand]]:
         """For each class that the grid meets, nested bands of rising confidence."""
         if not self.model.has_probabilities:
             return {}
@@ -61,7 +61,7 @@ class Outliner:
             for label in np.flatnonzero(np.bincount(found.labels)).tolist()
         }
 
-    def _bands_of(self, label: int, grid: Grid, found: Prediction) -> list[Band]:
+    def _bands_of(self, label: int, grid: Grid, found: Prediction) -> list[ConfidenceBand]:
         # A class's own probability runs on smoothly under its neighbours; the winner's has a
         # crease along each boundary, too narrow for any grid.
         probability = found.per_class[:, label]
@@ -72,11 +72,11 @@ class Outliner:
         rank = levels.searchsorted(own)
         counts, sums = np.bincount(rank), np.bincount(rank, own)
         lowest, *higher = np.flatnonzero(counts)
-        bands = [Band(sums[lowest] / counts[lowest], [])]
+        bands = [ConfidenceBand(sums[lowest] / counts[lowest], [])]
         for index in higher:
             level = levels[index - 1]
             rings = trace(grid, probability > level, partial(self._exceeds, label, level), lowest=1)
-            bands.append(Band(sums[index] / counts[index], rings))
+            bands.append(ConfidenceBand(sums[index] / counts[index], rings))
         return bands
 
     def _exceeds(self, label: int, level: float, u: Floats, v: Floats) -> Bools:

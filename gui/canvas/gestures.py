@@ -189,7 +189,7 @@ class Box(Lasso):
         self.outline = [box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()]
 
 
-class Probe(Gesture):
+class MoveProbe(Gesture):
     def begin(self) -> None:
         self.move(self.start)
 

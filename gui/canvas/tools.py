@@ -7,7 +7,16 @@ from functools import partial
 from PySide6.QtCore import QPointF
 
 from gui.canvas.display import CanvasDisplay
-from gui.canvas.gestures import AddOrDrag, Box, Erase, Gesture, Lasso, Probe, SelectAndDrag, Spray
+from gui.canvas.gestures import (
+    AddOrDrag,
+    Box,
+    Erase,
+    Gesture,
+    Lasso,
+    MoveProbe,
+    SelectAndDrag,
+    Spray,
+)
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,6 @@ TOOLS = {
         "map-marker-question-outline",
         "W",
         "Click anywhere to see why it gets its class.",
-        lambda canvas, at, _: Probe(canvas, at),
+        lambda canvas, at, _: MoveProbe(canvas, at),
     ),
 }

@@ -23,7 +23,7 @@ from engine.charts.options import DPI_RANGE, MAX_VECTOR_POINTS, SIDE_RANGE, TEXT
 from engine.core.errors import InputError
 from gui.core.worker import Worker
 from gui.dialogs.figure_preview import FigurePreview
-from gui.widgets.controls import Choice, column, dialog_buttons, row
+from gui.widgets.controls import ChoiceBox, column, dialog_buttons, row
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
 
@@ -98,7 +98,7 @@ class FigureDialog(QDialog):
         self.preview.show_with(self.chosen_charts, self.choices.options)
 
     def _make_controls(self) -> None:
-        self.chart = Choice("Chart", "Export all the charts of this tab, or one alone.", 24)
+        self.chart = ChoiceBox("Chart", "Export all the charts of this tab, or one alone.", 24)
         self.chart.currentIndexChanged.connect(lambda _: self._show_preview())
         self.title = QLineEdit(placeholderText="None", maxLength=_LONGEST_TITLE)
         self.title.textChanged.connect(partial(self._choose_option, "title"))

@@ -8,7 +8,7 @@ from engine.insight.reports.coefficient_table import CoefficientTable
 from gui.files.exporting import CSV, FileExporter
 from gui.files.prompts import path_to_write
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, holder, push_button, text_button
+from gui.widgets.controls import ChoiceBox, column, holder, push_button, text_button
 from gui.widgets.layouts import flow
 from gui.widgets.table import TextTable
 from gui.widgets.text import label
@@ -35,7 +35,7 @@ class CoefficientPage(QWidget):
         super().__init__()
         self._document, self.table = workspace.document, CoefficientTable((), ())
         exporter = _CoefficientExporter(workspace.document, workspace.worker, self)
-        self.equations = Choice("Equation", "Whose coefficients are listed.", 24)
+        self.equations = ChoiceBox("Equation", "Whose coefficients are listed.", 24)
         self.equations.activated.connect(self._show_equation)
         self.summary, self.view = label(wrap=True), TextTable("Coefficients")
         self.summary.setAccessibleName("What the coefficients mean")

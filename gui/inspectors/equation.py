@@ -22,7 +22,7 @@ from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.threshold import ThresholdDrag
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, holder
+from gui.widgets.controls import ChoiceBox, column, holder
 from gui.widgets.formula import Formula, broken, can_typeset
 from gui.widgets.layouts import flow, tiles
 from gui.widgets.matrix import Matrix
@@ -113,11 +113,11 @@ class EquationInspector(ReplayInspector[_Result]):
         super().__init__(workspace)
         self.snapshot: Snapshot | None = None
         self._index, self._chosen_page = 0, ""
-        self.page = Choice(
+        self.page = ChoiceBox(
             "Show", "The equation, the loss's derivatives at this step, or the coefficients.", 22
         )
         self.page.offer(_PAGES, "equation")
-        self.classes = Choice("Class", "The class whose probability the sigmoid shows.", 12)
+        self.classes = ChoiceBox("Class", "The class whose probability the sigmoid shows.", 12)
         self.where = label(faint=True)
         self.equation = Formula(workspace.worker, "The model's equation", scale=1.2)
         self.aliases = label(wrap=True, faint=True)

@@ -54,7 +54,7 @@ class PartView:
 
 class _Choice(PartView):
     def _build(self) -> None:
-        self.widget = controls.Choice(self.item.name, self.item.help, 24)
+        self.widget = controls.ChoiceBox(self.item.name, self.item.help, 24)
         self.widget.activated.connect(lambda index: self._set([*self.item.titles][index]))
 
     def _update(self, with_value: bool) -> None:
@@ -195,10 +195,10 @@ VIEWS: dict[type, type[PartView]] = {
     panel.Switch: _Switch,
     panel.Number: _Number,
     panel.Button: _Button,
-    panel.Player: _Player,
+    panel.Playback: _Player,
     panel.Remark: _Remark,
     panel.Plot: _Plot,
     panel.Listing: _Listing,
     panel.Numbers: _Numbers,
-    panel.Passage: _Passage,
+    panel.CodeText: _Passage,
 }

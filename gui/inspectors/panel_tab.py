@@ -12,7 +12,7 @@ from engine.insight.panel import (
     Control,
     Panel,
     Part,
-    Player,
+    Playback,
     Plot,
     Question,
     Remark,
@@ -139,7 +139,7 @@ class PanelTab(LinkedInspector[tuple[Question, Panel]]):
     def _follow_document(self) -> None:
         """Whoever makes a change wants to see the fitted model follow, and not an old stand-in."""
         if self.result is not None and (panel := self.result[1]).model is not None:
-            played = {each.option: "end" for each in panel.controls if isinstance(each, Player)}
+            played = {each.option: "end" for each in panel.controls if isinstance(each, Playback)}
             self.options = self.options.changed(played)
             self.annotate()
         if self.result is not None and self.result[1].is_costly:
@@ -193,4 +193,4 @@ def _names(items: Sequence[Control | Part]) -> list[str]:
 
 
 def _stretch(control: Control) -> int:
-    return int(isinstance(control, Remark | Player) or getattr(control, "slides", False))
+    return int(isinstance(control, Remark | Playback) or getattr(control, "slides", False))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScroll
 from engine.core.arrays import Floats
 from engine.data.encoding import Encoding, Variable
 from gui.widgets.controls import (
-    Choice,
+    ChoiceBox,
     KeysKept,
     WheelPassedOn,
     described,
@@ -93,7 +93,7 @@ class ProbeForm(QScrollArea):
             line = described(QLineEdit(), name, f"Type the probe's value of {name}.")
             line.editingFinished.connect(partial(self._finished, place, line))
             return line
-        box = Choice(name, f"Choose the probe's value of {name}.")
+        box = ChoiceBox(name, f"Choose the probe's value of {name}.")
         box.offer(dict(enumerate(categories)), 0)
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         WheelPassedOn(box)

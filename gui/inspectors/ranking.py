@@ -25,7 +25,7 @@ from gui.core import theme
 from gui.inspectors.base import Inspector
 from gui.inspectors.model_grid import PinButton
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, described, holder, row, tab_after
+from gui.widgets.controls import ChoiceBox, column, described, holder, row, tab_after
 from gui.widgets.text import bold_font, label, tip
 
 _ORDERS = {"accuracy": "Best first", "time": "Quickest first"}
@@ -136,7 +136,7 @@ class RankingInspector(Inspector[Ranking]):
         self.options = RankingOptions()
         self.summary, self.list = label(wrap=True), _RowGrid()
         self.summary.setToolTip(tip(_METHOD))
-        self.order = Choice("Order", "Which algorithms come first in the list.")
+        self.order = ChoiceBox("Order", "Which algorithms come first in the list.")
         self.order.activated.connect(lambda: self.configure(order=self.order.currentData()))
         self.rows = {
             name: RankingRow(partial(self._use, name), partial(self._toggle_pin, name))

@@ -13,7 +13,7 @@ from gui.inspectors.playhead import Playhead
 from gui.inspectors.transport import Transport
 from gui.state.overlays import Annotation
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, text_button
+from gui.widgets.controls import ChoiceBox, text_button
 
 
 class ReplayInspector(Inspector[Result]):
@@ -28,7 +28,7 @@ class ReplayInspector(Inspector[Result]):
         self.playhead, self.details = Playhead.of(workspace), Channel(workspace.worker, self)
         self.race: Race | None = None
         help = "Which of the strategy's binary models to look into."
-        self.parts = Choice("Binary model", help, 24)
+        self.parts = ChoiceBox("Binary model", help, 24)
         self.parts.activated.connect(lambda part: self.configure(part=part))
         self.transport = Transport()
         self.transport.moved.connect(self._moved)

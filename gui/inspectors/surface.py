@@ -27,7 +27,7 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, check_box, column, described, icon_button
+from gui.widgets.controls import ChoiceBox, check_box, column, described, icon_button
 from gui.widgets.layouts import flow, tiles
 from gui.widgets.number import NumberBox
 from gui.widgets.text import label
@@ -59,12 +59,12 @@ class SurfaceInspector(ReplayInspector[Paths]):
         self.view.setToolTip("Click to start the solvers from there.")
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.view.picked.connect(self._pick)
-        self.axes: list[Choice] = []
+        self.axes: list[ChoiceBox] = []
         self.starts: list[NumberBox] = []
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
         for index, way in enumerate(("Across", "Up")):
-            axis = Choice(f"Parameter {way.lower()}", "A parameter, as the solver sees it.")
+            axis = ChoiceBox(f"Parameter {way.lower()}", "A parameter, as the solver sees it.")
             start = NumberBox(singleStep=0.5)
             start.refused.connect(workspace.document.message)
             start.setRange(-_FARTHEST_START, _FARTHEST_START)

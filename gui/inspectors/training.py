@@ -14,7 +14,7 @@ from engine.pipeline.outcome import Outcome
 from gui.inspectors.replay import ReplayInspector
 from gui.plot.chart_view import ChartView
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, check_box, column, described, text_button
+from gui.widgets.controls import ChoiceBox, check_box, column, described, text_button
 from gui.widgets.layouts import flow, tiles
 from gui.widgets.table import TextTable
 from gui.widgets.text import button_text, label
@@ -27,7 +27,7 @@ class TrainingInspector(ReplayInspector[Race]):
         super().__init__(workspace)
         self.racing = check_box("Race", self.recompute, "Run all four solvers from one start.")
         self.switches = {"race": self.racing}
-        self.against = Choice(
+        self.against = ChoiceBox(
             "Measure progress by",
             "Plot against iterations, passes over the data, or time. Iterations differ in cost.",
         )

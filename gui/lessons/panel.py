@@ -16,7 +16,7 @@ from gui.lessons.page import StepPage
 from gui.lessons.player import Player
 from gui.panels.classes import ClassPanel
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, column, icon_button, push_button, row, tab_after
+from gui.widgets.controls import ChoiceBox, column, icon_button, push_button, row, tab_after
 from gui.widgets.pace import Paced
 from gui.widgets.text import label, message_box
 
@@ -51,7 +51,7 @@ class LessonPanel(QWidget):
             "&Back", lambda: player.go_to(player.page - 1), f"The step before ({PAGE_UP})"
         )
         self.next = push_button("&Next", self._advance, f"The next step ({PAGE_DOWN})")
-        self.steps = Choice("Step", "Go to any step. Those that are done have a tick.", 8)
+        self.steps = ChoiceBox("Step", "Go to any step. Those that are done have a tick.", 8)
         self.again = icon_button("restart", "Start this lesson again", self._ask_to_start_again)
         # Once the news has been laid out.
         self._scrolling = Paced(self, self._scroll_to_news, 30)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from engine.lessons.text import Passage, Span, Text
+from engine.lessons.text import Passage, RichText, Span
 from gui.core import theme
 from gui.core.worker import Channel, Worker
 from gui.widgets.controls import column, discard, holder, row
@@ -55,7 +55,9 @@ def _markup(span: Span, images: Mapping[str, str]) -> str:
 class Prose(QWidget):
     """Hidden while it has no text. Inline formulas are typeset on the worker."""
 
-    def __init__(self, worker: Worker, text: Text = Text(), is_selectable: bool = True) -> None:
+    def __init__(
+        self, worker: Worker, text: RichText = RichText(), is_selectable: bool = True
+    ) -> None:
         super().__init__()
         self._worker, self._is_selectable = worker, is_selectable
         self._marked: list[tuple[QLabel, Passage]] = []
@@ -64,10 +66,10 @@ class Prose(QWidget):
         self._asked: object = None
         self._column = column(spacing=7)
         self.setLayout(self._column)
-        self.text = Text()
+        self.text = RichText()
         self.set_text(text)
 
-    def set_text(self, text: Text) -> None:
+    def set_text(self, text: RichText) -> None:
         # Shown before it has a parent, it would flash up as a window.
         if not text or self.parentWidget() is not None:
             self.setVisible(bool(text))

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPlainTextEdit, QRadioBut
 
 from engine.core.errors import InputError
 from engine.core.keys import ENTER
-from engine.lessons.questions import ChoiceQuestion, NumberQuestion, PlaceQuestion, Question
-from engine.lessons.text import Text, as_typed
+from engine.lessons.questions import ChoiceQuestion, NumberQuestion, PlaceQuestion, StepQuestion
+from engine.lessons.text import RichText, as_typed
 from engine.lessons.work import Answer, StepResult
 from gui.core.style import with_growing_marks
 from gui.lessons.player import Player
@@ -52,7 +52,7 @@ class _AnswerField(QWidget):
 class _Option(QWidget):
     """A radio button's own text can neither wrap nor hold a formula."""
 
-    def __init__(self, workspace: Workspace, text: Text) -> None:
+    def __init__(self, workspace: Workspace, text: RichText) -> None:
         super().__init__()
         # The space makes the button as high as a line of text.
         self.button, self.mark = with_growing_marks(QRadioButton(" ")), label()
@@ -156,7 +156,7 @@ class _WrittenAnswer(_AnswerField):
 
 
 def _field_for(
-    question: Question, workspace: Workspace, player: Player, commit: Callable[[], object]
+    question: StepQuestion, workspace: Workspace, player: Player, commit: Callable[[], object]
 ) -> _AnswerField:
     if isinstance(question, ChoiceQuestion):
         return _ChoiceAnswer(commit, workspace, question)
@@ -168,7 +168,7 @@ def _field_for(
 
 
 class QuestionCard(Card):
-    def __init__(self, workspace: Workspace, player: Player, question: Question) -> None:
+    def __init__(self, workspace: Workspace, player: Player, question: StepQuestion) -> None:
         super().__init__(BLUE)
         self._player, self._question = player, question
         self._tries: object = None
@@ -212,11 +212,11 @@ class QuestionCard(Card):
             announce(self, f"{state}. {feedback}")
         return is_news
 
-    def _verdict(self, result: StepResult) -> tuple[str, str, Text]:
+    def _verdict(self, result: StepResult) -> tuple[str, str, RichText]:
         if not result.tries:
-            return "Question", BLUE, Text()
+            return "Question", BLUE, RichText()
         if (last := result.tries[-1]).values is None:
-            return "Working…", BLUE, Text()
+            return "Working…", BLUE, RichText()
         is_right, feedback = self._question.judge(last.answer, last.values)
         if last.was_shown:
             return "The answer", BLUE, feedback

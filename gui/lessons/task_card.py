@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.lessons.expressions import filled
 from engine.lessons.lesson import Task
-from engine.lessons.text import Text, as_typed
+from engine.lessons.text import RichText, as_typed
 from gui.lessons.player import Player
 from gui.lessons.prose import Prose
 from gui.panels.settings_form import SettingsForm
 from gui.state.workspace import Workspace
 from gui.widgets.card import AMBER, BLUE, GREEN, Card
-from gui.widgets.controls import Choice, column, push_button, row
+from gui.widgets.controls import ChoiceBox, column, push_button, row
 from gui.widgets.text import announce, bold_font, heading, label
 
 _NO_LONGER = as_typed("The canvas does not show this result now. You keep your tick.")
@@ -26,13 +26,13 @@ class TaskCard(Card):
     def __init__(self, workspace: Workspace, player: Player, task: Task) -> None:
         super().__init__(BLUE)
         self._player, self._task = player, task
-        self._said: tuple[bool, Text] | None = None
+        self._said: tuple[bool, RichText] | None = None
         self.state, self.watch = heading(""), label(wrap=True)
         self.watch.setFont(bold_font())
         self.request, self.outcome = Prose(workspace.worker, task.text), Prose(workspace.worker)
         self.hint, self._hint_card = Prose(workspace.worker), Card(AMBER)
         self._hint_card.setLayout(column(self.hint, margins=(10, 4, 4, 4)))
-        self.choices = Choice("Data", "The data set on the canvas.", 30)
+        self.choices = ChoiceBox("Data", "The data set on the canvas.", 30)
         self.choices.activated.connect(
             lambda index: player.arranger.show_data(player.step, task.choices[index])
         )
@@ -57,8 +57,8 @@ class TaskCard(Card):
         self.set_colour(GREEN if holds else BLUE)
         self.state.setText("✓ DONE" if holds else "✓ EARLIER" if was_done else "TRY IT")
         has_lapsed = was_done and player.values and not text
-        self.outcome.set_text(text if holds else _NO_LONGER if has_lapsed else Text())
-        self.hint.set_text(Text() if holds else text)
+        self.outcome.set_text(text if holds else _NO_LONGER if has_lapsed else RichText())
+        self.hint.set_text(RichText() if holds else text)
         self._hint_card.setVisible(bool(self.hint.text))
         before, self._said = self._said, (holds, self.hint.text)
         if is_news := before != self._said and bool(holds or text):

@@ -18,7 +18,7 @@ from engine.core.wording import one_line
 from engine.data.columns import ChangeColumns, ColumnRole, column_roles
 from gui.core.style import with_growing_marks
 from gui.state.workspace import Workspace
-from gui.widgets.controls import Choice, WheelPassedOn, described, row
+from gui.widgets.controls import ChoiceBox, WheelPassedOn, described, row
 from gui.widgets.text import label, text_question, tip
 
 _MOST_ROWS_SHOWN = 8
@@ -31,7 +31,7 @@ class LabelChoice(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.choice = Choice("Label", "The column that holds the classes.")
+        self.choice = ChoiceBox("Label", "The column that holds the classes.")
         self.choice.activated.connect(self._choose)
         WheelPassedOn(self.choice)
         self.setLayout(row(label("Label"), (self.choice, 1), spacing=6))

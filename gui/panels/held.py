@@ -11,7 +11,7 @@ from gui.panels.settings_form import connect_sliding
 from gui.state.document import Document
 from gui.state.workspace import Workspace
 from gui.widgets.controls import (
-    Choice,
+    ChoiceBox,
     UndoPassedOn,
     WheelPassedOn,
     column,
@@ -38,7 +38,7 @@ class _HeldRow(QWidget):
         help = f"Where the slice holds {name}."
         self.control: QComboBox | NumberField
         if categories := held.variable.categories:
-            self.control = Choice(f"Hold {name}", help, letters=4)
+            self.control = ChoiceBox(f"Hold {name}", help, letters=4)
             self.control.offer(dict(enumerate(categories)), int(held.cell))
             self.control.currentIndexChanged.connect(self._choose)
             WheelPassedOn(self.control)

@@ -15,7 +15,7 @@ from gui.panels.notices import NoticePanel, notice_card
 from gui.panels.score import ScorePanel
 from gui.panels.settings_form import SettingsForm
 from gui.state.document import Document
-from gui.widgets.controls import Choice, column, described, discard, icon_button, row
+from gui.widgets.controls import ChoiceBox, column, described, discard, icon_button, row
 from gui.widgets.text import bold_font, label
 
 _SCORE_ROWS = 2
@@ -51,7 +51,7 @@ class DataStrip(QWidget):
     def __init__(self, document: Document, generators: QMenu, samples: QMenu) -> None:
         super().__init__()
         self._document, self._shown = document, object()
-        self.classes = Choice("Active class", "The class of new points (keys 1 to 9).", 8)
+        self.classes = ChoiceBox("Active class", "The class of new points (keys 1 to 9).", 8)
         self.classes.activated.connect(document.choose_class)
         menu = QMenu(self)
         menu.setToolTipsVisible(True)

@@ -21,7 +21,7 @@ from engine.model.model import Model
 from engine.settings.registry import FAMILIES
 from engine.settings.scope import Scope
 from engine.settings.settings import SETTINGS, Settings
-from gui.state.history import OtherSide, Step, forget_large_data
+from gui.state.history import OtherSide, UndoStep, forget_large_data
 from gui.state.work import Edition, Origin, Pins, Provenance, Work
 
 NO_ROWS: Ints = np.empty(0, np.intp)
@@ -289,7 +289,7 @@ class Document(QObject):
         pins: Pins | None = None,
     ) -> None:
         before = OtherSide(edits, self.settings, self.source, self.edition, view, pins)
-        self.history.push(Step(text, merge, before, self._cross))
+        self.history.push(UndoStep(text, merge, before, self._cross))
 
     def _cross(self, to: OtherSide) -> OtherSide:
         """Undo or redo a step, and return the way back."""

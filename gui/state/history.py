@@ -36,7 +36,7 @@ class OtherSide:
         return edits[0].data if edits and isinstance(edits[0], Replace) else None
 
 
-class Step(QUndoCommand):
+class UndoStep(QUndoCommand):
     """Undo and redo both `cross` to the other side of one change, and get the way back."""
 
     def __init__(
@@ -50,7 +50,7 @@ class Step(QUndoCommand):
         return -1 if self.merge is None else 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, Step) or other.merge != self.merge:
+        if not isinstance(other, UndoStep) or other.merge != self.merge:
             return False
         side = self.side
         side.view = side.view or other.side.view
@@ -74,7 +74,7 @@ def forget_large_data(history: QUndoStack) -> None:
     Qt cannot take steps out of a history, so it is built again.
     """
     steps = [
-        step for step in map(history.command, range(history.count())) if isinstance(step, Step)
+        step for step in map(history.command, range(history.count())) if isinstance(step, UndoStep)
     ]
     replaced = (step.side.replaced for step in steps)
     loads = [(i, 8 * data.cell_count) for i, data in enumerate(replaced) if data is not None]
@@ -88,7 +88,7 @@ def forget_large_data(history: QUndoStack) -> None:
                     kept[start].side.pins = kept[end].side.pins
                 del kept[start + 1 : end + 1]
     if len(kept) < len(steps):
-        kept = [Step(step.text(), None, step.side, step.cross) for step in kept]
+        kept = [UndoStep(step.text(), None, step.side, step.cross) for step in kept]
         history.clear()
         for step in kept:
             history.push(step)

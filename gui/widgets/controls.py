@@ -213,7 +213,7 @@ def offer_only(combo: QComboBox, is_offered: Callable[[object], bool]) -> None:
         view.setRowHidden(index, not is_shown)
 
 
-class Choice(QComboBox):
+class ChoiceBox(QComboBox):
     """A list that long names cannot widen beyond `letters`. Only the user makes it `activated`."""
 
     def __init__(self, name: str, help: str, letters: int = 16) -> None:

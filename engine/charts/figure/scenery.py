@@ -15,7 +15,7 @@ from engine.core.polygons import with_gaps
 from engine.features.plane import Bounds
 from engine.model.model import Model
 from engine.model.rules import Ambiguity
-from engine.regions.outlines import Band, Outliner
+from engine.regions.outlines import ConfidenceBand, Outliner
 from engine.regions.tracing import Ring
 
 _MOST_SAMPLES = 1_000_000
@@ -64,7 +64,7 @@ def _draw_regions(scene: Scene, model: Model, plot: PlotArea) -> list[Ring]:
         most = min(_MOST_BAND_SAMPLES, _BAND_NUMBERS / model.classifier.width)
         bands = outliner.bands(plot.grid(1 / 4, most)) if display.shading else {}
         for label, shape in _shapes(regions).items():
-            _tint(plot, shape, model, label, bands.get(label, [Band(1.0, [])]))
+            _tint(plot, shape, model, label, bands.get(label, [ConfidenceBand(1.0, [])]))
     if display.hatching:
         for kind, shape in _shapes(ambiguities).items():
             _hatch(plot, shape, look.HATCHES[Ambiguity(kind)])
@@ -78,7 +78,9 @@ def _shapes(rings: list[Ring]) -> dict[int, Path]:
     return {label: polygon(outlines) for label, outlines in by_label.items()}
 
 
-def _tint(plot: PlotArea, region: Path, model: Model, label: int, bands: list[Band]) -> None:
+def _tint(
+    plot: PlotArea, region: Path, model: Model, label: int, bands: list[ConfidenceBand]
+) -> None:
     """Each band adds to the tint under it. Bands laid side by side would show seams."""
     veils = look.veil(np.array([band.probability for band in bands]), len(model.present))
     covered = 0.0

@@ -19,7 +19,7 @@ from engine.insight.panel import (
     Control,
     Panel,
     Part,
-    Player,
+    Playback,
     Plot,
     Question,
     Remark,
@@ -67,7 +67,7 @@ def panel(question: Question) -> Panel:
         question.part_choice,
         Button("Previous", "Show the trees before these.", Reply({"page": page - 1}), page > 0),
         Button("Next", "Show the trees after these.", Reply({"page": page + 1}), page < last_page),
-        Player("step", voting - 1, count - 1),
+        Playback("step", voting - 1, count - 1),
         Remark(
             "No point is out of bag" if np.isnan(error) else f"Out-of-bag error {percent(error)}"
         ),

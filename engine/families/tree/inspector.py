@@ -21,11 +21,11 @@ from engine.features.plane import Bounds
 from engine.insight.bars import short
 from engine.insight.panel import (
     Choice,
+    CodeText,
     Control,
     Panel,
     Part,
-    Passage,
-    Player,
+    Playback,
     Plot,
     Question,
     Remark,
@@ -177,7 +177,7 @@ def panel(question: Question) -> Panel:
     parts: list[Part] = [view.plot("Diagram", diagram.close_up(view.wording), 4, help)]
     controls: list[Control] = [
         question.part_choice,
-        Player("step", len(view.played), splits),
+        Playback("step", len(view.played), splits),
         Remark(view.summary),
     ]
     if options.show == "gains":
@@ -187,7 +187,7 @@ def panel(question: Question) -> Panel:
         help = "A row per depth. A node is as wide as its points are many."
         parts.append(view.plot("Whole tree", diagram.outline(view.wording), 4, help))
     else:
-        parts.append(Passage("Rules", view.rules(), 4))
+        parts.append(CodeText("Rules", view.rules(), 4))
     controls.append(Choice("show", "Show", "What stands beside the diagram.", _VIEWS, options.show))
 
     where = subproblem.model, question.outcome.plane, question.bounds

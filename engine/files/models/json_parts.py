@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from engine.core.arrays import Floats, Ints, blocks
 from engine.data.dataset import checked_points
-from engine.features.steps import Polynomial, Project, Scale, Transform, polynomial
+from engine.features.steps import Polynomial, Projector, Scale, Transform, polynomial
 from engine.files.stored import Record, Rows, matrix, require
 from engine.model.classifier import Classifier
 from engine.model.rules import Highest, Rule, Thresholds, Unit
@@ -41,8 +41,8 @@ class ScaleRecord(_Part, frozen=True, omit_defaults=True, tag="scale"):
 class ProjectRecord(_Part, frozen=True, tag="project"):
     matrix: Annotated[list[list[float]], Meta(min_length=2, max_length=2)]
 
-    def build(self, width: int) -> Project:
-        return Project(matrix(self.matrix, width, "`matrix`"))
+    def build(self, width: int) -> Projector:
+        return Projector(matrix(self.matrix, width, "`matrix`"))
 
 
 class PolynomialRecord(_Part, frozen=True, tag="polynomial"):
@@ -92,7 +92,7 @@ _NATIVE = {Unit.LOG_ODDS: SoftmaxRecord, Unit.SHARE: VoteRecord, Unit.SCORE: Hig
 
 def steps_after_storage(steps: tuple[Transform, ...]) -> tuple[Transform, ...]:
     """A projection cannot be undone, so its points are stored as positions on the plane."""
-    return steps[2:] if any(isinstance(step, Project) for step in steps) else steps
+    return steps[2:] if any(isinstance(step, Projector) for step in steps) else steps
 
 
 def stored_rows(steps: tuple[Transform, ...], seen: Floats, labels: Ints) -> Rows:
@@ -127,7 +127,7 @@ def step_record(step: Transform) -> ScaleRecord | ProjectRecord | PolynomialReco
     if isinstance(step, Scale):
         fill = None if step.fill is None else step.fill.tolist()
         return ScaleRecord(step.centre.tolist(), step.spread.tolist(), fill)
-    if isinstance(step, Project):
+    if isinstance(step, Projector):
         return ProjectRecord(step.matrix.tolist())
     assert isinstance(step, Polynomial)
     return PolynomialRecord(step.degree)

@@ -10,7 +10,7 @@ from onnx import ModelProto, TensorProto, helper
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.data.table import number_in
-from engine.features.steps import FARTHEST, Polynomial, Project, Scale
+from engine.features.steps import FARTHEST, Polynomial, Projector, Scale
 from engine.files.models import onnx_rules
 from engine.files.models.onnx_graph import Graph, Value
 from engine.files.models.onnx_rules import Answer, ScoreValues
@@ -141,7 +141,7 @@ def _scores(model: Model, features: Value) -> ScoreValues:
 
 _STEPS: dict[type, Callable[[Any, Value], Value]] = {
     Scale: _scale,
-    Project: lambda step, features: features @ step.matrix.T,
+    Projector: lambda step, features: features @ step.matrix.T,
     Polynomial: _polynomial,
 }
 _RULES: dict[type, Callable[[Any, ScoreValues], Answer]] = {

@@ -15,7 +15,7 @@ from engine.core.atomic import atomic_write
 from engine.core.errors import InputError
 from engine.core.jobs import checkpoint
 from engine.core.wording import printable
-from engine.features.steps import FARTHEST, Polynomial, Project, Scale, Transform
+from engine.features.steps import FARTHEST, Polynomial, Projector, Scale, Transform
 from engine.files.models import python_parts as text
 from engine.files.models.equation import equation_outline
 from engine.model.classifier import Combined
@@ -135,7 +135,7 @@ def _step(step: Transform) -> tuple[str, Code]:
             f"FARTHEST = {FARTHEST!r}  # Keeps the powers of a distant point finite.",
         )
         return text.SCALE, Code((), constants=constants)
-    if isinstance(step, Project):
+    if isinstance(step, Projector):
         return text.PROJECT, Code((), constants=(f"PROJECTION = {literal(step.matrix)}",))
     assert isinstance(step, Polynomial)
     return text.POLYNOMIAL, Code((text.EXPAND,), constants=(f"DEGREE = {step.degree}",))

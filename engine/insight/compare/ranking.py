@@ -38,7 +38,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entrant:
     """A family with the user's settings. Once done, it has a `score` or a `reason` for none."""
 
     settings: Settings
@@ -73,7 +73,7 @@ class Ranking:
     outcome: Outcome
     sample: Dataset
     training_rows: int
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, Entrant]
     gives_up: bool = True
 
     @property
@@ -122,7 +122,7 @@ def ranking_for(
     settings = outcome.settings if has_two else outcome.settings.at_threshold(None)
     for name in algorithms or FAMILIES:
         own = settings.changed({"algorithm": name})
-        new = Entry(own, revision(own.code))
+        new = Entrant(own, revision(own.code))
         is_known = name in known and known[name].inputs == new.inputs
         entries[name] = replace(known[name], settings=own) if is_known else new
     ranking = Ranking(outcome, sample, int((~outcome.is_test).sum()), entries, not algorithms)
@@ -141,7 +141,7 @@ def _sample(outcome: Outcome) -> Dataset:
     return sample_of(data, affordable_rows(data, MOST_ROWS, _MOST_CELLS), outcome.settings.seed)
 
 
-def _tried(entry: Entry, sample: Dataset, gives_up: bool) -> Entry:
+def _tried(entry: Entrant, sample: Dataset, gives_up: bool) -> Entrant:
     settings, is_last = entry.settings, entry.rounds + 1 == len(ROUND_SECONDS)
     limit = math.inf if is_last and not gives_up else ROUND_SECONDS[entry.rounds]
     if entry.lacks_code:

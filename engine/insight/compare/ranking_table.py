@@ -10,7 +10,7 @@ from engine.core.wording import percent, sample_in_words
 from engine.features.plane import Bounds
 from engine.insight.bars import breadth, short
 from engine.insight.compare.comparison import effective
-from engine.insight.compare.ranking import Entry, Ranking, Score
+from engine.insight.compare.ranking import Entrant, Ranking, Score
 from engine.insight.sheet import duration
 from engine.insight.tabs import ranking_reading
 from engine.settings.setting import Setting
@@ -61,7 +61,7 @@ def _worded(setting: Setting[Any], value: object) -> str:
     return f"{setting.label}: " * bool(is_bare) + setting.worded(value)
 
 
-def _note(entry: Entry, ranking: Ranking) -> str:
+def _note(entry: Entrant, ranking: Ranking) -> str:
     """The main settings and all that were changed, and any order that the model assumes."""
     settings, family, data = entry.settings, entry.settings.family, ranking.sample
     words = []

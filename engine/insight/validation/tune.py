@@ -17,7 +17,7 @@ from engine.insight.panel import (
     Control,
     Number,
     Panel,
-    Player,
+    Playback,
     Plot,
     Question,
     Reply,
@@ -118,7 +118,7 @@ def _panel(question: Question, sweep: Sweep, setting: Setting[Any]) -> Panel:
         Choice("setting", "Setting", "The setting to chart.", titles, setting.name),
         Button("Use best", help, use(best), enabled=best not in (None, current)),
         *_range_controls(question, setting, numbers[-1]),
-        Player("fold", fold, count, "Folds"),
+        Playback("fold", fold, count, "Folds"),
     ]
     parts = (
         Plot("Error", curve, 5, lambda x, _: use(axis.nearest(x)), "Click to use a value."),

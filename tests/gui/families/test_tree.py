@@ -43,7 +43,7 @@ def test_the_diagram_and_the_canvas_are_linked_both_ways(window, settle):
 def test_the_canvas_follows_the_growth(window, settle):
     tab = opened(window, settle, cloud(90))
     for step in (0, 1, 4):
-        tab.views["Player"].widget.go_to(step)
+        tab.views["Playback"].widget.go_to(step)
         settle()
         frame = window.workspace.scheduler.frame
         assert frame.scene.model.classifier.leaf_count == tab.readings()["leaves"] == step + 1

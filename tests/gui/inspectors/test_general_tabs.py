@@ -58,7 +58,7 @@ def test_each_click_on_the_curve_is_one_undo_step(window, open_tab, settle, qtbo
 
 def test_a_fold_shows_on_the_canvas_and_in_its_figure(window, open_tab, settle):
     tab, workspace = open_tab("tune", algorithm="lda"), window.workspace
-    tab.views["Player"].widget.rewind.click()
+    tab.views["Playback"].widget.rewind.click()
     settle()
     annotation = workspace.overlays.annotation
     assert workspace.scheduler.frame.scene.model is annotation.model is not None

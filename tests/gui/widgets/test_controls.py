@@ -1,12 +1,12 @@
 """Lists and rows of controls."""
 
-from gui.widgets.controls import Choice, holder
+from gui.widgets.controls import ChoiceBox, holder
 from gui.widgets.layouts import flow
 from gui.widgets.text import label
 
 
 def test_a_list_follows_a_new_order(qtbot):
-    qtbot.addWidget(choice := Choice("Label", ""))
+    qtbot.addWidget(choice := ChoiceBox("Label", ""))
     choice.offer({"a": "a", "b": "b"}, "a")
     choice.offer({"b": "b", "a": "a"}, "a")
     assert (choice.itemText(0), choice.currentIndex()) == ("b", 1)
