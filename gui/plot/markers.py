@@ -25,8 +25,6 @@ from gui.core.theme import magnification, marker_polygon, translucent
 from gui.plot.bulk import as_c_array
 from gui.plot.mapping import Mapping
 
-_OUT_OF_SIGHT = -1e4
-
 
 @dataclass(frozen=True, eq=False)
 class Marks:
@@ -113,12 +111,13 @@ def _fragments(painter: QPainter, x: Floats, y: Floats) -> Floats:
     ratio, fields = painter.device().devicePixelRatio(), np.empty((len(x), 10))
     fields[:] = (0, 0, 0, 0, 0, 0, 1 / ratio, 1 / ratio, 0, 1)
     fields[:, 0], fields[:, 1] = np.rint(x * ratio) / ratio, np.rint(y * ratio) / ratio
-    # Qt crashes on a position that is not a number.
-    fields[np.isnan(x + y), :2] = _OUT_OF_SIGHT
     return fields
 
 
 def _stamp(painter: QPainter, fields: Floats, marker: Marker, radius: float, look: Look) -> None:
+    # Qt crashes on a position that is not a number.
+    if np.isnan(fields[:, :2].sum()):
+        fields = fields[~np.isnan(fields).any(1)]
     if len(fields):
         sprite = _sprite(
             marker, radius * painter.device().devicePixelRatio() * magnification(), look
