@@ -67,6 +67,7 @@ class Placement(QWidget):
         place = str(QSettings().value(_PLACE_KEY))
         self.place, self.is_beside = place if place in PLACES else "automatic", False
         self._shares = {beside: _remembered_share(key) for beside, key in _SHARE_KEYS.items()}
+        self._was_beside: dict[QSize, bool] = {}
         inspectors.folded_changed.connect(self._choose_and_arrange)
         self.handle.dragged.connect(self._drag_handle)
 
@@ -75,6 +76,10 @@ class Placement(QWidget):
         QSettings().setValue(_PLACE_KEY, place)
         self._inspectors.set_folded(False)
         self._choose_and_arrange()
+
+    def keep_place(self) -> None:
+        """The room is about to change. If it comes back, so does the inspector's place in it."""
+        self._was_beside[self.size()] = self.is_beside
 
     def remember(self) -> None:
         for beside, key in _SHARE_KEYS.items():
@@ -149,6 +154,7 @@ class Placement(QWidget):
         return QSize(510, 380)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.is_beside = self._was_beside.pop(self.size(), self.is_beside)
         self._choose_and_arrange()
 
     def event(self, event: QEvent) -> bool:

@@ -95,6 +95,7 @@ class Workbench(QMainWindow):
         document.changed.connect(self._show_advice)
         # Or a panel that is hidden would pass the focus on to any control.
         self.sides.changing.connect(self.canvas.setFocus)
+        self.sides.changing.connect(self.placement.keep_place)
         self.workspace.overlays.probe_changed.connect(self._explain_probe)
         document.rows_pointed_out.connect(lambda: self._open_points(cases=False))
         self.workspace.cases.arrived.connect(lambda: self._open_points(cases=True))
