@@ -139,17 +139,17 @@ def _stoppably(dual: _Dual, stage: str, done: float | None = None) -> Solution:
 @cache
 def _library() -> Future[ModuleType]:
     """The import takes a second, for which a cancelled fit need not wait."""
-    return started(lambda: importlib.import_module("sklearn.svm"))
+    return started(lambda: importlib.import_module("engine.families.svm.svc"))
 
 
 def _libsvm(dual: _Dual, tolerance: float, iterations: int) -> Solution:
     from sklearn import config_context
-    from sklearn.svm import SVC
+
+    from engine.families.svm.svc import NumberedSVC
 
     # `converged` says so. A filter that lasts only for the call would not be safe among threads.
     warnings.filterwarnings("ignore", "Solver terminated early")
-    warnings.filterwarnings("ignore", "The number of unique classes is greater than")
-    svc = SVC(
+    svc = NumberedSVC(
         C=dual.cost,
         kernel=dual.kernel.kind,
         gamma=dual.kernel.gamma,
