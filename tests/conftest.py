@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import threading
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,14 @@ from tests.isolation import private_environment
 _SESSION_HOME = tempfile.TemporaryDirectory(prefix="separatrix-", ignore_cleanup_errors=True)
 os.environ.update(private_environment(_SESSION_HOME.name))
 os.environ.update(MPLCONFIGDIR=_SESSION_HOME.name, XDG_CACHE_HOME=_SESSION_HOME.name)
+
+_TIMED = (
+    "engine.core.stopwatch",
+    "engine.insight.panel",
+    "engine.optimise.nonconvex",
+    "engine.pipeline.training",
+    "gui.state.frames",
+)
 
 if sys.platform == "win32":
     # Off screen, Qt finds no fonts there. These include DejaVu Sans, as on Linux.
@@ -37,6 +46,27 @@ def pytest_configure():
 
 def pytest_unconfigure():
     _SESSION_HOME.cleanup()
+
+
+class _Ticks(threading.local):
+    """A clock that moves only when it is read, and for each thread apart."""
+
+    now = 0.0
+
+    def perf_counter(self):
+        self.now += 2**-16
+        return self.now
+
+    monotonic = perf_counter
+
+
+@pytest.fixture(scope="session", autouse=True)
+def steady_clocks():
+    """What counts as slow, and what runs out of time, must not depend on the machine."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in _TIMED:
+            patch.setattr(f"{module}.time", _Ticks())
+        yield
 
 
 @pytest.fixture(autouse=True)
