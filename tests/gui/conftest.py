@@ -2,7 +2,6 @@
 
 import gc
 import sys
-import time
 
 import pytest
 from PySide6.QtCore import QEvent
@@ -15,6 +14,7 @@ from gui.core.storage import locate_storage
 from gui.core.worker import Worker
 from gui.state.document import Document
 from gui.state.work import Provenance
+from tests.gui.waiting import PatientBot
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +25,11 @@ def qapp(qapp):
         qapp.setFont(QFont("DejaVu Sans", 9))
     configure(qapp)
     return qapp
+
+
+@pytest.fixture
+def qtbot(qapp, request):
+    return PatientBot(request)
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +76,7 @@ def window(qtbot):
     with qtbot.waitActive(window):
         window.show()
         window.activateWindow()
-    qtbot.waitUntil(lambda: not window.property("busy"))
+    qtbot.settle(lambda: not window.property("busy"))
     yield window
     window.files.may_close = lambda: True
     window.close()
@@ -93,14 +98,7 @@ def settle(window, qtbot):
         is_busy = window.property("busy") or window.workspace.scheduler.busy
         return not is_busy and (has_begun or getattr(inspector, "is_settled", True))
 
-    def wait(fully=True):
-        # Only a guard against a hang: a busy machine is many times slower.
-        deadline = time.monotonic() + 180
-        while not is_settled(fully):
-            assert time.monotonic() < deadline, "the window never settled"
-            qtbot.wait(1)
-
-    return wait
+    return lambda fully=True: qtbot.settle(lambda: is_settled(fully))
 
 
 @pytest.fixture

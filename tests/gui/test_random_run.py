@@ -177,7 +177,7 @@ def test_a_random_run_raises_nothing_keeps_nothing_and_undoes_to_the_start(user,
     window.inspectors.set_folded(True)
     for job in window.workspace.worker.chores:
         job.cancel()
-    qtbot.waitUntil(lambda: window.workspace.worker.is_idle, timeout=60_000)
+    qtbot.waitUntil(lambda: window.workspace.worker.is_idle)
     assert document.history.count() > 20
     document.history.setIndex(0)
     settle()

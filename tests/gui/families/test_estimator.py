@@ -64,25 +64,25 @@ def test_saving_reloads_the_model_and_its_pin(window, blobs, settle, qtbot, path
     settle()
     assert shown_classes(window) == [0]
     save_by_rename(path, 1)
-    qtbot.waitUntil(lambda: shown_classes(window) == [1], timeout=20_000)
+    qtbot.waitUntil(lambda: shown_classes(window) == [1])
     blobs.change_settings({"algorithm": "lda"})
     compare = window.inspectors.open_tab("compare")
     settle()
     assert "Mine (mine.py)" in compare.panels[0].full_title
     save_by_rename(path, 2)
-    qtbot.waitUntil(lambda: compare.result.outcomes[0].predicted[0] == 2, timeout=20_000)
+    qtbot.waitUntil(lambda: compare.result.outcomes[0].predicted[0] == 2)
 
 
 def test_an_endless_loop_is_named_and_can_be_stopped(window, blobs, settle, qtbot, path):
     save_by_rename(path, fit="sum(range(10**13))")
     window.workspace.own_code.choose("estimator", f"{path}:Mine")
-    qtbot.waitUntil(lambda: window.status.summary.text() == "Running Mine.fit…", timeout=20_000)
+    qtbot.waitUntil(lambda: window.status.summary.text() == "Running Mine.fit…")
     window.status.cancel.click()
     settle()
     assert window.canvas.hint() == "Mine (mine.py) was stopped."
     assert shown_classes(window) is None
     save_by_rename(path, 1)
-    qtbot.waitUntil(lambda: shown_classes(window) == [1], timeout=20_000)
+    qtbot.waitUntil(lambda: shown_classes(window) == [1])
 
 
 def test_a_project_names_its_code_and_waits_to_be_asked(window, settle, path):

@@ -32,7 +32,7 @@ def test_the_canvas_and_inspectors_do_not_wait_for_the_classes(window, settle, q
     scheduler, why = window.workspace.scheduler, window.inspectors.open_tab("why")
     data = generate(Recipe("blobs", 3200, 0.9, 3))
     window.workspace.document.load("Open", data, Settings(algorithm="knn"))
-    qtbot.waitUntil(lambda: why.result is not None, timeout=30_000)
+    qtbot.waitUntil(lambda: why.result is not None)
     assert "of the 5 votes" in why.text.text()
     assert scheduler.outcome.awaits_classes
     qtbot.waitUntil(lambda: not window.property("busy"))
@@ -41,7 +41,7 @@ def test_the_canvas_and_inspectors_do_not_wait_for_the_classes(window, settle, q
     view = scheduler.frame.regions.viewport
     window.canvas.zoom(0.9)
     assert window.property("busy")
-    qtbot.waitUntil(lambda: scheduler.frame.regions.viewport != view, timeout=30_000)
+    qtbot.waitUntil(lambda: scheduler.frame.regions.viewport != view)
     may_classify.set()
     settle()
     assert scheduler.outcome.accuracy() > 0.5

@@ -21,7 +21,6 @@ from engine.settings.settings import Settings
 from gui.dialogs.figure import FigureChoices, FigureDialog, remembered_choices
 
 SMALL = FigureOptions(4, 3, 60, shading_key=False)
-PATIENCE = 20_000
 
 
 def guide(x=1):
@@ -47,7 +46,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def finish(window, qtbot):
-    return lambda: qtbot.waitUntil(lambda: not window.workspace.worker.chores, timeout=PATIENCE)
+    return lambda: qtbot.waitUntil(lambda: not window.workspace.worker.chores)
 
 
 @pytest.fixture
@@ -138,7 +137,7 @@ def test_the_preview_follows_the_choices(dialog, qtbot):
     dialog.show()
     dialog.preset.setCurrentText("Slide, 16:9")
     dialog.transparent.setChecked(True)
-    qtbot.waitUntil(lambda: dialog.preview.is_current, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: dialog.preview.is_current)
     image = dialog.preview.image
     assert image.width() / image.height() == pytest.approx(16 / 9, rel=0.01)
     assert image.pixelColor(0, 0).alpha() == 0

@@ -57,8 +57,8 @@ class User:
         assert not self.answers, "a question was not asked"
 
     def wait(self):
-        while self.window.workspace.worker.chores or self.window.property("busy"):
-            self.qtbot.wait(1)
+        window = self.window
+        self.qtbot.settle(lambda: not (window.workspace.worker.chores or window.property("busy")))
 
     def draw(self):
         self.document.edit(Append(POINTS, [0, 0, 1, 1]), "Add Points")
@@ -330,7 +330,7 @@ app.exec()
 def test_the_work_of_a_killed_copy_is_offered_back(quick_autosave, request, qtbot):
     with subprocess.Popen([sys.executable, "-c", OTHER_COPY], cwd=ROOT) as other:
         try:
-            qtbot.waitUntil(lambda: len(autosaves()) == 1, timeout=60_000)
+            qtbot.waitUntil(lambda: len(autosaves()) == 1)
             assert recovery.claim_abandoned() == [], "a running copy keeps its work"
         finally:
             other.kill()

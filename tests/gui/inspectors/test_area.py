@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from tests.gui.waiting import lay_out
+
 
 @pytest.fixture
 def document(blobs):
@@ -30,11 +32,11 @@ def test_opening_a_tab_flashes_no_window_of_its_own(window, document, qapp):
 
 def test_the_canvas_gets_its_room_back_after_presenting(window, document, qtbot):
     window.inspectors.open_tab("points")
-    qtbot.wait(20)
+    lay_out()
     height = window.canvas.height()
     window.data_side.classes.list.setFocus()
     for on in (True, False):
         window.present(on)
-        qtbot.wait(50)
-    qtbot.waitUntil(lambda: abs(window.canvas.height() - height) <= 2, timeout=1000)
+        lay_out()
+    qtbot.waitUntil(lambda: abs(window.canvas.height() - height) <= 2)
     assert window.workspace.overlays.hover is None

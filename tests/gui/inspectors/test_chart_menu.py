@@ -71,7 +71,7 @@ def test_a_binary_models_card_is_a_chart(window, blobs, open_tab):
 
 def test_one_chart_goes_to_a_file_or_the_clipboard(window, open_tab, qtbot, tmp_path, monkeypatch):
     def finish():
-        qtbot.waitUntil(lambda: not window.workspace.worker.chores, timeout=20_000)
+        qtbot.waitUntil(lambda: not window.workspace.worker.chores)
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "one"), ""))
     tab, clipboard = open_tab("scores"), QGuiApplication.clipboard()

@@ -72,7 +72,7 @@ def test_large_plots_take_the_canvas_edit_points_and_give_it_back(
     qtbot.mouseClick(window.windowHandle(), Qt.MouseButton.RightButton, pos=there)
     assert (len(blobs.data), qapp.activePopupWidget()) == (60, None)
     settle()
-    with qtbot.waitSignal(qapp.clipboard().dataChanged, timeout=30_000):
+    with qtbot.waitSignal(qapp.clipboard().dataChanged):
         window.copy_figure()
     tab.large.click()
     assert window.canvas.isVisible()

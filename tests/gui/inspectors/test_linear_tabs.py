@@ -103,7 +103,7 @@ def test_the_run_is_exported_as_a_gif(open_tab, qtbot, tmp_path, monkeypatch):
     tab, path = open_tab("training", iterations=1), tmp_path / "run.gif"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(path), ""))
     qtbot.mouseClick(tab.animation, LEFT)
-    qtbot.waitUntil(path.exists, timeout=60_000)
+    qtbot.waitUntil(path.exists)
     with Image.open(path) as animation:
         assert animation.n_frames == 2
 

@@ -193,7 +193,6 @@ def test_the_probe_takes_every_value_on_any_plane(user, window, settle, qtbot, a
         qtbot.keyClicks(field, text)
     for plane in ("fisher", "pca", "columns"):
         user.document.change_settings({"plane": plane})
-        qtbot.wait(1)
         settle()
         outcome, point = window.workspace.scheduler.outcome, np.array([[4.9, 0, 1, 33]])
         assert why.readings()["probability"] == outcome.model.predict(point).per_class.max()

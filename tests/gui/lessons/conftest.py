@@ -1,7 +1,5 @@
 """A student at the window, and small lessons that do not change when the course is rewritten."""
 
-import time
-
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
@@ -134,10 +132,8 @@ class Student:
         self.wait()
 
     def wait(self):
-        deadline = time.monotonic() + 30
-        while self.window.property("busy") or self.window.workspace.worker.chores or self._lags():
-            assert time.monotonic() < deadline, "the lesson never settled"
-            self.qtbot.wait(4)
+        window, worker = self.window, self.window.workspace.worker
+        self.qtbot.settle(lambda: not (window.property("busy") or worker.chores or self._lags()))
 
     def _lags(self):
         if not self.document.is_scratch:

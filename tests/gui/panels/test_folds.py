@@ -21,7 +21,7 @@ def test_one_click_leaves_one_out(window, blobs, settle, qtbot):
 def test_a_long_one_can_be_cancelled_and_a_longer_is_refused(window, settle, qtbot):
     document, score = window.workspace.document, window.findChild(ScorePanel)
     document.load("Open", generate(Recipe("blobs", 9000, 0.9, 3)), Settings(folds="loo"))
-    qtbot.waitUntil(lambda: "of 9,000" in window.status.summary.text(), timeout=20_000)
+    qtbot.waitUntil(lambda: "of 9,000" in window.status.summary.text())
     window.status.cancel.click()
     qtbot.waitUntil(lambda: score.why_not.isVisible() and "cancelled" in score.why_not.text())
     document.load("Open", generate(Recipe("blobs", 12_000, 0.9, 3)), Settings(folds="loo"))

@@ -64,12 +64,10 @@ def test_a_stroke_on_windows_pans_until_it_pauses(monkeypatch):
 
 
 @pytest.mark.parametrize("tab", ["", "compare"])
-def test_what_is_under_the_fingers_stays_there(window, blobs, settle, touchpad, qtbot, tab):
+def test_what_is_under_the_fingers_stays_there(window, blobs, settle, touchpad, tab):
     inspector = window.inspectors.open_tab(tab)
     settle()
     view = inspector.findChild(PlotView) if tab else window.canvas
-    qtbot.wait(1)
-    settle()
     under, width = view.mapping.position(AT), view.mapping.bounds.width
     in_window, on_screen = view.mapTo(window, AT), view.mapToGlobal(AT)
     zoom = Qt.NativeGestureType.ZoomNativeGesture

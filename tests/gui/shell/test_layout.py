@@ -20,6 +20,7 @@ from gui.panels.strips import DataStrip
 from gui.plot.view import PlotView
 from gui.shell.window import MainWindow
 from gui.widgets.table import TextTable
+from tests.gui.waiting import lay_out
 
 OWN_FAMILIES = [name for name, family in FAMILIES.items() if not family.code_setting()]
 LEFT = Qt.MouseButton.LeftButton
@@ -39,11 +40,11 @@ def texts(widget):
     return [each.text() for each in widget.findChildren(QLabel) if each.isVisible()]
 
 
-def test_the_inspector_goes_where_the_data_are_larger(window, blobs, qtbot):
+def test_the_inspector_goes_where_the_data_are_larger(window, blobs):
     window.inspectors.open_tab("points")
     for size, beside in (((1920, 1080), True), ((1100, 1000), False)):
         window.resize(*size)
-        qtbot.wait(20)
+        lay_out()
         assert is_beside(window) == beside
         scales = {}
         for place in ("beside", "below", "automatic"):
@@ -52,10 +53,10 @@ def test_the_inspector_goes_where_the_data_are_larger(window, blobs, qtbot):
         assert scales["automatic"] == max(scales.values())
 
 
-def test_an_edit_does_not_move_the_inspector(window, blobs, settle, qtbot):
+def test_an_edit_does_not_move_the_inspector(window, blobs, settle):
     window.resize(1920, 1080)
     window.inspectors.open_tab("points")
-    qtbot.wait(20)
+    lay_out()
     before = box(window.canvas)
     blobs.edit(Append(np.array([[-90.0, 0], [90, 0]]), np.array([0, 1])), "Add")
     window.canvas.fit_to_data()
@@ -119,19 +120,19 @@ def test_every_title_fits_for_every_family(window, qtbot, mode):
     area, bar, document = window.inspectors, window.inspectors.tabBar(), window.workspace.document
     if "lesson" in mode:
         next(iter(window.lessons_menu.entries.values())).trigger()
-        qtbot.waitUntil(lambda: document.is_scratch, timeout=20_000)
+        qtbot.waitUntil(lambda: document.is_scratch)
         document.load("Clear", document.data.subset(np.arange(0)), Settings())
         document.set_scope(Scope())
     window.present("presenting" in mode)
     for place in ("below", "beside"):
         window.placement.choose(place)
         area.open_tab("points")
-        qtbot.wait(20)
+        lay_out()
         for algorithm in OWN_FAMILIES:
             document.change_settings(
                 {"algorithm": algorithm, "strategy": "ovo", "kernel": "linear"}
             )
-            qtbot.wait(1)
+            lay_out()
             assert window.size().toTuple() == (1280, 720)
             assert not any(arrow.isVisible() for arrow in bar.findChildren(QToolButton))
             assert box(bar).right() < box(area.cornerWidget()).left()
@@ -162,7 +163,7 @@ def cut_off(inspector):
                     yield f"{widget.accessibleName()}, row {row}"
 
 
-def test_no_result_is_cut_short(window, blobs, settle, qtbot, monkeypatch):
+def test_no_result_is_cut_short(window, blobs, settle, monkeypatch):
     cut, elided, seen = [], QFontMetrics.elidedText, set()
 
     def note(metrics, text, *rest):
@@ -181,7 +182,7 @@ def test_no_result_is_cut_short(window, blobs, settle, qtbot, monkeypatch):
             settle()
             for place in ("below", "beside"):
                 window.placement.choose(place)
-                qtbot.wait(5)
+                lay_out()
                 with monkeypatch.context() as patch:
                     patch.setattr(QFontMetrics, "elidedText", note)
                     for view in inspector.findChildren(PlotView):
@@ -214,7 +215,7 @@ def test_separation_can_be_shown_and_mended_while_presenting(window, settle, qtb
     before = box(window.canvas)
     window.sides.model_strip.controls["l2"].slider.setValue(0)
     qtbot.waitUntil(lambda: any("separable" in text for text in texts(window.status)))
-    qtbot.wait(20)
+    lay_out()
     assert box(window.canvas) == before
     (remedy,) = filter(QWidget.isVisible, window.status.findChildren(QPushButton))
     remedy.click()
@@ -229,7 +230,7 @@ def test_presenting_gives_away_no_score_that_a_lesson_withholds(window, blobs, q
     assert not any("%" in text for text in texts(window.status))
 
 
-def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs, qtbot):
+def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs):
     window.present(True)
     controls = window.sides.model_strip.controls
     for algorithm, wanted in (
@@ -238,7 +239,7 @@ def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs, q
         ("logistic", {"l2", "degree"}),
     ):
         controls["algorithm"].setCurrentIndex(controls["algorithm"].findData(algorithm))
-        qtbot.wait(10)
+        lay_out()
         shown = {name for name, control in controls.items() if control.isVisible()}
         assert shown == {"algorithm", *wanted}
         assert window.sides.model_strip.height() < 2 * controls["algorithm"].height()
@@ -246,7 +247,7 @@ def test_the_strip_has_the_main_settings_the_class_and_the_tool(window, blobs, q
     classes.activated.emit(3)
     assert (blobs.active_class, classes.currentText()) == (3, "D")
     window.commands["tool_spray"].trigger()
-    qtbot.wait(10)
+    lay_out()
     for name in ("tool_spray", "model_side"):
         assert window.toolbar.widgetForAction(window.commands[name]).isVisible()
     window.present(False)

@@ -9,7 +9,7 @@ def test_an_old_formula_fades_while_the_new_one_is_slow(qtbot, worker, monkeypat
     widget = formula.Formula(worker, "Formula", ["a"])
     qtbot.addWidget(widget)
     widget.show()
-    qtbot.waitUntil(lambda: bool(widget.images), timeout=20_000)
+    qtbot.waitUntil(lambda: bool(widget.images))
     released = threading.Event()
     monkeypatch.setattr(formula, "_typeset", lambda *_: released.wait(5) and [])
     widget.set_lines(["b"])
