@@ -146,7 +146,9 @@ class Inspector(QWidget, Generic[Result]):
 
     def _busy_changed(self) -> None:
         """An undo may bring back the outcome that is already there, which then never changes."""
-        if self._awaits_outcome or self.body.graphicsEffect() is not None:
+        is_partial = self.result is not None and self.is_unfinished(self.result)
+        is_due = self._awaits_outcome or is_partial or self.body.graphicsEffect() is not None
+        if is_due and self._channel.job is None:
             self._outcome_changed()
 
     def _fall_behind(self) -> None:

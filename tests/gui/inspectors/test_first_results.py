@@ -1,11 +1,14 @@
 """On large data a tab shows something at once, and ends with what it would have shown anyway."""
 
+import threading
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from engine.core.jobs import awaited
 from engine.core.wording import percent
 from engine.insight import panel
 from engine.insight.multiclass import strategy_costs
@@ -16,6 +19,7 @@ from engine.settings.settings import Settings
 from gui.inspectors import equation, scores
 from gui.inspectors.base import Inspector
 from tests.engine.clouds import cloud
+from tests.gui.waiting import PATIENCE_SECONDS
 
 
 @pytest.fixture
@@ -94,6 +98,36 @@ def test_a_sample_is_scored_before_all_the_points(shown):
     tab, results = shown("scores", cloud(120))
     assert [len(result.card.rows) for result in results] == [20, 120]
     assert "sample" not in tab.summary.text()
+
+
+def test_a_new_frame_does_not_restart_slow_work(window, shown, settle, qtbot, monkeypatch):
+    monkeypatch.setattr("gui.inspectors.base._STALE_AFTER_MS", 0)
+    (tab, _), asked = shown("scores", cloud(120)), []
+    released, work = threading.Event(), tab.work(window.workspace.scheduler.outcome)
+    tab.work = lambda of: asked.append(of) or (lambda: released.wait(PATIENCE_SECONDS) and work())
+    tab.recompute()
+    qtbot.waitUntil(lambda: tab.body.graphicsEffect() is not None)
+    window.canvas.zoom(2)
+    released.set()
+    settle()
+    assert len(asked) == 1
+
+
+def test_a_first_result_is_finished_after_an_undone_change(window, shown, settle, monkeypatch):
+    tab, results = shown("scores", cloud(120))
+    document, present = window.workspace.document, tab._present
+    monkeypatch.setattr("gui.state.frames.trained", lambda *_: awaited(Future()))
+
+    def amid_a_change(result):
+        del tab._present
+        document.change_settings({"l2": 3.0})
+        present(result)
+        document.history.undo()
+
+    tab._present, tab.result, results[:] = amid_a_change, None, []
+    tab.recompute()
+    settle()
+    assert (len(results[0].card.rows), len(results[-1].card.rows)) == (20, 120)
 
 
 def test_strategies_are_counted_at_once_and_timed_on_a_stated_sample(shown):
