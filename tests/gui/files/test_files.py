@@ -186,12 +186,22 @@ def test_closing_asks_only_while_an_export_is_under_way(user, window):
     assert window.files.may_close()
 
 
-def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
-    mime, spot = QMimeData(), window.canvas.mapTo(window, QPointF(200, 200))
-    mime.setUrls([QUrl.fromLocalFile(str(FIXTURES / "model-1-linear.json"))])
+def drop(path, target, spot):
+    mime = QMimeData()
+    mime.setUrls([QUrl.fromLocalFile(path)])
     how = Qt.DropAction.CopyAction, mime, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(spot.toPoint(), *how))
-    QApplication.sendEvent(window.windowHandle(), QDropEvent(spot, *how))
+    try:
+        entry = QDragEnterEvent(spot, *how)
+    except TypeError:
+        # PySide6 6.9 takes only whole pixels, which later versions deprecate.
+        entry = QDragEnterEvent(spot.toPoint(), *how)
+    QApplication.sendEvent(target, entry)
+    QApplication.sendEvent(target, QDropEvent(spot, *how))
+
+
+def test_a_file_dropped_on_the_canvas_opens(user, window, qtbot):
+    spot = window.canvas.mapTo(window, QPointF(200, 200))
+    drop(FIXTURES / "model-1-linear.json", window.windowHandle(), spot)
     qtbot.waitUntil(lambda: user.document.source.model is not None)
     user.wait()
     assert len(np.unique(window.workspace.scheduler.frame.regions.labels)) == 3

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from engine.charts.export import export_figure
@@ -19,7 +19,7 @@ from engine.data.edits import RenameColumns, SetClasses
 from engine.data.styles import styled
 from engine.files.models import export_model
 from engine.settings.settings import Settings
-from tests.gui.files.test_files import User
+from tests.gui.files.test_files import User, drop
 
 NEW = """id,port,size,age,fate,remark
 007,east,1.50,20,lost,=1+1
@@ -163,11 +163,7 @@ def test_an_opened_model_takes_pasted_cases_and_a_typed_probe(
 
 
 def test_a_table_dropped_on_the_list_is_new_cases(user, window, page, qtbot, tmp_path):
-    dropped = QMimeData()
-    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "old.csv")])
-    how = Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
-    QApplication.sendEvent(page, QDragEnterEvent(QPointF(9, 9).toPoint(), *how))
-    QApplication.sendEvent(page, QDropEvent(QPointF(9, 9), *how))
+    drop(tmp_path / "old.csv", page, QPointF(9, 9))
     qtbot.waitUntil(lambda: "Accuracy" in page.summary.text() and page.model.rowCount() == 80)
     assert f"{window.workspace.scheduler.outcome.accuracy():.1%}" in page.summary.text()
     assert user.document.history.count() == 1
