@@ -47,11 +47,13 @@ NAMES = ["x<y & z", "$a_$", "猫", "=1+1", "", "A", "a", "long " * 30]
 
 class RandomUser:
     def __init__(self, window, folder):
-        self.window, self.folder, self.dice = window, folder, random.Random(SEED)
+        self.window, self.folder, self.dice = window, folder, random.Random()
         self.document = window.workspace.document
         self._untried = []
 
-    def act(self):
+    def act(self, step):
+        # What is on offer depends on timing, which must not change the dice of all later steps.
+        self.dice.seed(f"{SEED} {step}")
         deeds = {
             self.use_tool: 6,
             self.run_command: 5,
@@ -172,8 +174,8 @@ def test_a_random_run_raises_nothing_keeps_nothing_and_undoes_to_the_start(user,
     document.history.clear()
     settle()
     before = census()
-    for _ in range(STEPS):
-        user.act()
+    for step in range(STEPS):
+        user.act(step)
     window.inspectors.set_folded(True)
     for job in window.workspace.worker.chores:
         job.cancel()

@@ -3,6 +3,7 @@
 import threading
 
 from gui.state import frames
+from tests.gui.waiting import PATIENCE_SECONDS
 
 
 def test_the_canvas_paints_again_with_the_frame_or_without_it(
@@ -18,7 +19,9 @@ def test_the_canvas_paints_again_with_the_frame_or_without_it(
     assert view.grab().toImage() != before
 
     may_paint, compute = threading.Event(), frames.compute_regions
-    monkeypatch.setattr(frames, "compute_regions", lambda *of: may_paint.wait(30) and compute(*of))
+    monkeypatch.setattr(
+        frames, "compute_regions", lambda *of: may_paint.wait(PATIENCE_SECONDS) and compute(*of)
+    )
     view.repaint()
     canvas.zoom(0.8)
     qtbot.waitUntil(view.updatesEnabled)

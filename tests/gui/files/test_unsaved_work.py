@@ -121,6 +121,8 @@ def test_pinned_models_go_with_the_project_and_its_recovery_copy(
     user.do("save", tmp_path / "mine")
     compare = window.inspectors.open_tab("compare")
     settle()
+    # The copy from before the save must be gone, or it would be taken for the new one.
+    qtbot.waitUntil(lambda: window.workspace.worker.is_idle)
     compare.pin.click()
     pins = (user.document.settings,)
     assert window.isWindowModified()

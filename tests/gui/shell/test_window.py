@@ -164,7 +164,7 @@ def test_the_newest_edit_wins(window, document, settle):
 def test_a_slow_fit_fades_the_old_regions_and_shows_progress(window, document, stuck_fit, qtbot):
     document.edit(Append([0, 0], 0), "Add")
     qtbot.waitUntil(lambda: window.canvas.is_stale and window.status.progress.isVisible())
-    assert window.model_side.score.values["training"].text() == "…"
+    qtbot.waitUntil(lambda: window.model_side.score.values["training"].text() == "…")
     assert len(window.canvas.points.scene.data) == 61
     stuck_fit[1].set()
     qtbot.waitUntil(lambda: not window.property("busy"))
@@ -192,9 +192,9 @@ def test_zooming_does_not_restart_a_slow_fit(window, document, stuck_fit, settle
     assert window.workspace.scheduler.frame.regions.viewport == window.canvas.target.viewport
 
 
-def test_closing_in_the_middle_of_a_fit_stops_the_worker(window, document, stuck_fit):
+def test_closing_in_the_middle_of_a_fit_stops_the_worker(window, document, stuck_fit, qtbot):
     document.edit(Append([0, 0], 0), "Add")
-    assert stuck_fit[0].wait(10)
+    qtbot.waitUntil(stuck_fit[0].is_set)
     window.files.may_close = lambda: True
     assert window.close()
     assert not any(thread.name.startswith("worker") for thread in threading.enumerate())
@@ -203,6 +203,7 @@ def test_closing_in_the_middle_of_a_fit_stops_the_worker(window, document, stuck
 def test_a_worker_error_becomes_a_dialog_and_leaves_the_points(qtbot, monkeypatch):
     window = MainWindow()
     window.show()
+    qtbot.settle(lambda: not window.property("busy"))
     monkeypatch.setattr(frames, "compute_regions", lambda *_: 1 / 0)
     document = window.workspace.document
     document.edit(Append([[0, 0], [1, 1]], [0, 1]), "Add")

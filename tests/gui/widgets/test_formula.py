@@ -3,6 +3,7 @@
 import threading
 
 from gui.widgets import formula
+from tests.gui.waiting import PATIENCE_SECONDS
 
 
 def test_an_old_formula_fades_while_the_new_one_is_slow(qtbot, worker, monkeypatch):
@@ -11,7 +12,7 @@ def test_an_old_formula_fades_while_the_new_one_is_slow(qtbot, worker, monkeypat
     widget.show()
     qtbot.waitUntil(lambda: bool(widget.images))
     released = threading.Event()
-    monkeypatch.setattr(formula, "_typeset", lambda *_: released.wait(5) and [])
+    monkeypatch.setattr(formula, "_typeset", lambda *_: released.wait(PATIENCE_SECONDS) and [])
     widget.set_lines(["b"])
     qtbot.waitUntil(lambda: widget.is_stale)
     released.set()

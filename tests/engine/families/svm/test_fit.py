@@ -1,7 +1,5 @@
 """The SVM against scikit-learn and the textbook, and how a long fit stops."""
 
-import threading
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -130,7 +128,7 @@ def test_a_child_gives_the_same_fit_says_if_it_stops_short_and_dies_at_a_cancel(
 
     def send_and_cancel(child, *call):
         busy.append(child)
-        threading.Timer(0.02, job.cancel).start()
+        job.cancel()
         return send(child, *call)
 
     monkeypatch.setattr(process._Child, "_send", send_and_cancel)
