@@ -21,13 +21,14 @@ _SESSION_HOME = tempfile.TemporaryDirectory(prefix="separatrix-", ignore_cleanup
 os.environ.update(private_environment(_SESSION_HOME.name))
 os.environ.update(MPLCONFIGDIR=_SESSION_HOME.name, XDG_CACHE_HOME=_SESSION_HOME.name)
 
-_TIMED = (
-    "engine.core.stopwatch",
-    "engine.insight.panel",
-    "engine.optimise.nonconvex",
-    "engine.pipeline.training",
-    "gui.state.frames",
-)
+# How far each module's clock moves when it is read. An instalment then has four items.
+_TICK_SECONDS = {
+    "engine.core.stopwatch": 2**-16,
+    "engine.insight.panel": 2**-6,
+    "engine.optimise.nonconvex": 2**-16,
+    "engine.pipeline.training": 2**-16,
+    "gui.state.frames": 2**-16,
+}
 
 if sys.platform == "win32":
     # Off screen, Qt finds no fonts there. These include DejaVu Sans, as on Linux.
@@ -51,10 +52,11 @@ def pytest_unconfigure():
 class _Ticks(threading.local):
     """A clock that moves only when it is read, and for each thread apart."""
 
-    now = 0.0
+    def __init__(self, tick):
+        self.now, self.tick = 0.0, tick
 
     def perf_counter(self):
-        self.now += 2**-16
+        self.now += self.tick
         return self.now
 
     monotonic = perf_counter
@@ -64,8 +66,8 @@ class _Ticks(threading.local):
 def steady_clocks():
     """What counts as slow, and what runs out of time, must not depend on the machine."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in _TIMED:
-            patch.setattr(f"{module}.time", _Ticks())
+        for module, tick in _TICK_SECONDS.items():
+            patch.setattr(f"{module}.time", _Ticks(tick))
         yield
 
 
