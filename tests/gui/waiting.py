@@ -1,6 +1,7 @@
 """Waiting that ends on a state, however fast or slow the machine is."""
 
 import time
+from functools import partialmethod
 
 from PySide6.QtWidgets import QApplication
 from pytestqt.qtbot import QtBot
@@ -18,14 +19,9 @@ def lay_out():
 
 
 class PatientBot(QtBot):
-    def waitUntil(self, callback):
-        super().waitUntil(callback, timeout=1000 * PATIENCE_SECONDS)
-
-    def waitSignal(self, signal):
-        return super().waitSignal(signal, timeout=1000 * PATIENCE_SECONDS)
-
-    def waitActive(self, widget):
-        return super().waitActive(widget, timeout=1000 * PATIENCE_SECONDS)
+    waitUntil = partialmethod(QtBot.waitUntil, timeout=1000 * PATIENCE_SECONDS)
+    waitSignal = partialmethod(QtBot.waitSignal, timeout=1000 * PATIENCE_SECONDS)
+    waitActive = partialmethod(QtBot.waitActive, timeout=1000 * PATIENCE_SECONDS)
 
     def settle(self, is_settled):
         """Wait for a state that lasts, and that still holds once the window is laid out."""

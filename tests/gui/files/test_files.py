@@ -178,10 +178,11 @@ def test_table_options_apply_to_a_project_which_save_then_spares(user, window, t
 
 def test_closing_asks_only_while_an_export_is_under_way(user, window):
     release = threading.Event()
-    window.workspace.worker.export("model.json", lambda: release.wait(10), print, print)
+    window.workspace.worker.export("model.json", release.wait, print, print)
     user.answers = [Button.No]
-    assert not window.files.may_close()
+    may_close = window.files.may_close()
     release.set()
+    assert not may_close
     user.wait()
     assert window.files.may_close()
 
