@@ -78,6 +78,22 @@ def test_importing_the_export_loads_no_drawing_library():
     )
 
 
+BESIDE_A_LOADER = """
+import ctypes, sys, threading, numpy
+def load_libraries(load=ctypes.PyDLL("kernel32").LoadLibraryW):
+    while "matplotlib.ft2font" not in sys.modules:
+        load("kernel32")
+threading.Thread(target=load_libraries, daemon=True).start()
+import engine.charts.figure, matplotlib
+"""
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="It is about Windows' loader")
+def test_matplotlib_loads_while_another_thread_loads_libraries():
+    command = [sys.executable, "-c", BESIDE_A_LOADER]
+    assert subprocess.run(command, cwd=Path(__file__).parents[3], timeout=180).returncode == 0
+
+
 def test_svg_is_vector_with_names_as_typed(tmp_path):
     root = svg_of([picture(strategy="ovr", test_share=0.3)], tmp_path)
     assert root.findall(".//{*}image") == []
