@@ -20,7 +20,7 @@ from engine.data.styles import COLOURS
 from gui.core import theme
 from gui.state.document import FIXED_CLASSES, Document
 from gui.widgets.controls import column
-from gui.widgets.pace import Paced
+from gui.widgets.pace import PacedAfterFrame
 from gui.widgets.text import tip
 
 ROWS_SHOWN = 7
@@ -86,7 +86,7 @@ class ClassPanel(QWidget):
         self.list.itemChanged.connect(self._rename)
         self.list.itemDoubleClicked.connect(self._start_renaming)
         self.list.setEditTriggers(self.list.EditTrigger.EditKeyPressed)
-        self._counting = Paced(self, self._fill)
+        self._counting = PacedAfterFrame(self, self._fill)
         document.changed.connect(self._follow)
         document.active_class_changed.connect(self._fill)
         self._fill()

@@ -21,7 +21,7 @@ from gui.widgets.controls import (
     text_button,
 )
 from gui.widgets.number import NumberField
-from gui.widgets.pace import Paced
+from gui.widgets.pace import PacedAfterFrame
 from gui.widgets.text import ElidedLabel, label, tip
 
 # Rows on show while the list is folded, and while it is open. Any others are found by name.
@@ -98,8 +98,7 @@ class HeldPanel(QWidget):
         self._list, self._left_out = column(spacing=3), label(faint=True, wrap=True)
         top = row(label("Held at", faint=True), None, self.more, self.reset, spacing=0)
         self.setLayout(column(top, self.search, self._list, self._left_out, spacing=3))
-        # The frame comes first.
-        self._following = Paced(self, self._follow)
+        self._following = PacedAfterFrame(self, self._follow)
         self._scheduler.outcome_changed.connect(self._following.ask)
         self._document.changed.connect(self._following.ask)
         self.hide()

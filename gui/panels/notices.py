@@ -14,7 +14,7 @@ from gui.dialogs.class_order import OrderQuestion
 from gui.state.workspace import Workspace
 from gui.widgets.card import AMBER, Card
 from gui.widgets.controls import column, discard, row
-from gui.widgets.pace import Paced
+from gui.widgets.pace import PacedAfterFrame
 from gui.widgets.text import button_text, label
 
 _Action = tuple[str, Callable[[], object]]
@@ -51,7 +51,7 @@ class NoticePanel(QWidget):
         self._cards: list[QFrame] = []
         self._column = column(spacing=6)
         self.setLayout(self._column)
-        showing = Paced(self, self._show, 150)
+        showing = PacedAfterFrame(self, self._show, 150)
         self._scheduler.outcome_changed.connect(showing.ask)
         self._document.changed.connect(showing.ask)
         self._order_question = OrderQuestion(workspace, self)

@@ -14,7 +14,7 @@ from gui.panels.points_view import PointsView
 from gui.state.workspace import Workspace
 from gui.widgets.controls import column, holder, push_button, row
 from gui.widgets.layouts import flow
-from gui.widgets.pace import Paced
+from gui.widgets.pace import PacedAfterFrame
 from gui.widgets.text import label, text_question
 
 _WIDEST_NUMBER = "-0.0123456789"
@@ -48,7 +48,7 @@ class PointsTable(QWidget):
         self.bar = holder(row((self.count, 1), self.selected))
         self.setLayout(column((self.view, 1), flow(*buttons)))
         self.view.horizontalHeader().sectionDoubleClicked.connect(self._ask_for_name)
-        self._showing = Paced(self, self._show_data, 200)
+        self._showing = PacedAfterFrame(self, self._show_data, 200)
         document.changed.connect(self._follow)
         workspace.scheduler.outcome_changed.connect(self._follow)
         document.selection_changed.connect(self._show_selection)

@@ -20,7 +20,7 @@ from engine.pipeline.evaluation import (
 from gui.core.worker import Channel
 from gui.state.workspace import Workspace
 from gui.widgets.confusion import ConfusionView
-from gui.widgets.pace import Paced
+from gui.widgets.pace import Paced, PacedAfterFrame
 from gui.widgets.text import ElidedLabel, bold_font, label, tip
 
 _ROWS = {
@@ -61,7 +61,7 @@ class ScorePanel(QWidget):
         self.matrix = ConfusionView()
         self.matrix.cell_chosen.connect(self._select)
         self._document.selection_changed.connect(partial(self.matrix.set_chosen, None))
-        self._showing = Paced(self, self._show)
+        self._showing = PacedAfterFrame(self, self._show)
         self._scheduler.outcome_changed.connect(self._showing.ask)
         self._document.changed.connect(self._showing.ask)
         self._step: float | None = None

@@ -17,7 +17,7 @@ from gui.core.worker import Channel
 from gui.panels.sides import ModelSide
 from gui.state.workspace import Workspace
 from gui.widgets.controls import holder, row
-from gui.widgets.pace import Paced
+from gui.widgets.pace import PacedAfterFrame
 from gui.widgets.text import ElidedLabel
 
 if TYPE_CHECKING:
@@ -68,8 +68,8 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.summary)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel)
-        self._reading = Paced(self, self.read, 40)
-        self._summing = Paced(self, self._sum_up, 150)
+        self._reading = PacedAfterFrame(self, self.read, 40)
+        self._summing = PacedAfterFrame(self, self._sum_up, 150)
         workspace.overlays.hover_changed.connect(self._reading.ask)
         workspace.scheduler.frame_changed.connect(self._reading.ask)
         workspace.scheduler.busy_changed.connect(self._summing.ask)

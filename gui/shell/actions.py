@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence, QUndoG
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMenu, QWidget
 
 from gui.core import theme
-from gui.widgets.pace import Paced
+from gui.widgets.pace import PacedAfterFrame
 from gui.widgets.text import button_text, tip
 
 _Standard = QKeySequence.StandardKey
@@ -81,7 +81,7 @@ class Actions(dict[str, QAction]):
         super().__init__()
         self._window, self._history, self._entries = window, history, list[Entry]()
         self._groups: dict[str, QActionGroup] = {}
-        self._pending = Paced(window, self.refresh)
+        self._pending = PacedAfterFrame(window, self.refresh)
         self.refresh_soon = self._pending.ask
         self.menus = [self._menu(item) for item in menus if isinstance(item, QMenu | tuple)]
         keys = _BeforeShortcuts(window)
