@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -16,6 +16,9 @@ from engine.core.jobs import Cancelled, Job
 
 T = TypeVar("T")
 Failed = Callable[[Exception], None]
+Priority = Literal["frame", "view", "background"]
+# For so long after a view asks for something, background work leaves it Python's lock.
+_HEAD_START_SECONDS = 1.0
 
 
 class _Task(NamedTuple):
@@ -53,7 +56,9 @@ class Worker(QObject):
         # Frames stay on one thread, whose memory is already warm.
         self._frame_thread = ThreadPoolExecutor(1, "worker-frames")
         self._is_frame_due, self._no_frame_due = False, threading.Event()
-        self._next_wait = 0.0
+        self._next_wait = self._next_background_wait = self._head_start_ends = 0.0
+        self._views: set[Job] = set()
+        self._no_view_due = threading.Event()
         self._no_frame_due.set()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
@@ -104,7 +109,7 @@ class Worker(QObject):
         if not self._closed:
             call()
 
-    def start(self, task: _Task, ended: _Ended, urgent: bool = False) -> None:
+    def start(self, task: _Task, ended: _Ended, priority: Priority | None = None) -> None:
         def run() -> None:
             result: object = None
             error: Exception | None = None
@@ -122,14 +127,21 @@ class Worker(QObject):
 
         def end(result: object, error: Exception | None) -> None:
             self._jobs.discard(task.job)
+            self._views.discard(task.job)
+            if not self._views:
+                self._no_view_due.set()
             ended(task, result, error)
 
         def submit() -> None:
             if not self._closed:
-                (self._frame_thread if urgent else self._pool).submit(run)
+                (self._frame_thread if priority == "frame" else self._pool).submit(run)
 
         if not self._closed:
             self._jobs.add(task.job)
+            if priority == "view":
+                self._views.add(task.job)
+                self._head_start_ends = perf_counter() + _HEAD_START_SECONDS
+                self._no_view_due.clear()
             if task.job.give_way is None:
                 submit()
             else:
@@ -152,6 +164,13 @@ class Worker(QObject):
         if perf_counter() >= self._next_wait and not self._no_frame_due.wait(0.05):
             # Behind a slow frame, work gets a short turn, however many checkpoints fall in it.
             self._next_wait = perf_counter() + 0.025
+
+    def give_way_to_views(self) -> None:
+        """Also wait for a view that has just asked, though with a short turn now and then."""
+        self.give_way()
+        is_behind = self._next_background_wait <= perf_counter() < self._head_start_ends
+        if is_behind and not self._no_view_due.wait(0.25):
+            self._next_background_wait = perf_counter() + 0.025
 
     def set_frame_due(self, due: bool) -> None:
         self._is_frame_due = due
@@ -178,6 +197,7 @@ class Worker(QObject):
         for job in self._jobs:
             job.cancel()
         self._no_frame_due.set()
+        self._no_view_due.set()
         for threads in (self._frame_thread, self._pool):
             threads.shutdown(cancel_futures=True)
         self._jobs.clear()
@@ -214,12 +234,12 @@ class NewestChore:
 class Channel:
     """A stream of requests from one view, of which only the newest matters.
 
-    One runs at a time, and one waits. Unless `urgent`, the work gives way to the canvas's frames.
+    One runs at a time, and one waits. A view's work gives way to frames, background work to both.
     Nothing is delivered once `owner` is deleted.
     """
 
-    def __init__(self, worker: Worker, owner: QObject, urgent: bool = False) -> None:
-        self._worker, self._owner, self._urgent = worker, owner, urgent
+    def __init__(self, worker: Worker, owner: QObject, priority: Priority = "view") -> None:
+        self._worker, self._owner, self._priority = worker, owner, priority
         self._running: _Task | None = None
         self._waiting: _Task | None = None
 
@@ -239,7 +259,8 @@ class Channel:
         """Without `interrupt`, running work may finish and deliver first, as a drag needs."""
         if interrupt:
             self.cancel()
-        job = Job(None if self._urgent else self._worker.give_way)
+        waits = {"view": self._worker.give_way, "background": self._worker.give_way_to_views}
+        job = Job(waits.get(self._priority))
         self._waiting = _Task(job, work, done, failed)
         if self._running is None:
             self._start_next()
@@ -254,10 +275,10 @@ class Channel:
 
     def _start_next(self) -> None:
         self._running, self._waiting = self._waiting, None
-        if self._urgent:
+        if self._priority == "frame":
             self._worker.set_frame_due(self._running is not None)
         if self._running is not None:
-            self._worker.start(self._running, self._ended, self._urgent)
+            self._worker.start(self._running, self._ended, self._priority)
 
     def _ended(self, task: _Task, result: object, error: Exception | None) -> None:
         self._start_next()

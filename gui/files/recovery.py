@@ -85,7 +85,7 @@ class Autosave(QObject):
         self._withheld: Slot | None = None
         self._in_use = self._has_complained = self._is_closed = False
         # One channel, so that a write and the removal of its file cannot overtake each other.
-        self._channel = Channel(worker, self)
+        self._channel = Channel(worker, self, "background")
         self._timer = Paced(self, self._write, AUTOSAVE_MILLISECONDS)
         saver.changed.connect(self._follow)
 

@@ -32,7 +32,7 @@ class FrameScheduler(QObject):
         self._target: RenderTarget | None = None
         self._request: FrameRequest | None = None
         self._answered: FrameRequest | None = None
-        self._channel, self._maker = Channel(worker, self, urgent=True), FrameMaker()
+        self._channel, self._maker = Channel(worker, self, "frame"), FrameMaker()
         self._awaits_first_frame = False
         self._interruptions = 0
         document.changed.connect(self._update)

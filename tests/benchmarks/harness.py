@@ -65,7 +65,7 @@ def timed(work, budget=0.1, warm=False):
     The first run pays for late imports, so it stands alone only if it is long or all is `warm`.
     """
     times, clock = [], time.process_time if OPTIONS.cpu else time.perf_counter
-    while sum(times) < budget or (len(times) == 1 and times[0] < 1 and not warm):
+    while sum(times) < budget or (len(times) == 1 and times[0] < 3 and not warm):
         start = clock()
         answer = work()
         times.append(clock() - start)

@@ -33,7 +33,8 @@ def classify_points(model: Model, points: Floats, previous: PointClasses | None)
             sources = match(previous.memory.features, features)
             labels, reach = previous.labels.take(sources), previous.memory.reach.take(sources, 1)
             stale = np.flatnonzero((sources < 0) | changes.reached(features, reach))
-    for batch, found in classifier.index.search(features.take(stale, 1)):
+    queries = features if len(stale) == len(points) else features.take(stale, 1)
+    for batch, found in classifier.index.search(queries):
         labels[stale[batch]] = model.present.take(classifier.index.decide(found, model.rule).labels)
         reach[:, stale[batch]] = classifier.index.horizon(found.distances)
     return PointClasses(labels, _Memory(model, features, reach))

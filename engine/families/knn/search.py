@@ -26,6 +26,8 @@ _WIDEST_TREE = 10
 _BEYOND_TIES = 1 + 4 * TIE
 # Fewer than this do not pay for another thread.
 _NUMBERS_PER_CORE = 50_000_000
+# Laying wide points out for a search takes as long as measuring them from so many queries.
+_FEW_QUERIES = 4
 
 # A row for each query: the distances of its nearest points in order, and their rows.
 Nearest = tuple[Floats, Ints]
@@ -149,6 +151,7 @@ class _WideGroup:
 
     def __init__(self, rows: Ints, features: Floats, metric: str) -> None:
         self.rows, self._features, self._metric = rows, features, metric
+        self._is_laid_out, self._measured = False, 0
 
     @cached_property
     def _points(self) -> Floats:
@@ -162,6 +165,11 @@ class _WideGroup:
         return Shortlister(self._points)
 
     def nearest(self, queries: Floats, count: int) -> Nearest:
+        if not self._is_laid_out and self._measured + queries.shape[1] <= _FEW_QUERIES:
+            self._measured += queries.shape[1]
+            each = [distances_from(one[:, None], self._features, self._metric) for one in queries.T]
+            near, which = _least(np.array(each), count)
+            return near, self.rows[which]
         numbers = self._points.size * queries.shape[1]
         search = partial(self._measure_all, count=count)
         if self._metric == "euclidean":
@@ -170,6 +178,7 @@ class _WideGroup:
         # As many batches for each core, and all of one size.
         rounds = -(-queries.shape[1] // (cores * QUERIES_AT_ONCE))
         batches = np.array_split(queries, min(cores * rounds, queries.shape[1]), axis=1)
+        self._is_laid_out = True
         return _joined(on_threads(search, batches, cores))
 
     def _measure_shortlists(self, shortlister: Shortlister, queries: Floats, count: int) -> Nearest:

@@ -39,6 +39,18 @@ def test_wide_points_get_their_true_neighbours(shape, width):
     assert_array_equal(knn.rule.decide(knn.scores(queries)).labels, winners)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
+def test_the_first_few_queries_are_answered_without_a_copy_of_the_points(metric):
+    both = np.random.default_rng(0).normal(size=(30, 706))
+    points, queries = both[:, :700], both[:, 700:]
+    index = Neighbours(points, np.arange(700) % 3, 3, 6, metric, False).index
+    distances = cdist(points.T, queries.T, metric.replace("manhattan", "cityblock"))
+    for pair, is_copied in (([0, 1], False), ([2, 3], False), ([4, 5], True)):
+        ((_, found),) = index.search(queries[:, pair])
+        assert_array_equal(found.rows[0], distances[:, pair].argsort(0)[:7])
+        assert ("_points" in vars(index._groups[0])) == is_copied
+
+
 def test_shortlists_stay_short_far_from_zero():
     both = np.random.default_rng(0).normal(size=(200, 1020)) + 1e9
     _, lengths = Shortlister(both[:, :1000].T).shortlists(both[:, 1000:], 6)
