@@ -75,8 +75,12 @@ def paint(target: Target, features: Field, previous: Painting | None) -> Paintin
     if _goes_by_sign(scores, model):
         is_intricate = count >= 10 or (is_curved and model.classifier.strategy)
         sizes = [32, 8, 2] if is_intricate else [32, 4]
+    elif count >= 10:
+        sizes = [64, 32, 16, 8, 4, 2]
+    elif isinstance(scores, Field):
+        sizes = [32, 8, 2] if is_curved else [64, 16, 4]
     else:
-        sizes = [64, 32, 16, 8, 4, 2] if count >= 10 else [32, 8, 2] if is_curved else [64, 16, 4]
+        sizes = [32, 16, 8, 4]
     # With many features or weights, even a single pixel is quicker to bound than to compute.
     is_heavy = isinstance(scores, Field) and model.classifier.stored_numbers > 250 * count
     if is_heavy or max(len(model.features), len(features.level)) > 8 * count:

@@ -25,10 +25,14 @@ class Target:
         return self.viewport.width * self.viewport.height
 
     @property
+    def is_dense(self) -> bool:
+        grid = self.viewport.grid
+        return grid.width * grid.height >= _DENSE_PIXELS
+
+    @property
     def cell(self) -> int:
         """The side of the squares that share a shade. A dense screen's hold more of its pixels."""
-        grid = self.viewport.grid
-        return 8 if grid.width * grid.height < _DENSE_PIXELS else 16
+        return 16 if self.is_dense else 8
 
     def features(self, pixels: Tiles) -> Floats:
         """Exactly what `predict` hands to the classifier for these pixels."""

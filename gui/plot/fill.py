@@ -40,7 +40,8 @@ def fill_regions(
     codes = np.multiply(regions.labels, np.uint8(2**bits), order="C")
     if display.regions and display.shading and model.has_probabilities:
         depth = veil(regions.confidence, len(model.present)) / DEEPEST_VEIL
-        codes |= regions.in_view(_shades(depth, regions.confidence_step, bits))
+        step, is_dense = regions.confidence_step, regions.painting.target.is_dense
+        codes |= regions.in_view(_shades(depth, step, bits, is_dense))
     if hatch_ratio and display.hatching and (strategy := model.classifier.strategy):
         _hatch(codes, regions.ambiguity, strategy.ambiguities, hatch_shade, hatch_ratio)
     indexed = QImage(codes.data, width, height, width, QImage.Format.Format_Indexed8)
@@ -61,12 +62,12 @@ def _colour_table(colours: tuple[str, ...], shades: int, filled: bool, look: Loo
     return [QColor(*entry).rgb() for entry in table]
 
 
-def _shades(depth: Floats, step: int, bits: int) -> Ints:
+def _shades(depth: Floats, step: int, bits: int, is_dense: bool) -> Ints:
     """A shade for each pixel, from a depth between 0 and 1 for each square of `step` pixels."""
     unit = 2 ** (_FINE_BITS - bits)
     fine = (depth * ((2**bits - 2) * unit) + unit / 2).astype(np.uint8)
     # On a dense screen, two rows of pixels may as well share their shades.
-    alike = 1 if step < 16 else 2
+    alike = 2 if is_dense and step >= 8 else 1
     shades = _stretched(_stretched(fine.T, step).T, step // alike)
     np.right_shift(shades, _FINE_BITS - bits, out=shades)
     return shades if alike == 1 else shades.repeat(alike, 0)
