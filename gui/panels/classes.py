@@ -48,7 +48,8 @@ class _ClassList(QTreeWidget):
             self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(100, (self.fontMetrics().height() + 3) * self._rows + 4)
+        row = max(self.sizeHintForRow(0), self.fontMetrics().height() + 3)
+        return QSize(100, row * self._rows + 2 * self.frameWidth() + 2)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(super().minimumSizeHint())

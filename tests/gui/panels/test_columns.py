@@ -1,10 +1,13 @@
 """The Features list and the label's choice, and every inspector on categories and blanks."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 
 from engine.charts.export import export_figure
+from engine.data.dataset import make_dataset
+from engine.data.styles import styled
 from engine.insight.tab_choice import tabs_for
 from engine.settings.settings import Settings
 from gui.panels.sides import DataSide
@@ -51,6 +54,19 @@ def test_drawn_points_have_no_columns_to_choose(window, blobs):
     side = window.findChild(DataSide)
     assert not side.columns.isVisible()
     assert not side.label.isVisible()
+
+
+@pytest.mark.parametrize("points", [6, 9, 14])
+@pytest.mark.parametrize("classes", [2, 4, 7])
+def test_a_tables_few_classes_are_listed_without_scrolling(window, settle, classes, points):
+    side, names = window.findChild(DataSide), styled(list("ABCDEFG"[:classes]))
+    font = side.classes.list.font()
+    font.setPointSize(points)
+    side.classes.list.setFont(font)
+    data = make_dataset(np.arange(28.0).reshape(14, 2), np.arange(14) % classes, names, ["a", "b"])
+    window.workspace.document.load("Open", data, Settings())
+    settle()
+    assert side.classes.list.verticalScrollBar().maximum() == 0
 
 
 def test_ticks_refit_and_can_be_undone(window, side, fitted, qtbot):
