@@ -213,7 +213,7 @@ class Question:
         """
         known = self.memory.get(name)
         made: list[T] = self.remembered(name, list, key)
-        is_large = self.fit.data.points.size > _MANY_NUMBERS and not self.outcome.awaits_classes
+        is_large = self.fit.data.points.size > _MANY_NUMBERS
         is_slow = is_large or self.fit.seconds > _SLOW_FIT_SECONDS
         if is_slow and self.memory[name] is not known:
             return []

@@ -29,8 +29,8 @@ from engine.insight.panel import (
 from engine.model.model import Model
 
 _PER_PAGE = 6
-# The errors come from a sample if the points and the trees multiply to more than this.
-_MOST_VOTES = 250_000
+# Past so many points times trees, the errors come from a sample. A vote has a share per class.
+_MOST_VOTES, _MOST_SHARES = 250_000, 2_000_000
 
 
 def panel(question: Question) -> Panel:
@@ -40,9 +40,8 @@ def panel(question: Question) -> Panel:
     voting = count if options.step == "end" else min(options.step + 1, count)
     picked = options.tree if options.tree is not None and options.tree < count else None
     rule = subproblem.model.rule if subproblem.part is None else forest.rule
-    curves = question.remembered(
-        "errors", lambda: error_curves(forest, problem, _MOST_VOTES // count, rule)
-    )
+    most = min(_MOST_VOTES, _MOST_SHARES // problem.classes) // count
+    curves = question.remembered("errors", lambda: error_curves(forest, problem, most, rule))
     model, title, focus = None, "", subproblem.focus
     layers: tuple[Layer, ...] = ()
     readings: dict[str, float] = {"trees": voting}

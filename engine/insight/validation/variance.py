@@ -9,10 +9,10 @@ import numpy as np
 from engine.charts.chart import Chart, Display, Line
 from engine.charts.look import MOST_MARKERS
 from engine.charts.scene import scene_chart, view_around
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, sample_rows
 from engine.core.errors import InputError
 from engine.core.polygons import with_gaps
-from engine.core.wording import counted, percent, without_flags
+from engine.core.wording import counted, percent, sample_note, without_flags
 from engine.features.plane import Bounds
 from engine.insight.bars import Bar, bar_chart
 from engine.insight.compare.bayes import Bayes, bayes_for, drawn_classes
@@ -30,6 +30,8 @@ from engine.regions.tracing import Grid
 _GRID_SAMPLES = 40_000
 # More than this would take longer to paint than a frame.
 _MOST_CORNERS = 80_000
+# While the points still await their classes, so many give the first training error.
+_FIRST_POINTS = 500
 _OPACITY = 0.5
 _FULL_BAR = 0.2
 _MEANINGS = {
@@ -150,11 +152,17 @@ def _summary(
 
 def _before_refits(question: Question, resampler: Resampler) -> Chart:
     """What is known of a slow model at once."""
-    error = 1 - (question.outcome.accuracy() or 0)
+    outcome, training, note = question.outcome, question.fit.training, ""
+    if (accuracy := outcome.accuracy()) is None:
+        some = training.subset(sample_rows(len(training), _FIRST_POINTS))
+        answers = predict_points(question.fit.model, some.points).labels
+        accuracy, note = (answers == some.labels).mean(), sample_note(len(some), len(training))
+    error = 1 - float(accuracy)
     bars = [Bar("Training", error, percent(error), "ink")]
     chart = bar_chart("Error of the model in use", bars, max(_FULL_BAR, error))
     samples = f"{question.options.refits} samples of {resampler.size:,} points"
-    return replace(chart, caption=f"Working: the model is being fitted again to {samples}.")
+    caption = f"{note} Working: the model is being fitted again to {samples}."
+    return replace(chart, caption=caption.strip())
 
 
 def _measures(refits: Sequence[Refit], truth: Truth | None) -> dict[str, float]:
@@ -218,10 +226,7 @@ def show(question: Question) -> Panel:
             key = truth.bayes, question.bounds
             bayes = question.remembered("bayes", lambda: _bayes_layers(*key), key)
 
-    is_waiting = not tried and question.outcome.accuracy() is not None
-    summary = (
-        _before_refits(question, resampler) if is_waiting else _summary(resampler, readings, tried)
-    )
+    summary = _summary(resampler, readings, tried) if tried else _before_refits(question, resampler)
     learning = learning_chart(curve, None if truth is None else truth.error)
 
     view = question.outcome, question.bounds

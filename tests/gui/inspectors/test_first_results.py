@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from engine.core.arrays import sample_rows
 from engine.core.jobs import awaited
-from engine.core.wording import percent
+from engine.core.wording import percent, sample_note
 from engine.insight import panel
 from engine.insight.multiclass import strategy_costs
 from engine.insight.solvers import descent
 from engine.insight.solvers.descent import Descent
 from engine.insight.subproblem import subproblem_of
+from engine.insight.validation import variance
 from engine.settings.settings import Settings
 from gui.inspectors import equation, scores
 from gui.inspectors.base import Inspector
@@ -92,6 +94,17 @@ def test_variance_gives_the_training_error_before_any_refit(shown, monkeypatch, 
     assert percent(error) in [getattr(layer, "text", "") for layer in chart.layers]
     assert "20 samples of 120 points" in chart.caption
     assert (first.readings["refits"], last.readings["refits"]) == (0, 20)
+
+
+def test_variance_does_not_wait_for_the_points_classes(shown, monkeypatch):
+    monkeypatch.setattr(variance, "_FIRST_POINTS", 30)
+    _, ((question, _), *_) = shown("variance", data := cloud(120), algorithm="lda")
+    unclassified = replace(question.outcome, classified=None)
+    chart = variance.show(replace(question, outcome=unclassified, memory={})).parts[0].chart
+    some = data.subset(sample_rows(120, 30))
+    error = (question.fit.model.predict(some.points).labels != some.labels).mean()
+    assert percent(error) in [getattr(layer, "text", "") for layer in chart.layers]
+    assert chart.caption.startswith(sample_note(30, 120))
 
 
 def test_a_sample_is_scored_before_all_the_points(shown):
