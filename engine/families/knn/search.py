@@ -1,9 +1,10 @@
 """Finding the training points near a query."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Floats, Ints, allocate, blocks
 from engine.core.caching import cached_property
-from engine.core.jobs import awaited, on_threads, started, usable_cores
+from engine.core.jobs import awaited, checkpoint, on_threads, started, usable_cores
 from engine.data.dataset import row_hashes
 from engine.families.knn.shortlist import QUERIES_AT_ONCE, Shortlister
 from engine.families.knn.voting import TIE, kth_distances
@@ -151,7 +152,7 @@ class _WideGroup:
 
     def __init__(self, rows: Ints, features: Floats, metric: str) -> None:
         self.rows, self._features, self._metric = rows, features, metric
-        self._is_laid_out, self._measured = False, 0
+        self._is_laid_out, self._measured, self._laying_out = False, 0, Lock()
 
     @cached_property
     def _points(self) -> Floats:
@@ -164,26 +165,34 @@ class _WideGroup:
     def _shortlister(self) -> Shortlister:
         return Shortlister(self._points)
 
+    def _search(self) -> Callable[..., Nearest]:
+        """Jobs that ask at the same time wait for one copy of the points, and make no second."""
+        while not self._laying_out.acquire(timeout=0.02):
+            checkpoint()
+        try:
+            if self._metric == "euclidean":
+                return partial(self._measure_shortlists, self._shortlister)
+            return partial(self._measure_all, self._points)
+        finally:
+            self._laying_out.release()
+
     def nearest(self, queries: Floats, count: int) -> Nearest:
         if not self._is_laid_out and self._measured + queries.shape[1] <= _FEW_QUERIES:
             self._measured += queries.shape[1]
             each = [distances_from(one[:, None], self._features, self._metric) for one in queries.T]
             near, which = _least(np.array(each), count)
             return near, self.rows[which]
-        numbers = self._points.size * queries.shape[1]
-        search = partial(self._measure_all, count=count)
-        if self._metric == "euclidean":
-            search = partial(self._measure_shortlists, self._shortlister, count=count)
+        search, self._is_laid_out = partial(self._search(), count=count), True
+        numbers = self._features.size * queries.shape[1]
         cores = min(usable_cores(), 1 + numbers // _NUMBERS_PER_CORE)
         # As many batches for each core, and all of one size.
         rounds = -(-queries.shape[1] // (cores * QUERIES_AT_ONCE))
         batches = np.array_split(queries, min(cores * rounds, queries.shape[1]), axis=1)
-        self._is_laid_out = True
         return _joined(on_threads(search, batches, cores))
 
     def _measure_shortlists(self, shortlister: Shortlister, queries: Floats, count: int) -> Nearest:
         if (found := shortlister.shortlists(queries, count)) is None:
-            return self._measure_all(queries, count)
+            return self._measure_all(self._points, queries, count)
         which, lengths = found
         distances = np.empty(which.shape)
         for block in blocks(len(which), which.shape[1] * len(queries)):
@@ -194,7 +203,7 @@ class _WideGroup:
         near, places = _least(distances, count)
         return near, self.rows[np.take_along_axis(which, places, 1)]
 
-    def _measure_all(self, queries: Floats, count: int) -> Nearest:
+    def _measure_all(self, points: Floats, queries: Floats, count: int) -> Nearest:
         from scipy.spatial.distance import cdist
 
         metric: Any = "cityblock" if self._metric == "manhattan" else self._metric
@@ -202,9 +211,7 @@ class _WideGroup:
         for block in blocks(queries.shape[1], len(self.rows) // 8):
             asked = np.ascontiguousarray(queries[:, block].T)
             parts = blocks(len(self.rows), asked.size // 32)
-            found.append(
-                _least(np.hstack([cdist(asked, self._points[p], metric) for p in parts]), count)
-            )
+            found.append(_least(np.hstack([cdist(asked, points[p], metric) for p in parts]), count))
         near, which = _joined(found)
         return near, self.rows[which]
 

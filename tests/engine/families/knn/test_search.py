@@ -51,6 +51,30 @@ def test_the_first_few_queries_are_answered_without_a_copy_of_the_points(metric)
         assert ("_points" in vars(index._groups[0])) == is_copied
 
 
+def test_jobs_that_ask_together_share_one_table(monkeypatch):
+    points = np.random.default_rng(0).normal(size=(30, 700))
+    made, second_waits = [], threading.Event()
+    index = Neighbours(points, np.arange(700) % 3, 3, 6, "euclidean", False).index
+
+    def make_table(rows):
+        made.append(rows)
+        if len(made) == 1:
+            second.start()
+            second_waits.wait()
+        return Shortlister(rows)
+
+    def ask_as_well():
+        list(index.search(points[:, :9]))
+        second_waits.set()
+
+    second = threading.Thread(target=ask_as_well)
+    monkeypatch.setattr("engine.families.knn.search.Shortlister", make_table)
+    monkeypatch.setattr("engine.families.knn.search.checkpoint", second_waits.set)
+    list(index.search(points[:, :9]))
+    second.join()
+    assert len(made) == 1
+
+
 def test_shortlists_stay_short_far_from_zero():
     both = np.random.default_rng(0).normal(size=(200, 1020)) + 1e9
     _, lengths = Shortlister(both[:, :1000].T).shortlists(both[:, 1000:], 6)
